@@ -1,0 +1,1 @@
+"""Fills the store: reads files, plans routes and translates hops."""

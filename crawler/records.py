@@ -1,0 +1,65 @@
+"""The records that pass between files, the store and analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Self
+
+Split = Literal["train", "test"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    start: int
+    end: int
+    entity: str
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"start": self.start, "end": self.end, "entity": self.entity, **self.attributes}
+
+    @classmethod
+    def from_json(cls, span: Mapping[str, Any]) -> Self:
+        attributes = {key: value for key, value in span.items() if key not in ("start", "end", "entity")}
+        return cls(span["start"], span["end"], span["entity"], attributes)
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    text: str
+    labels: tuple[str, ...] = ()
+    entities: tuple[Entity, ...] = ()
+    group: str | None = None
+    split: Split = "train"
+    # What else the file said about the row, kept so that an export can say it again.
+    extra: Mapping[str, Any] | None = None
+
+
+class Route(NamedTuple):
+    forward_engine: str
+    pivot: str
+    back_engine: str
+
+    def __str__(self) -> str:
+        return ":".join(self)
+
+
+@dataclass(frozen=True, slots=True)
+class RoundTrip:
+    """A paraphrase that was made elsewhere."""
+
+    utterance: str
+    labels: tuple[str, ...] | None
+    route: Route
+    pivot_text: str | None
+    paraphrase: str
+
+
+class Failure(NamedTuple):
+    """Why a hop has no translation. A temporary failure says nothing about the text itself."""
+
+    cause: str
+    detail: str = ""
+    temporary: bool = False
+
+
+Outcome = str | Failure

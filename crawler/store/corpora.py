@@ -1,0 +1,73 @@
+"""Corpora, and the files that they were read from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, select, update
+
+from crawler.errors import InputError
+from crawler.store.database import find_or_add
+from crawler.store.schema import corpora, files
+
+
+@dataclass(frozen=True)
+class Corpus:
+    id: int
+    name: str
+    language: str
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    id: int
+    corpus_id: int
+    path: Path
+    # How the user said to read it, and what a writer needs to give it back in the same shape.
+    options: dict[str, Any]
+    layout: dict[str, Any]
+
+
+def list_corpora(connection: Connection) -> list[Corpus]:
+    return [Corpus(*row) for row in connection.execute(select(corpora).order_by(corpora.c.name))]
+
+
+def choose_corpus(connection: Connection, name: str | None) -> Corpus:
+    known = list_corpora(connection)
+    matching = [corpus for corpus in known if name in (None, corpus.name)]
+    if len(matching) == 1:
+        return matching[0]
+    if not known:
+        raise InputError("The store has no utterances. Add some with: parapivot import FILE")
+    problem = f'There is no corpus "{name}"' if name else "The store holds several corpora"
+    raise InputError(f"{problem}. Choose one with --corpus: {', '.join(corpus.name for corpus in known)}")
+
+
+def add_corpus(connection: Connection, name: str, language: str) -> Corpus:
+    return Corpus(find_or_add(connection, corpora, name=name, language=language), name, language)
+
+
+def list_files(connection: Connection, corpus: Corpus | None = None) -> list[SourceFile]:
+    query = select(files).order_by(files.c.id)
+    if corpus:
+        query = query.where(files.c.corpus_id == corpus.id)
+    return [
+        SourceFile(row.id, row.corpus_id, Path(row.path), row.options, row.layout) for row in connection.execute(query)
+    ]
+
+
+def save_file(
+    connection: Connection,
+    corpus: Corpus,
+    known_as: Path,
+    path: Path,
+    options: dict[str, Any],
+    layout: dict[str, Any],
+) -> int:
+    """`known_as` is where the file was when it was last imported."""
+    values = {"corpus_id": corpus.id, "path": str(path), "options": options, "layout": layout}
+    file_id = connection.scalar(select(files.c.id).filter_by(corpus_id=corpus.id, path=str(known_as)))
+    if file_id is None:
+        return int(connection.execute(files.insert().values(values).returning(files.c.id)).scalar_one())
+    connection.execute(update(files).filter_by(id=file_id).values(values))
+    return int(file_id)

@@ -1,0 +1,199 @@
+"""Connecting to a store, upgrading it, and its two kinds of transaction."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, InterfaceError, ProgrammingError
+
+from crawler.errors import InputError, StoreError, require_extra
+from crawler.store.schema import REVISION
+
+LOCK_PATIENCE_SECONDS = 300.0
+_WRITER_LOCK = 0x7061_7261_7069_76
+_REVISION_PREFIX = "parapivot_"
+
+
+class Store:
+    """One SQLite file or PostgreSQL database. Writers take turns on both, so no query needs row locks."""
+
+    def __init__(self, location: str | Path, lock_patience_seconds: float = LOCK_PATIENCE_SECONDS) -> None:
+        self.url = _parse_location(str(location))
+        self.path = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
+        self.name = str(self.path or self.url.set(drivername="postgresql", query={}))
+        self.lock_patience_seconds = lock_patience_seconds
+        self.engine = create_engine(self.url, **self.engine_options())
+        self.configure(self.engine)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.engine.dispose()
+
+    def engine_options(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"json_serializer": partial(json.dumps, ensure_ascii=False)}
+        if self.path:
+            return options | {"connect_args": {"timeout": self.lock_patience_seconds}}
+        return options | {"connect_args": {"connect_timeout": 30}, "pool_pre_ping": True}
+
+    def configure(self, engine: Engine) -> None:
+        if not self.path:
+            return
+
+        @event.listens_for(engine, "connect")
+        def set_pragmas(driver_connection: Any, _: Any) -> None:
+            driver_connection.isolation_level = None
+            cursor = driver_connection.cursor()
+            # FULL, because a paid reply must outlast a power cut.
+            for pragma in ("synchronous=FULL", "cache_size=-65536", "journal_size_limit=67108864"):
+                cursor.execute(f"PRAGMA {pragma}")
+
+    def lock(self, connection: Connection) -> None:
+        """Start a write transaction, once every other writer is done."""
+        if self.path:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            patience = round(self.lock_patience_seconds * 1000)
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {patience}")
+            connection.execute(select(func.pg_advisory_xact_lock(_WRITER_LOCK)))
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self.explaining_errors(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self.explaining_errors(), self.engine.begin() as connection:
+            self.lock(connection)
+            yield connection
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (IntegrityError, ProgrammingError):
+            raise
+        except (DatabaseError, InterfaceError) as error:
+            if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+                raise self._not_a_store() from error
+            cause = str(error.orig).strip().splitlines()[0]
+            raise StoreError(
+                f"The store {self.name} cannot be used: {cause}. What it holds is safe. "
+                "Put that right, then run the same command again."
+            ) from error
+
+    def exists(self) -> bool:
+        if self.path and self.path.is_dir():
+            raise self._not_a_store()
+        return (not self.path or self.path.exists()) and self._revision() is not None
+
+    def open(self, *, create: bool = False) -> Self:
+        """Check that this is a store, and bring it up to date."""
+        if not self.exists():
+            if not create:
+                raise InputError(f"There is no store at {self.name}. Start one with: parapivot import FILE")
+            self.prepare_file()
+        if self._revision() != REVISION:
+            self._upgrade()
+        return self
+
+    def prepare_file(self) -> None:
+        if not self.path:
+            return
+        from filelock import FileLock
+
+        from crawler.cache import cache_folder
+
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        # SQLite does not wait its turn to change the journal mode.
+        with FileLock(cache_folder() / "new-store.lock"), self.reading() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+    def _revision(self) -> str | None:
+        with self.reading() as connection:
+            tables = inspect(connection).get_table_names()
+            if not tables:
+                return None
+            if "alembic_version" in tables:
+                revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+                if revision and revision.startswith(_REVISION_PREFIX):
+                    if revision > REVISION:
+                        raise InputError(f"{self.name} was written by a newer parapivot. Upgrade to open it.")
+                    return str(revision)
+        raise self._not_a_store()
+
+    def _upgrade(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        package = Path(__file__).parent.parent
+        installed = package / "migrations"
+        scripts = installed if installed.is_dir() else package.parent / "migrations"
+        config = Config()
+        config.set_main_option("script_location", str(scripts).replace("%", "%%"))
+        with self.writing() as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+
+    def _not_a_store(self) -> InputError:
+        return InputError(f"{self.name} is not a parapivot store. Name another with --db.")
+
+
+def _parse_location(location: str) -> URL:
+    if "://" not in location:
+        if location in ("", ":memory:"):
+            raise InputError("A store must be a file or a PostgreSQL database. Name one with --db.")
+        return URL.create("sqlite", database=os.path.expanduser(location))  # noqa: PTH111
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        raise InputError("--db is neither a path nor a URL such as postgresql://user@host/name.") from None
+    if url.get_backend_name() == "sqlite":
+        return _parse_location(url.database or "")
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise InputError(f"A store is a SQLite file or a postgresql:// URL, not {url.get_backend_name()}.")
+    require_extra("postgres", "A PostgreSQL store", "psycopg")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def insert(connection: Connection, table: Table) -> sqlite.Insert:
+    """An INSERT with ON CONFLICT clauses, which both databases spell alike."""
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)  # type: ignore[return-value]
+
+
+def insert_new(connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
+    """Insert plain values in bulk, skipping rows whose key is taken. Tuples cost a third of what dicts do."""
+    if rows:
+        marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(columns))
+        connection.exec_driver_sql(
+            f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({marks}) ON CONFLICT DO NOTHING",
+            list(rows),
+        )
+
+
+def find_or_add(connection: Connection, table: Table, **key: object) -> int:
+    found = connection.scalar(select(table.c.id).filter_by(**key))
+    if found is None:
+        found = connection.scalar(table.insert().values(key).returning(table.c.id))
+    return int(found)
+
+
+def now(connection: Connection) -> float:
+    """The store's clock, which every process that shares the store agrees on."""
+    if connection.dialect.name == "sqlite":
+        return time.time()
+    return float(connection.execute(select(func.extract("epoch", func.clock_timestamp()))).scalar_one())

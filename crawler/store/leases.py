@@ -1,0 +1,54 @@
+"""Leases: which process is translating which range of texts."""
+
+from sqlalchemy import Connection, bindparam, delete, select, update
+
+from crawler.machine import is_running, machine_name, process_name
+from crawler.store.database import now
+from crawler.store.schema import leases
+
+LEASE_SECONDS = 60
+# A process that is seen to run may only be suspended, with paid replies in hand.
+_LIVE_PROCESS_SECONDS = 900
+
+_RANGES = select(leases.c.first_text_id, leases.c.last_text_id).where(leases.c.direction_id == bindparam("direction"))
+_TAKE = leases.insert().returning(leases.c.id)
+_FIND = select(leases.c.id).where(leases.c.id == bindparam("lease"))
+_RELEASE = delete(leases).where(leases.c.id == bindparam("lease"))
+
+
+class Leaseholder:
+    def __init__(self) -> None:
+        self._owner = {"machine": machine_name(), "process": process_name()}
+        self._renewed_at: float | None = None
+
+    def take(self, connection: Connection, direction_id: int, first: int, last: int) -> int:
+        lease = {"direction_id": direction_id, "first_text_id": first, "last_text_id": last}
+        return int(connection.execute(_TAKE, lease | self._owner | {"renewed_at": now(connection)}).scalar_one())
+
+    def renew(self, connection: Connection) -> None:
+        """Keep our leases, and free those of processes that are gone."""
+        time = now(connection)
+        connection.execute(update(leases).filter_by(**self._owner).values(renewed_at=time))
+        # If we were locked out of the store, so were the others: give them a turn to renew.
+        was_locked_out = self._renewed_at is not None and time - self._renewed_at > LEASE_SECONDS / 2
+        self._renewed_at = time
+        for lease in connection.execute(select(leases).where(leases.c.renewed_at != time)).all():
+            here = lease.machine == self._owner["machine"]
+            expired = time - lease.renewed_at > (_LIVE_PROCESS_SECONDS if here else LEASE_SECONDS)
+            if (here and not is_running(lease.process)) or (expired and not was_locked_out):
+                release(connection, lease.id)
+
+    def release_all(self, connection: Connection) -> None:
+        connection.execute(delete(leases).filter_by(**self._owner))
+
+
+def leased_ranges(connection: Connection, direction_id: int) -> list[tuple[int, int]]:
+    return [(first, last) for first, last in connection.execute(_RANGES, {"direction": direction_id})]
+
+
+def is_held(connection: Connection, lease_id: int) -> bool:
+    return connection.scalar(_FIND, {"lease": lease_id}) is not None
+
+
+def release(connection: Connection, lease_id: int) -> None:
+    connection.execute(_RELEASE, {"lease": lease_id})

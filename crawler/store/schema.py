@@ -1,0 +1,243 @@
+"""The tables. docs/store.md explains them; migrations/ builds them, and the views."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+# The newest migration, so that opening a current store need not import Alembic.
+REVISION = "parapivot_0001"
+# The crawler's paraphrases are variant 0; imported ones count up from 1.
+CRAWLED = 0
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+_RowId = BigInteger().with_variant(Integer, "sqlite")
+_Json = JSON(none_as_null=True)
+
+
+def _id() -> Column[int]:
+    return Column("id", _RowId, primary_key=True)
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _link(name: str, table: str, *, nullable: bool = False, key: bool = False) -> Column[int]:
+    return Column(name, _RowId, ForeignKey(f"{table}.id"), nullable=nullable, primary_key=key)
+
+
+texts = Table(
+    "texts",
+    metadata,
+    _id(),
+    # PostgreSQL cannot index long texts, so they are found by digest.
+    Column("digest", LargeBinary, nullable=False, unique=True),
+    _required("text", Text),
+)
+
+corpora = Table(
+    "corpora",
+    metadata,
+    _id(),
+    Column("name", Text, nullable=False, unique=True),
+    _required("language", Text),
+)
+
+files = Table(
+    "files",
+    metadata,
+    _id(),
+    _link("corpus_id", "corpora"),
+    _required("path", Text),
+    _required("options", _Json),
+    _required("layout", _Json),
+    UniqueConstraint("corpus_id", "path"),
+)
+
+utterances = Table(
+    "utterances",
+    metadata,
+    _id(),
+    _link("corpus_id", "corpora"),
+    _link("file_id", "files"),
+    _required("position", Integer),
+    _link("text_id", "texts"),
+    # What engines get: the text with stand-ins for its protected values. Null if it has no letters.
+    _link("sent_id", "texts", nullable=True),
+    Column("stand_ins", _Json),
+    _required("labels", _Json),
+    Column("entities", _Json),
+    Column("group_name", Text),
+    _required("split", Text),
+    Column("extra", _Json),
+    _required("retired", Boolean),
+    Index(None, "corpus_id", "sent_id", "retired", "split"),
+    Index(None, "text_id"),
+    Index(None, "file_id", "position"),
+)
+
+engines = Table(
+    "engines",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("identity", Text),
+)
+
+directions = Table(
+    "directions",
+    metadata,
+    _id(),
+    _required("identity", Text),
+    _required("source_language", Text),
+    _required("target_language", Text),
+    UniqueConstraint("identity", "source_language", "target_language"),
+)
+
+hops = Table(
+    "hops",
+    metadata,
+    _link("direction_id", "directions", key=True),
+    _link("sent_id", "texts", key=True),
+    _link("returned_id", "texts"),
+    Index(None, "direction_id", "returned_id"),
+    sqlite_with_rowid=False,
+)
+
+failures = Table(
+    "failures",
+    metadata,
+    _link("direction_id", "directions", key=True),
+    _link("sent_id", "texts", key=True),
+    _required("cause", Text),
+    _required("detail", Text),
+    _required("temporary", Boolean),
+    sqlite_with_rowid=False,
+)
+
+routes = Table(
+    "routes",
+    metadata,
+    _id(),
+    _required("forward_engine", Text),
+    _required("pivot", Text),
+    _required("back_engine", Text),
+    UniqueConstraint("forward_engine", "pivot", "back_engine"),
+)
+
+requests = Table(
+    "requests",
+    metadata,
+    _link("corpus_id", "corpora", key=True),
+    _link("route_id", "routes", key=True),
+    _link("forward_id", "directions"),
+    _link("back_id", "directions"),
+    _required("with_test", Boolean),
+)
+
+round_trips = Table(
+    "round_trips",
+    metadata,
+    _id(),
+    _link("utterance_id", "utterances"),
+    _link("route_id", "routes"),
+    _required("variant", Integer),
+    _link("pivot_text_id", "texts", nullable=True),
+    _link("paraphrase_id", "texts"),
+    UniqueConstraint("utterance_id", "route_id", "variant"),
+    Index(None, "route_id", "variant", "utterance_id"),
+    # Scores are keyed by id, so a deleted row's id must never come back.
+    sqlite_autoincrement=True,
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    _id(),
+    _link("direction_id", "directions"),
+    _required("first_text_id", BigInteger),
+    _required("last_text_id", BigInteger),
+    _required("machine", Text),
+    _required("process", Text),
+    _required("renewed_at", Double),
+    sqlite_autoincrement=True,
+)
+
+spend = Table(
+    "spend",
+    metadata,
+    Column("engine", Text, primary_key=True),
+    _required("requests", BigInteger),
+    _required("characters", BigInteger),
+    _required("nanodollars", BigInteger),
+)
+
+bookings = Table(
+    "bookings",
+    metadata,
+    _id(),
+    _required("engine", Text),
+    _required("send_at", Double),
+    _required("requests", BigInteger),
+    _required("characters", BigInteger),
+    # Running totals turn "when does the window have room?" into one index lookup.
+    _required("total_requests", BigInteger),
+    _required("total_characters", BigInteger),
+    Index(None, "engine", "total_requests"),
+    Index(None, "engine", "total_characters"),
+    sqlite_autoincrement=True,
+)
+
+
+def _round_trip_key() -> Column[int]:
+    return Column("round_trip_id", _RowId, ForeignKey("round_trips.id"), primary_key=True)
+
+
+bleu_scores = Table("bleu_scores", metadata, _round_trip_key(), _required("bleu", Double))
+
+embedders = Table("embedders", metadata, _id(), Column("name", Text, nullable=False, unique=True))
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    _link("embedder_id", "embedders", key=True),
+    _link("text_id", "texts", key=True),
+    _required("vector", LargeBinary),
+)
+
+pair_checks = Table(
+    "pair_checks",
+    metadata,
+    _round_trip_key(),
+    _required("checker", Text),
+    _required("meaning", Double),
+    _required("change", Double),
+    Column("reason", Text),
+    Column("not_run", Text),
+)
+
+export_verdicts = Table("export_verdicts", metadata, _round_trip_key(), _required("verdict", Text))
+
+# Everything that analysis derives from a round trip, and that goes when the round trip or its utterance changes.
+DERIVED = (bleu_scores, pair_checks, export_verdicts)

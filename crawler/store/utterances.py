@@ -1,0 +1,136 @@
+"""Matching a file's rows to the utterances that it gave before."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, false, func, select, update
+
+from crawler.chunks import chunks
+from crawler.protection import Protected
+from crawler.records import Entity, Utterance
+from crawler.store.corpora import Corpus
+from crawler.store.round_trips import delete_round_trips, forget_scores
+from crawler.store.schema import CRAWLED, round_trips, texts, utterances
+
+Row = dict[str, Any]
+
+
+def to_row(utterance: Utterance, protected: Protected | None, text_ids: dict[str, int]) -> Row:
+    return {
+        "text_id": text_ids[utterance.text],
+        "sent_id": text_ids[protected.text] if protected else None,
+        "stand_ins": (protected.stand_ins or None) if protected else None,
+        "labels": list(utterance.labels),
+        "entities": [entity.to_json() for entity in utterance.entities] or None,
+        "group_name": utterance.group,
+        "split": utterance.split,
+        "extra": utterance.extra or None,
+        "retired": False,
+    }
+
+
+def is_live(table: FromClause = utterances) -> ColumnElement[bool]:
+    return table.c.retired == false()
+
+
+def replace_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequence[Row]) -> Counter[str]:
+    """Make the file's live utterances equal `rows`. Those that go are retired, and keep their paraphrases."""
+    stored = [
+        dict(row)
+        for row in connection.execute(
+            select(utterances).filter_by(file_id=file_id).order_by(utterances.c.retired, utterances.c.position)
+        ).mappings()
+    ]
+    matches = _match(rows, stored)
+    counts: Counter[str] = Counter()
+    added, changed = [], []
+    for position, row in enumerate(rows):
+        new, old = row | {"position": position}, matches.get(position)
+        counts[_describe_change(new, old)] += 1
+        if old is None:
+            added.append(new | {"corpus_id": corpus.id, "file_id": file_id})
+        elif new | old != old | new:
+            changed.append(new | {"utterance": old["id"]})
+            _drop_outdated(connection, new, old)
+    for chunk in chunks(added, 20_000):
+        connection.execute(utterances.insert(), chunk)
+    if changed:
+        connection.execute(update(utterances).where(utterances.c.id == bindparam("utterance")), changed)
+    kept = {old["id"] for old in matches.values()}
+    for gone in chunks((old["id"] for old in stored if not old["retired"] and old["id"] not in kept), 5_000):
+        connection.execute(update(utterances).where(utterances.c.id.in_(gone)).values(retired=True))
+        counts["retired"] += len(gone)
+    return counts
+
+
+def append_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequence[Row]) -> list[int]:
+    if not rows:
+        return []
+    start = connection.execute(select(func.count()).where(utterances.c.file_id == file_id)).scalar_one()
+    place = {"corpus_id": corpus.id, "file_id": file_id}
+    connection.execute(
+        utterances.insert(), [row | place | {"position": start + offset} for offset, row in enumerate(rows)]
+    )
+    added = select(utterances.c.id).where(utterances.c.file_id == file_id, utterances.c.position >= start)
+    return list(connection.scalars(added.order_by(utterances.c.position)))
+
+
+def _match(rows: Sequence[Row], stored: list[Row]) -> dict[int, Row]:
+    """Pair rows by position in `rows`: first those with equal labels, then any with the same text."""
+    matches: dict[int, Row] = {}
+    keys: tuple[Callable[[Row], Hashable], ...] = (
+        lambda row: (row["text_id"], row["retired"], *row["labels"]),
+        lambda row: row["text_id"],
+    )
+    for key in keys:
+        taken = {old["id"] for old in matches.values()}
+        free: dict[Hashable, deque[Row]] = defaultdict(deque)
+        for old in stored:
+            if old["id"] not in taken:
+                free[key(old)].append(old)
+        for position, row in enumerate(rows if free else ()):
+            if position not in matches and (candidates := free.get(key(row))):
+                matches[position] = candidates.popleft()
+    return matches
+
+
+def _describe_change(new: Row, old: Row | None) -> str:
+    if old is None or old["retired"]:
+        return "added"
+    if new["labels"] != old["labels"]:
+        return "relabelled"
+    edited = any(new[key] != old[key] for key in ("entities", "group_name", "split", "extra"))
+    return "updated" if edited else "unchanged"
+
+
+def _drop_outdated(connection: Connection, new: Row, old: Row) -> None:
+    if (new["sent_id"], new["stand_ins"]) != (old["sent_id"], old["stand_ins"]):
+        own = round_trips.c.utterance_id == old["id"]
+        delete_round_trips(connection, own & (round_trips.c.variant == CRAWLED))
+    if new["entities"] != old["entities"]:
+        forget_scores(connection, round_trips.c.utterance_id == old["id"])
+
+
+def read_utterances(connection: Connection, corpus: Corpus, ids: Iterable[int] | None = None) -> dict[int, Utterance]:
+    """The corpus's live utterances by id, in the order of its files."""
+    query = (
+        select(utterances.c.id, texts.c.text, *utterances.c["labels", "entities", "group_name", "split", "extra"])
+        .join(texts, texts.c.id == utterances.c.text_id)
+        .where(utterances.c.corpus_id == corpus.id, is_live())
+        .order_by(utterances.c.file_id, utterances.c.position)
+    )
+    if ids is not None:
+        query = query.where(utterances.c.id.in_(ids))
+    return {
+        utterance_id: Utterance(text, tuple(labels), tuple(map(Entity.from_json, spans or ())), *rest)
+        for utterance_id, text, labels, spans, *rest in connection.execute(query)
+    }
+
+
+def ids_in_files(connection: Connection, file_ids: Iterable[int]) -> set[int]:
+    return set(connection.scalars(select(utterances.c.id).where(utterances.c.file_id.in_(file_ids))))
+
+
+def relabel(connection: Connection, utterance_id: int, labels: Sequence[str]) -> None:
+    connection.execute(update(utterances).filter_by(id=utterance_id).values(labels=list(labels)))

@@ -1,0 +1,71 @@
+"""The crawler's way into the store: queries from many tasks, committed together."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from sqlalchemy import Connection
+from sqlalchemy.ext.asyncio import create_async_engine
+
+from crawler.store.database import Store
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Query = Callable[[Connection], Any]
+
+
+class Writer:
+    """One commit serves every query that queued up during the last, so durability costs little."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        url = store.url.set(drivername="sqlite+aiosqlite") if store.path else store.url
+        self._engine = create_async_engine(url, **store.engine_options())
+        store.configure(self._engine.sync_engine)
+        self._queue: list[tuple[Query, asyncio.Future[Any]]] = []
+        self._flushing: asyncio.Task[None] | None = None
+        self._broken: Exception | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._flushing:
+            await self._flushing
+        await self._engine.dispose()
+
+    async def run(
+        self,
+        query: Callable[Concatenate[Connection, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Returns once the query's transaction is committed. After one failure, every call fails."""
+        result: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._queue.append((lambda connection: query(connection, *args, **kwargs), result))
+        if self._flushing is None or self._flushing.done():
+            self._flushing = asyncio.create_task(self._flush())
+        return await result
+
+    async def _flush(self) -> None:
+        while self._queue:
+            batch, self._queue = self._queue, []
+            values = [None] * len(batch)
+            if self._broken is None:
+                try:
+                    with self._store.explaining_errors():
+                        async with self._engine.begin() as connection:
+                            values = await connection.run_sync(self._apply, [query for query, _ in batch])
+                except Exception as error:
+                    self._broken = error
+            for (_, result), value in zip(batch, values, strict=True):
+                if result.cancelled():
+                    continue
+                if self._broken:
+                    result.set_exception(self._broken)
+                else:
+                    result.set_result(value)
+
+    def _apply(self, connection: Connection, queries: list[Query]) -> list[Any]:
+        self._store.lock(connection)
+        return [query(connection) for query in queries]

@@ -1,0 +1,17 @@
+"""When two texts count as the same."""
+
+import re
+import unicodedata
+
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e])+")
+_NO_APOSTROPHES = str.maketrans("", "", "'’`ʼ")
+
+
+def words(text: str) -> list[str]:
+    """Lower case, without punctuation. Vowel signs belong to their word, though they are not letters."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text.translate(_NO_APOSTROPHES)).casefold())
+
+
+def plain_form(text: str) -> str:
+    """Equal for texts that differ only in case, punctuation and spacing."""
+    return "".join(words(text)) or text.strip()
