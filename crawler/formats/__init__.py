@@ -1,0 +1,1 @@
+"""File formats, a module each, its reader beside its writer. `registry` picks one by extension."""

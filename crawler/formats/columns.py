@@ -1,0 +1,174 @@
+"""Utterances from a table's records, and records from an export's rows."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from crawler.errors import InputError
+from crawler.formats.base import GENERATED, Export, NoUtterances, Reading, ReadOptions
+from crawler.formats.markup import parse_markup, render_markup
+from crawler.formats.table import USUAL_NAMES, Table, columns_named
+from crawler.records import Entity, Utterance
+
+EXPORT_COLUMNS = ("weight", "source", "route")
+# The key in `Utterance.extra` for the text as the file had it, markup included.
+MARKED_TEXT = ""
+_ROUTE = re.compile(r"[^:]+:[\w-]+:[^:]+")
+
+
+def text_column_names(options: ReadOptions) -> tuple[str, ...]:
+    return (options.text_column,) if options.text_column else USUAL_NAMES["text"]
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def parse_labels(value: Any, separator: str | None = None) -> tuple[str, ...]:
+    if isinstance(value, str) and value.startswith(('["', "[]")):
+        try:
+            value = json.loads(value)
+        except ValueError:
+            raise ValueError('a list of labels must be JSON, such as ["a", "b"].') from None
+    if not isinstance(value, list):
+        value = as_text(value).split(separator) if separator else [value]
+    if any(isinstance(label, dict | list) for label in value):
+        raise ValueError("a label must be a string or a number.")
+    return tuple(dict.fromkeys(label for each in value if (label := as_text(each).strip())))
+
+
+def _parse_entities(value: Any, text: str) -> tuple[Entity, ...]:
+    try:
+        spans = (json.loads(value or "[]") if isinstance(value, str) else value) or []
+        # Hugging Face datasets give every span every key, with null for those it lacks.
+        entities = tuple(Entity.from_json({k: v for k, v in span.items() if v is not None}) for span in spans)
+        sound = all(type(e.start) is type(e.end) is int and isinstance(e.entity, str) for e in entities)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        sound = False
+    if not sound:
+        raise ValueError('entities must be a list such as [{"start": 7, "end": 11, "entity": "city"}].')
+    if not all(0 <= entity.start < entity.end <= len(text) for entity in entities):
+        raise ValueError("an entity's start and end do not lie within the text.")
+    return entities
+
+
+def _choose(reading: Reading, columns: list[str], role: str, named: str | None) -> str | None:
+    listing = f"Its columns are: {', '.join(name[:40] for name in columns[:30])}."
+    if named == "":
+        return None
+    found = [named] if named in columns else columns_named(columns, [named] if named else USUAL_NAMES[role])
+    if len(found) > 1:
+        raise InputError(
+            f"{reading.path}: {' and '.join(found)} could each be the {role} column. {listing} "
+            + (f"Choose with --{role}-column." if role in ("text", "label", "group") else "Rename one.")
+        )
+    if not found and role == "text":
+        raise NoUtterances(
+            f"{reading.path} has no {f'column {named}' if named else 'text column'}. {listing} "
+            "Name one with --text-column; if the first row is data, add --no-header."
+        )
+    if not found and named:
+        raise InputError(f"{reading.path} has no column {named}. {listing}")
+    return found[0] if found else None
+
+
+def read_table(reading: Reading, table: Table) -> None:
+    if not table.columns:
+        return
+    options, columns = reading.options, table.columns
+    by_position = not options.header
+    text = _choose(reading, columns, "text", options.text_column or ("1" if by_position else None)) or ""
+    others = [column for column in columns if column != text]
+    second = "2" if by_position and others == ["2"] else None
+    label = _choose(reading, others, "label", second if options.label_column is None else options.label_column)
+    others = [column for column in others if column != label]
+    group = _choose(reading, others, "group", options.group_column)
+    split, spans = _choose(reading, others, "split", None), _choose(reading, others, "entities", None)
+    records = _originals(reading, table, text)
+    is_export = "route" in columns and "source" in columns
+    extras = [name for name in others if name not in (group, split, spans, *(EXPORT_COLUMNS * is_export))]
+    if label is None and extras and options.label_column is None:
+        reading.notes.append(f"No label column among {', '.join(extras)}. Name one with --label-column.")
+    for place, record in records:
+        try:
+            if isinstance(record.get(text), dict | list):
+                raise ValueError(f"{text} must be a string.")
+            marked = content = as_text(record.get(text))
+            extra = {name: record[name] for name in extras if record.get(name) not in (None, "")}
+            entities = _parse_entities(record.get(spans), content) if spans else ()
+            if not spans and "]" in marked:
+                content, entities = parse_markup(marked, strict=False)
+                extra |= {MARKED_TEXT: marked} if entities else {}
+            labels = parse_labels(record.get(label), options.label_separator) if label else ()
+        except ValueError as error:
+            raise reading.error(place, str(error)) from None
+        group_name = (as_text(record.get(group)).strip() or None) if group else None
+        utterance = Utterance(content, labels, entities, group_name, extra=extra or None)
+        reading.add(place, utterance, as_text(record.get(split)) if split else "")
+    reading.skipped += table.skipped
+    reading.layout = table.layout | {"text": text, "label": label, "group": group, "columns": columns}
+    if by_position:
+        reading.layout = table.layout
+
+
+def _originals(reading: Reading, table: Table, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A user's own `source` column, saying "web" or "phone", marks nothing."""
+    sources = columns_named(table.columns, ["source"])
+    if not sources or sources[0] == text:
+        yield from table.records
+        return
+    records, source = list(table.records), sources[0]
+    unmarked = {as_text(record.get(text)) for _, record in records if not record.get(source)}
+    for place, record in records:
+        origin = as_text(record.get(source))
+        if origin and (origin in unmarked or _ROUTE.fullmatch(as_text(record.get("route")))):
+            reading.skipped[GENERATED] += 1
+        else:
+            yield place, record
+
+
+def extra_columns(export: Export, taken: tuple[str, ...]) -> dict[str, str]:
+    """The input's other columns, and the names that they get beside ours."""
+    names = dict.fromkeys(name for each in export.originals for name in each.extra or () if name != MARKED_TEXT)
+    return {name: f"input_{name}" if name in (*taken, *EXPORT_COLUMNS) else name for name in names}
+
+
+def export_grid(export: Export) -> Iterator[list[str | float]]:
+    """A header, then the rows, under the input's own column names."""
+    layout = next((layout for layout in export.layouts if "text" in layout), {})
+    originals = export.originals
+    inline = all(MARKED_TEXT in (each.extra or ()) for each in originals if each.entities)
+    names = {
+        "text": layout.get("text", "text"),
+        "label": any(each.labels for each in originals) and (layout.get("label") or "label"),
+        "group": any(each.group for each in originals) and (layout.get("group") or "group"),
+        "split": any(each.split == "test" for each in originals) and "split",
+        "entities": not inline and "entities",
+    }
+    own = {role: "text" if role == "text" and name in EXPORT_COLUMNS else name for role, name in names.items() if name}
+    extras = extra_columns(export, tuple(own.values()))
+    order = {name: index for index, name in enumerate(layout.get("columns", ()))}
+    header = sorted([*own.values(), *extras.values()], key=lambda name: order.get(name, len(order)))
+    yield [*header, *EXPORT_COLUMNS]
+    for row in export.rows:
+        utterance, extra = row.utterance, row.utterance.extra or {}
+        values = {
+            "text": inline_text(utterance) if inline else utterance.text,
+            "label": _label_cell(utterance.labels),
+            "group": utterance.group or "",
+            "split": utterance.split,
+            "entities": as_text([entity.to_json() for entity in utterance.entities] or None),
+        }
+        cells = {name: values[role] for role, name in own.items()}
+        cells |= {name: as_text(extra.get(key)) for key, name in extras.items()}
+        yield [*(cells[name] for name in header), row.weight, row.source or "", str(row.route or "")]
+
+
+def inline_text(utterance: Utterance) -> str:
+    return (utterance.extra or {}).get(MARKED_TEXT) or render_markup(utterance.text, utterance.entities)
+
+
+def _label_cell(labels: tuple[str, ...]) -> str:
+    is_plain = len(labels) < 2 and not "".join(labels).startswith(('["', "[]"))
+    return "".join(labels) if is_plain else as_text(list(labels))

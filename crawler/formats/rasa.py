@@ -1,0 +1,158 @@
+"""Rasa NLU YAML. An export is the input's own document, with blocks of paraphrases added."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.resolver import VersionedResolver
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
+
+from crawler.errors import InputError
+from crawler.formats.base import GENERATED, Export, ExportRow, NoUtterances, Reading
+from crawler.formats.columns import MARKED_TEXT, inline_text
+from crawler.formats.decoding import LARGEST_FILE_BYTES, read_text
+from crawler.formats.markup import parse_markup
+from crawler.records import Utterance
+
+_LARGEST_YAML_BYTES = 32 << 20
+_MARK = {"generated_by": "parapivot"}
+_NOT_TEXT_WHEN_PLAIN = re.compile(r"(?i:y|n|yes|no|on|off|true|false|null)|[^A-Za-z_].*|.*[^\w/+.-].*", re.DOTALL)
+
+
+class _EverythingIsText(VersionedResolver):
+    """`no`, `null` and `007` are read as they are written, and written as they were read."""
+
+    @property
+    def versioned_resolver(self) -> dict[str, Any]:
+        return {}
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.Resolver = _EverythingIsText
+    yaml.preserve_quotes, yaml.width = True, 1 << 30
+    return yaml
+
+
+def _is_generated(block: Any) -> bool:
+    metadata = block.get("metadata")
+    return isinstance(metadata, dict) and _MARK.items() <= metadata.items()
+
+
+def read(reading: Reading) -> None:
+    options = reading.options
+    source = read_text(reading.path, options.encoding, options.language, _LARGEST_YAML_BYTES)
+    try:
+        document = _yaml().load(source)
+    except (YAMLError, RecursionError, TypeError) as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "nested too deeply")
+        raise reading.error(f"line {mark.line + 1 if mark else 1}", f"not valid YAML ({problem}).") from None
+    if not isinstance(document, dict) or not isinstance(document.get("nlu"), list):
+        raise NoUtterances(f'{reading.path} has no "nlu:" list, so it is not a Rasa NLU file.')
+    characters = 0
+    for block in document["nlu"]:
+        if not isinstance(block, CommentedMap):
+            raise reading.error("nlu", 'each item must start with a key such as "intent:".')
+        if "intent" not in block:
+            continue
+        place = f"block at line {block.lc.line + 1}"
+        try:
+            if not isinstance(block["intent"], str) or not block["intent"].strip():
+                raise ValueError("the intent needs a name.")
+            for marked in _examples(block.get("examples")):
+                # Aliases can make a small file stand for a huge one.
+                if (characters := characters + len(marked) + 100) > LARGEST_FILE_BYTES // 4:
+                    raise ValueError("its aliases repeat more examples than a file may hold.")
+                if _is_generated(block):
+                    reading.skipped[GENERATED] += 1
+                    continue
+                text, entities = parse_markup(marked)
+                extra = {MARKED_TEXT: marked} if entities else None
+                reading.add(place, Utterance(text, (str(block["intent"]).strip(),), entities, extra=extra))
+        except ValueError as error:
+            raise reading.error(place, str(error)) from None
+    reading.layout = {"rasa": source, "split": options.split or "train"}
+
+
+def _examples(examples: Any) -> Iterator[str]:
+    if isinstance(examples, list):
+        for example in examples:
+            text = example.get("text") if isinstance(example, dict) else example
+            if not isinstance(text, str):
+                raise ValueError('each example in a list needs "text:".')
+            yield str(text).strip()
+    elif isinstance(examples, str):
+        for line in filter(None, map(str.strip, examples.split("\n"))):
+            if line.startswith("-"):
+                yield line[1:].strip()
+            elif not line.startswith("#"):
+                raise ValueError(f'the example "{line[:60]}" does not start with "- ".')
+    elif examples is not None:
+        raise ValueError('"examples:" must be a "|" block or a list.')
+
+
+def write(export: Export, file: BinaryIO) -> None:
+    if any(each.split == "test" for each in export.originals):
+        raise InputError("A Rasa file cannot tell test rows from training rows. Leave out --with-test.")
+    yaml = _yaml()
+    sources = [layout["rasa"] for layout in export.layouts if layout.get("split") == "train"]
+    document = yaml.load(sources[0] if sources else 'version: "3.1"\nnlu:\n- intent: none\n')
+    blocks = document["nlu"]
+    if not sources:
+        blocks.clear()
+    for source in sources[1:]:
+        _append_blocks(blocks, yaml.load(source))
+    for index in reversed(range(len(blocks))):
+        if _is_generated(blocks[index]):
+            del blocks[index]
+    present = {
+        (str(block["intent"]).strip(), marked)
+        for block in blocks
+        if "intent" in block
+        for marked in _examples(block.get("examples"))
+    }
+    new: dict[tuple[bool, str], list[tuple[str, ExportRow]]] = defaultdict(list)
+    for row in export.rows:
+        intent = "+".join(row.utterance.labels)
+        if not intent:
+            raise InputError(f'Rasa needs an intent for every example, and "{row.utterance.text[:60]}" has none.')
+        if row.source is not None or (intent, inline_text(row.utterance)) not in present:
+            new[row.source is not None, intent].append((_example_line(row.utterance, export), row))
+    for (generated, intent), rows in sorted(new.items(), key=lambda item: item[0][0]):
+        block = CommentedMap(intent=_scalar(intent))
+        if generated:
+            origins = [{"source": _scalar(row.source or ""), "route": _scalar(str(row.route))} for _, row in rows]
+            block["metadata"] = _MARK | {"origins": origins}
+        block["examples"] = LiteralScalarString("".join(f"- {line}\n" for line, _ in rows))
+        blocks.append(block)
+    text = io.StringIO()
+    yaml.dump(document, text)
+    file.write(text.getvalue().encode())
+
+
+def _append_blocks(blocks: Any, document: Any) -> None:
+    """Another file's blocks, with the comments above its first."""
+    heading = [*(document.ca.comment or ())[1:2], *(document.ca.items.get("nlu") or ())[2:4]]
+    tokens = [token for part in heading if part for token in (part if isinstance(part, list) else [part])]
+    lines = [line.strip().removeprefix("#").strip() for token in tokens for line in token.value.splitlines()]
+    start = len(blocks)
+    blocks.extend(document["nlu"])
+    if any(lines) and len(blocks) > start:
+        blocks.yaml_set_comment_before_after_key(start, before="\n".join(filter(None, lines)))
+
+
+def _example_line(utterance: Utterance, export: Export) -> str:
+    line, breaks = re.subn("[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]+", " ", inline_text(utterance))
+    export.altered["texts whose line breaks or control characters became spaces"] += bool(breaks)
+    if len(parse_markup(line)[1]) != len(utterance.entities):
+        raise ValueError(f'Rasa would misread the brackets in "{utterance.text[:60]}".')
+    return line.strip()
+
+
+def _scalar(text: str) -> str:
+    return DoubleQuotedScalarString(text) if _NOT_TEXT_WHEN_PLAIN.fullmatch(text) else text

@@ -1,0 +1,50 @@
+"""Round trips made elsewhere, as any table."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from crawler.errors import InputError
+from crawler.formats.base import ReadOptions, check_text
+from crawler.formats.columns import as_text, parse_labels
+from crawler.formats.registry import open_table
+from crawler.formats.table import columns_named
+from crawler.languages import parse_language
+from crawler.records import RoundTrip, Route
+
+_REQUIRED = ("utterance", "forward_engine", "pivot", "back_engine", "paraphrase")
+
+
+@cache
+def _route(forward: str, pivot: str, back: str) -> Route:
+    if not (forward.strip() and back.strip()) or ":" in forward + back or not (forward + back).isprintable():
+        raise ValueError("each engine needs a name, without a colon.")
+    return Route(forward.strip(), parse_language(pivot), back.strip())
+
+
+def read_round_trips(path: Path, options: ReadOptions) -> tuple[list[RoundTrip], Counter[str]]:
+    """The round trips, and the rows skipped by reason."""
+    table = open_table(path, options, ["paraphrase"])
+    column = {
+        name: next(iter(columns_named(table.columns, [name])), None) for name in (*_REQUIRED, "label", "pivot_text")
+    }
+    if table.columns and (lacking := [name for name in _REQUIRED if column[name] is None]):
+        raise InputError(f"{path} has no column {', '.join(lacking)}. Its columns are: {', '.join(table.columns)}.")
+    keys, label = [column[name] or "" for name in (*_REQUIRED, "pivot_text")], column["label"]
+    trips, skipped = [], Counter[str]()
+    for place, record in table.records:
+        utterance, forward, pivot, back, paraphrase, pivot_text = (as_text(record.get(key)) for key in keys)
+        for text in (utterance, paraphrase, pivot_text):
+            check_text(path, place, text)
+        if not utterance.strip() or not paraphrase.strip():
+            skipped["no paraphrase" if utterance.strip() else "no utterance"] += 1
+            continue
+        try:
+            labels = (parse_labels(record.get(label)) or None) if label else None
+            check_text(path, place, "".join(labels or ()))
+            trips.append(RoundTrip(utterance, labels, _route(forward, pivot, back), pivot_text or None, paraphrase))
+        except (ValueError, InputError) as error:
+            raise InputError(f"{path}, {place}: {error}") from None
+    if not trips:
+        raise InputError(f"{path} holds no round trips.")
+    return trips, skipped + table.skipped

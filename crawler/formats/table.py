@@ -1,0 +1,103 @@
+"""Named columns, as CSV, xlsx and JSON all give them, and finding the header among a grid's rows."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from crawler.errors import InputError
+
+ROWS_SEARCHED_FOR_A_HEADER = 30
+USUAL_NAMES = {
+    "text": ("text", "utterance", "sentence", "query", "question", "example", "message", "phrase", "input"),
+    "label": ("label", "intent", "category", "class", "tag", "act", "target", "intent_name", "class_name"),
+    "group": ("group", "dialogue", "dialog", "conversation", "dialogue_id", "dialog_id", "conversation_id"),
+    "split": ("split", "partition"),
+    "entities": ("entities",),
+}
+Grid = Iterable[tuple[int, Sequence[str]]]
+
+
+@dataclass
+class Table:
+    columns: list[str]
+    # Each record comes with its place in the file, for messages.
+    records: Iterable[tuple[str, dict[str, Any]]]
+    layout: dict[str, Any] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def column_key(name: str) -> str:
+    """Case, spacing and a plural ending do not matter."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_").replace("ies", "y").rstrip("s")
+
+
+_USUAL_KEYS = {column_key(name) for names in USUAL_NAMES.values() for name in names}
+
+
+def columns_named(columns: Iterable[str], names: Collection[str]) -> list[str]:
+    keys = set(map(column_key, names))
+    return [column for column in columns if column_key(column) in keys]
+
+
+def without_blank_rows(grid: Grid) -> Iterator[tuple[int, Sequence[str]]]:
+    return (row for row in grid if "".join(row[1]).strip())
+
+
+def find_header(top_rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int | None:
+    """The first row to name a wanted column, unless it looks like a title, or like data under other data."""
+    filled = [[cell for cell in row if cell.strip()] for row in top_rows]
+    candidates = [
+        index
+        for index, cells in enumerate(filled)
+        if columns_named(cells, wanted)
+        and (
+            all(len(above) < len(cells) for above in filled[:index])
+            or sum(column_key(cell) in _USUAL_KEYS for cell in cells) > 1
+            or (len(cells) == 1 and index <= 2)
+        )
+    ]
+    return next((index for index in candidates if len(filled[index]) > 1), candidates[0] if candidates else None)
+
+
+def table_from_grid(path: Path, grid: Grid, wanted: Collection[str], has_header: bool) -> Table:
+    rows = without_blank_rows(grid)
+    top = list(islice(rows, ROWS_SEARCHED_FOR_A_HEADER))
+    if not top:
+        return Table([], [])
+    if has_header:
+        cells = [row for _, row in top]
+        found = find_header(cells, wanted)
+        # With no wanted name, the widest row is the best guess to show in the message.
+        index = cells.index(max(cells, key=lambda row: sum(map(bool, row)))) if found is None else found
+        names = [cell.strip() for cell in cells[index]]
+    else:
+        index, names = -1, [str(number + 1) for number in range(max(len(row) for _, row in top))]
+    while names and not names[-1]:
+        names.pop()
+    named = [name for name in names if name]
+    if repeated := columns_named(
+        [name for name, count in Counter(named).items() if count > 1], [*wanted, *_USUAL_KEYS]
+    ):
+        raise InputError(f'{path} has two columns named "{repeated[0]}". Rename one.')
+    # An unnamed or repeated column is kept under its number.
+    keys = [name if name and name not in names[:at] else f"column {at + 1}" for at, name in enumerate(names)]
+    table = Table(keys, [], skipped=+Counter({"title rows above the header": index}))
+
+    def records() -> Iterator[tuple[str, dict[str, Any]]]:
+        for number, row in chain(top[index + 1 :], rows):
+            if len(row) > len(keys) and "".join(row[len(keys) :]).strip():
+                raise InputError(
+                    f"{path}, row {number}: more cells than the header has columns ({', '.join(keys)}). "
+                    "Put quotes around a text that holds the separator, or name the extra column."
+                )
+            if has_header and len(keys) > 1 and row[: len(names)] == names:
+                table.skipped["the header again"] += 1
+            else:
+                yield f"row {number}", dict(zip(keys, row, strict=False))
+
+    table.records = records()
+    return table

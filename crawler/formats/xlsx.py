@@ -1,0 +1,96 @@
+"""Excel workbooks."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterator
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from crawler.errors import InputError
+from crawler.formats.base import Export, Reading, ReadOptions
+from crawler.formats.columns import export_grid, read_table, text_column_names
+from crawler.formats.decoding import LARGEST_FILE_BYTES, read_bytes
+from crawler.formats.table import (
+    ROWS_SEARCHED_FOR_A_HEADER,
+    Table,
+    find_header,
+    table_from_grid,
+    without_blank_rows,
+)
+
+_MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767
+
+
+def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
+    import openpyxl
+
+    data = io.BytesIO(read_bytes(path))
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > LARGEST_FILE_BYTES:
+            raise InputError(f"{path} unpacks to more than {LARGEST_FILE_BYTES >> 20} MB, the limit. Split it.")
+        with warnings.catch_warnings(action="ignore"):
+            workbook = openpyxl.load_workbook(data, read_only=True, data_only=True)
+            grids = {
+                sheet.title: list(without_blank_rows(_grid(sheet)))
+                for sheet in workbook.worksheets
+                if options.sheet in (None, sheet.title)
+            }
+    except (zipfile.BadZipFile, LookupError, ValueError, SyntaxError, OSError, TypeError):
+        raise InputError(f"{path} is not an xlsx workbook. Save it again as .xlsx or as CSV.") from None
+    filled = [title for title, grid in grids.items() if grid]
+    with_header = [
+        title
+        for title in filled
+        if find_header([row for _, row in islice(grids[title], ROWS_SEARCHED_FOR_A_HEADER)], wanted) is not None
+    ]
+    candidates = (with_header or filled[:1]) if options.header else filled
+    if len(candidates) > 1 or not grids:
+        raise InputError(f"{path}: choose a sheet with --sheet: {', '.join(candidates or workbook.sheetnames)}")
+    return table_from_grid(path, grids[candidates[0]] if candidates else [], wanted, options.header)
+
+
+def _grid(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    from openpyxl.utils.escape import unescape
+
+    sheet.reset_dimensions()  # Some programs state a wrong size.
+    for number, row in enumerate(sheet.iter_rows(), start=1):
+        yield number, [unescape(cell.value) if isinstance(cell.value, str) else _shown(cell) for cell in row]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float) and value == int(value):
+        return str(int(value)).zfill(len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0)
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return "" if value is None else str(value)
+
+
+def read(reading: Reading) -> None:
+    read_table(reading, open_table(reading.path, reading.options, text_column_names(reading.options)))
+
+
+def write(export: Export, file: BinaryIO) -> None:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
+        # A fixed date, so that the same store gives the same bytes.
+        workbook.set_properties({"created": datetime(2000, 1, 1)})
+        sheet, as_text = workbook.add_worksheet("utterances"), workbook.add_format({"num_format": "@"})
+        for number, row in enumerate(export_grid(export)):
+            if number == _MOST_ROWS or any(len(str(cell)) > _LONGEST_CELL for cell in row):
+                raise InputError("The export has more rows, or a longer cell, than a sheet holds. Use .csv.")
+            for column, cell in enumerate(row):
+                if not isinstance(cell, str):
+                    sheet.write_number(number, column, cell)
+                elif cell.startswith("<r>") and cell.endswith("</r>"):
+                    # The library would take this for its own rich-text XML.
+                    sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:], as_text)
+                elif cell:
+                    sheet.write_string(number, column, cell, as_text)
