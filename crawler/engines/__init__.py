@@ -1,0 +1,1 @@
+"""Translators. A new kind is one module and one line in `registry.KINDS`."""

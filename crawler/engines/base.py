@@ -1,0 +1,113 @@
+"""What the crawler needs from an engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from crawler.errors import ParapivotError
+from crawler.limits import Limits
+from crawler.records import Outcome
+
+Pair = tuple[str, str]
+KEY_REFUSED = "the key was refused"
+
+
+class Settings(BaseModel):
+    """An `[engines.NAME]` table."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
+    kind: str
+
+
+class Fault(Enum):
+    THROTTLED = auto()  # Slow down and send it again.
+    QUOTA = auto()  # Wait for a quota to reset.
+    TRANSIENT = auto()  # The service or the network failed; it may work next time.
+    BAD_BATCH = auto()  # Something in this request is at fault; smaller ones may work.
+    FATAL = auto()  # Nothing will work until the user acts.
+
+
+class EngineError(ParapivotError):
+    def __init__(
+        self,
+        fault: Fault,
+        cause: str,
+        detail: str = "",
+        *,
+        wait_seconds: float | None = None,
+        billed: bool = True,
+    ) -> None:
+        super().__init__(f"{cause} ({detail})" if detail else cause)
+        self.fault, self.cause, self.detail = fault, cause, detail
+        self.wait_seconds = wait_seconds
+        # False only where the service cannot have charged for the request.
+        self.billed = billed
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    outcomes: Sequence[Outcome]
+    # The real cost, where the service reports one and `Engine.cost` was only a bound.
+    nanodollars: int | None = None
+
+
+class Engine(ABC):
+    settings_type: ClassVar[type[Settings]]
+    hosted: ClassVar[bool]
+    name: str
+    kind: str
+    limits: Limits
+
+    @abstractmethod
+    def identity(self, pair: Pair | None = None) -> str:
+        """Whatever decides the result, for one pair or for all: never the name, key, limits or device."""
+
+    @abstractmethod
+    def supports(self, pair: Pair) -> bool:
+        """True until `connect` has learnt otherwise."""
+
+    @abstractmethod
+    def readiness(self) -> str:
+        """`ready`, or what is missing, found without the network."""
+
+    @abstractmethod
+    def describe_languages(self) -> str: ...
+
+    @abstractmethod
+    async def connect(self, pairs: Collection[Pair]) -> None:
+        """Check keys, learn languages and fetch models, without spending anything."""
+
+    @abstractmethod
+    async def translate(self, texts: Sequence[str], pair: Pair) -> Reply:
+        """One outcome per text, or an `EngineError`."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Free connections and memory. The engine may be used again."""
+
+    @property
+    def paid(self) -> bool:
+        return False
+
+    def size(self, text: str) -> int:
+        """What the text counts for against `limits.size_per_request`."""
+        return len(text)
+
+    def characters(self, texts: Sequence[str]) -> int:
+        """Characters as the service bills and limits them."""
+        return sum(map(len, texts))
+
+    def requests(self, text_count: int) -> int:
+        """What one call counts for against the request windows."""
+        return 1
+
+    def cost(self, texts: Sequence[str]) -> int:
+        """The most that a request can cost, in nanodollars."""
+        return 0
+
+    def expected_cost(self, text_count: int, characters: int) -> int:
+        return 0

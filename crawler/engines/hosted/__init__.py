@@ -1,0 +1,1 @@
+"""Services reached over HTTP. Each module states one wire contract; `service` does the calling."""

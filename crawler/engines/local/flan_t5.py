@@ -1,0 +1,29 @@
+"""FLAN-T5: one download for six pivots of English."""
+
+from crawler.engines.base import Pair
+from crawler.engines.local.engine import BeamSize, LocalEngine, LocalSettings, ModelName
+
+# Other languages give loops and invented words.
+_PIVOTS = ("de", "fr", "es", "ro", "pt", "it")
+
+
+class FlanT5Settings(LocalSettings):
+    model: ModelName = "google/flan-t5-base"
+    beam_size: BeamSize = 1
+
+
+class FlanT5(LocalEngine):
+    settings_type = FlanT5Settings
+
+    def __init__(self, name: str, settings: FlanT5Settings) -> None:
+        super().__init__(name, settings)
+        self._model = settings.model
+
+    def model_for(self, pair: Pair) -> str | None:
+        return self._model if "en" in pair and set(pair) & set(_PIVOTS) else None
+
+    def chosen_models(self) -> dict[str, str]:
+        return {"model": self._model}
+
+    def describe_languages(self) -> str:
+        return f"en with {' '.join(_PIVOTS)}"

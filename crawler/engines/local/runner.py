@@ -1,0 +1,94 @@
+"""Runs one converted model on sentences."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from crawler.engines.base import Pair
+from crawler.engines.local.tokens import Tokens
+from crawler.records import Failure, Outcome
+
+LONGEST_INPUT_TOKENS = 500
+# Bounds the attention caches, which are most of the memory beyond the weights.
+_TOKENS_PER_BATCH = 1024
+# Enough for a pivot's two directions and one more engine.
+_MODELS_IN_MEMORY = 3
+_loading = Lock()
+
+
+def output_cap(input_tokens: int) -> int:
+    """An output this long is a loop. English vocabularies need up to three tokens for one in other languages."""
+    return min(3 * input_tokens + 10, 511)
+
+
+class Runner:
+    def __init__(self, folder: Path, device: str, replicas: int) -> None:
+        import ctranslate2
+
+        self._tokens = Tokens(folder)
+        on_gpu = device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count() > 0)
+        self._translator = ctranslate2.Translator(
+            str(folder),
+            device="cuda" if on_gpu else "cpu",
+            compute_type="auto" if on_gpu else "int8",
+            # Single-threaded replicas share the weights and beat one model spread over the cores.
+            inter_threads=2 if on_gpu else replicas,
+            intra_threads=1,
+        )
+
+    def translate(self, sentences: Sequence[str], pair: Pair, beam_size: int) -> dict[str, Outcome]:
+        inputs = {sentence: self._tokens.encode(sentence, pair) for sentence in sentences}
+        outcomes: dict[str, Outcome] = {
+            sentence: Failure("too long", f"a sentence of {len(tokens)} tokens")
+            for sentence, tokens in inputs.items()
+            if len(tokens) > LONGEST_INPUT_TOKENS
+        }
+        fitting = sorted(inputs.keys() - outcomes.keys(), key=lambda sentence: (len(inputs[sentence]), sentence))
+        prompt_length = len(self._tokens.source_prefix(pair))
+        prefix = self._tokens.target_prefix(pair)
+        pending: list[tuple[str, int, Any]] = []
+        for batch in _batches(fitting, inputs, _TOKENS_PER_BATCH // beam_size):
+            caps = [output_cap(len(inputs[sentence]) - prompt_length) for sentence in batch]
+            results = self._translator.translate_batch(
+                [inputs[sentence] for sentence in batch],
+                target_prefix=[prefix] * len(batch) if prefix else None,
+                beam_size=beam_size,
+                max_input_length=0,
+                max_decoding_length=max(caps),
+                min_decoding_length=0,
+                asynchronous=True,
+            )
+            pending += zip(batch, caps, results, strict=True)
+        for sentence, cap, result in pending:
+            output = result.result().hypotheses[0]
+            # Each sentence is held to its own cap, so its neighbours in the batch decide nothing.
+            if len(output) >= cap:
+                outcomes[sentence] = Failure("cut off", "the model did not stop")
+            else:
+                outcomes[sentence] = self._tokens.decode(output[len(prefix) :])
+        return outcomes
+
+
+def _batches(by_length: list[str], inputs: dict[str, list[str]], most_tokens: int) -> Iterator[list[str]]:
+    batch: list[str] = []
+    for sentence in by_length:
+        if batch and (len(batch) + 1) * len(inputs[sentence]) > most_tokens:
+            yield batch
+            batch = []
+        batch.append(sentence)
+    if batch:
+        yield batch
+
+
+_cached_runner = lru_cache(maxsize=_MODELS_IN_MEMORY)(Runner)
+
+
+def load_runner(folder: Path, device: str, replicas: int) -> Runner:
+    with _loading:
+        return _cached_runner(folder, device, replicas)
+
+
+def unload_runners() -> None:
+    _cached_runner.cache_clear()
