@@ -1,0 +1,1 @@
+"""Queries the store: scores, checks, selection and export."""

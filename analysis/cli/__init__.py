@@ -1,0 +1,5 @@
+"""The commands that query the store."""
+
+import typer
+
+app = typer.Typer()

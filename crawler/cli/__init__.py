@@ -1,0 +1,13 @@
+"""The commands that fill the store. Each imports its work only when it runs, so that --help is quick."""
+
+import typer
+
+from crawler.cli import crawl, imports, inspecting
+
+app = typer.Typer()
+app.command("import")(imports.import_files)
+app.command("import-paraphrases")(imports.import_paraphrases)
+app.command()(crawl.crawl)
+app.command()(inspecting.status)
+app.command()(inspecting.engines)
+app.command()(inspecting.sql)

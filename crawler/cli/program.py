@@ -1,0 +1,76 @@
+"""The program around the commands: where errors become messages and exit codes."""
+
+import logging
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from crawler.cli.output import say
+from crawler.errors import ParapivotError
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+class _Program(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (typer.Exit, typer.Abort, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            say("Interrupted. What was stored is safe; run the same command to go on.")
+            raise typer.Exit(1) from None
+        except Exception as error:
+            if os.environ.get("PARAPIVOT_DEBUG") or hasattr(error, "format_message"):
+                raise
+            if isinstance(error, ParapivotError):
+                say(f"Error: {error}")
+                raise typer.Exit(error.exit_code) from None
+            summary = str(error).partition("\n")[0]
+            say(f"Error: {type(error).__name__}: {summary}. Set PARAPIVOT_DEBUG=1 for the traceback.")
+            raise typer.Exit(1) from None
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"parapivot {version('parapivot')}")
+        raise typer.Exit
+
+
+def _start(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Paraphrase utterances by round-trip translation, and measure whether it helps."""
+    log = logging.getLogger("parapivot")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    # Libraries' own warnings would repeat our messages.
+    for library in ("bs4", "huggingface_hub"):
+        logging.getLogger(library).setLevel(logging.ERROR)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+
+
+def make_program(*apps: typer.Typer) -> typer.Typer:
+    program = typer.Typer(
+        cls=_Program,
+        callback=_start,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for app in apps:
+        program.add_typer(app)
+    return program

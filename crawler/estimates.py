@@ -1,0 +1,71 @@
+"""What is left to translate, and what it will take."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from crawler.engines.base import Engine
+from crawler.engines.registry import Registry
+from crawler.packing import texts_per_request
+from crawler.pool import feeds_by_engine
+from crawler.store.hops import Feed, measure_missing
+from crawler.store.requests import Request
+
+_ASSUMED_LATENCY_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Estimate:
+    engine: str
+    hops: int
+    # Return hops whose pivot text does not exist yet: taken to be distinct, and as long as their source.
+    estimated_hops: int
+    characters: int
+    nanodollars: int
+    # None for a local model, whose speed depends on the machine.
+    seconds: float | None
+
+
+def estimate(connection: Connection, registry: Registry, requests: Sequence[Request]) -> list[Estimate]:
+    estimates = []
+    counted: set[Feed] = set()
+    measured: dict[frozenset[Feed], tuple[int, int]] = {}
+
+    def measure(feeds: set[Feed]) -> tuple[int, int]:
+        key = frozenset(feeds)
+        if key not in measured:
+            measured[key] = measure_missing(connection, feeds)
+        return measured[key]
+
+    for name, by_pair in feeds_by_engine(requests).items():
+        engine = registry[name]
+        hops = estimated = characters = calls = 0
+        for all_feeds in by_pair.values():
+            # Two names for one identity share their hops.
+            feeds = all_feeds - counted
+            counted |= feeds
+            known = measure(feeds)
+            coming = [
+                measure({feed.upstream for feed in feeds if feed.upstream and feed.after_direction_id == source})
+                for source in {feed.after_direction_id for feed in feeds}
+            ]
+            its_hops, its_characters = map(sum, zip(known, *coming, strict=True))
+            hops, characters = hops + its_hops, characters + its_characters
+            estimated += its_hops - known[0]
+            calls += math.ceil(
+                max(its_hops / texts_per_request(engine), its_characters / engine.limits.size_per_request)
+            )
+        cost = engine.expected_cost(hops, characters) if hops else 0
+        estimates.append(Estimate(name, hops, estimated, characters, cost, _seconds(engine, hops, calls, characters)))
+    return estimates
+
+
+def _seconds(engine: Engine, hops: int, calls: int, characters: int) -> float | None:
+    if not engine.hosted:
+        return None
+    totals = {"requests": hops if engine.requests(2) > 1 else calls, "characters": characters}
+    # A window's first filling needs no wait.
+    waits = [(math.ceil(totals[each.unit] / each.amount) - 1) * each.seconds for each in engine.limits.windows]
+    return max([*waits, math.ceil(calls / engine.limits.concurrency) * _ASSUMED_LATENCY_SECONDS])

@@ -1,0 +1,121 @@
+"""Deciding when an engine's next request may go: its pace, its windows and the money."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from crawler.engines.base import Engine
+from crawler.pacing import Pace
+from crawler.store import leases, ledger
+from crawler.store.ledger import Booking, NotYet, OverBudget, Usage
+from crawler.store.writer import Writer
+
+log = logging.getLogger("parapivot")
+_WAIT_WORTH_SAYING_SECONDS = 10
+
+
+class Withdrawn(Exception):
+    """The request is not to be sent: its lane has stopped, or its lease has passed to another process."""
+
+
+class Gate:
+    def __init__(self, engine: Engine, writer: Writer, ceiling: int | None) -> None:
+        self._engine, self._writer, self._ceiling = engine, writer, ceiling
+        limits = engine.limits
+        rates = [window.amount / window.seconds for window in limits.windows if window.unit == "requests"]
+        self.pace = Pace(assumed_rate=min([*rates, 20 * limits.concurrency]))
+        self.closed = asyncio.Event()
+        self.stop_reason: str | None = None
+        self.key_refused = False
+        self._slots = asyncio.Semaphore(limits.concurrency)
+        self._probe = asyncio.Lock()
+        self._said_until = 0.0
+
+    def close(self, reason: str | None = None) -> None:
+        if reason and not self.stop_reason:
+            self.stop_reason = reason
+            log.warning("%s has stopped: %s", self._engine.name, reason)
+        self.closed.set()
+
+    async def sleep(self, seconds: float) -> None:
+        if seconds > 0:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.closed.wait(), seconds)
+
+    def say_waiting(self, why: str, seconds: float) -> None:
+        if seconds >= _WAIT_WORTH_SAYING_SECONDS and time.monotonic() > self._said_until:
+            self._said_until = time.monotonic() + seconds
+            until = datetime.now() + timedelta(seconds=seconds)
+            log.warning(
+                "%s: %s. Waiting until %s at the latest, then going on.",
+                self._engine.name,
+                why,
+                f"{until:%Y-%m-%d %H:%M:%S}",
+            )
+
+    @asynccontextmanager
+    async def admit(self, texts: Sequence[str], lease_id: int) -> AsyncIterator[Booking | OverBudget]:
+        """Holds one of the engine's slots. A service that is untried or in trouble gets one request at a time."""
+        async with self._slots:
+            while True:
+                if self._is_probing():
+                    async with self._probe:
+                        if self._is_probing() and (booking := await self._book(texts, lease_id, probe=True)):
+                            yield booking
+                            return
+                elif booking := await self._book(texts, lease_id, probe=False):
+                    yield booking
+                    return
+
+    async def refund(self, booking: Booking) -> None:
+        if any(booking.usage):
+            await self._writer.run(ledger.refund, self._engine.name, booking)
+
+    async def correct_cost(self, booking: Booking, nanodollars: int) -> None:
+        change = Usage(nanodollars=nanodollars - booking.usage.nanodollars)
+        await self._writer.run(ledger.charge, self._engine.name, change)
+
+    def _is_probing(self) -> bool:
+        return self._engine.hosted and bool(self.pace.strikes or not self.pace.has_worked)
+
+    async def _book(self, texts: Sequence[str], lease_id: int, probe: bool) -> Booking | OverBudget | None:
+        """None means that things have changed while waiting, and the caller must ask again."""
+
+        def held_back() -> bool:
+            return self.pace.paused_until > time.monotonic() or (self._is_probing() and not probe)
+
+        await self.sleep(self.pace.paused_until - time.monotonic())
+        await self.sleep(self.pace.take_turn(time.monotonic()))
+        if self.closed.is_set():
+            raise Withdrawn
+        engine = self._engine
+        if held_back():
+            return None
+        if not (engine.paid or engine.limits.windows):
+            return Booking(None, Usage(), 0)
+        usage = Usage(engine.requests(len(texts)), engine.characters(texts), engine.cost(texts))
+        answer = await self._writer.run(self._book_if_leased, usage, lease_id)
+        if answer is None:
+            raise Withdrawn
+        if isinstance(answer, NotYet):
+            self.say_waiting("its rate limit is used up", answer.seconds)
+            await self.sleep(answer.seconds)
+            return None
+        if isinstance(answer, Booking):
+            await self.sleep(answer.send_at - time.monotonic())
+            if self.closed.is_set() or held_back():
+                await self.refund(answer)
+                return None
+        return answer
+
+    def _book_if_leased(
+        self, connection: Connection, usage: Usage, lease_id: int
+    ) -> Booking | NotYet | OverBudget | None:
+        if not leases.is_held(connection, lease_id):
+            return None
+        return ledger.book(connection, self._engine.name, usage, self._engine.limits.windows, self._ceiling)

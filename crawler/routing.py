@@ -1,0 +1,115 @@
+"""From engines and pivots on a command line to the routes that can be taken."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from crawler.engines.base import Engine, EngineError, Fault, Pair
+from crawler.engines.registry import DEFAULT_ENGINE, Registry
+from crawler.errors import InputError, ParapivotError
+from crawler.languages import parse_language
+from crawler.pacing import backoff
+from crawler.records import Route
+from crawler.store.corpora import Corpus
+from crawler.store.requests import Order
+
+log = logging.getLogger("parapivot")
+_LOCAL_PIVOTS = ("de", "fr", "es")
+_CONNECT_ATTEMPTS = 6
+
+
+def parse_route(text: str) -> Route:
+    parts = [part.strip() for part in text.split(":")]
+    if len(parts) != 3 or not all(parts):
+        raise InputError(f'"{text}" is not a route. Write ENGINE:PIVOT:ENGINE, such as google:de:yandex.')
+    return Route(parts[0], parse_language(parts[1]), parts[2])
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Routes as a user names them."""
+
+    engines: Sequence[str] = ()
+    pivots: Sequence[str] = ()
+    routes: Sequence[str] = ()
+    same_engine: bool = False
+    with_test: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.engines or self.pivots or self.routes)
+
+    def orders(self, registry: Registry, corpus: Corpus) -> list[Order]:
+        routes = [parse_route(route) for route in self.routes]
+        if self.engines or self.pivots or not routes:
+            names = self.engines or [DEFAULT_ENGINE]
+            pivots = [parse_language(pivot) for pivot in self.pivots]
+            if any([registry[name].hosted for name in names]) and not pivots:  # noqa: C419 (checks every name)
+                raise InputError("Hosted engines need their pivots named, as in --pivot de,fr.")
+            own = corpus.language
+            pivots = pivots or (list(_LOCAL_PIVOTS) if own == "en" else ["en"])
+            routes += [
+                Route(forward, pivot, back)
+                for pivot, forward, back in product(pivots, names, names)
+                if forward == back or not self.same_engine
+            ]
+        if any(route.pivot == corpus.language for route in routes):
+            raise InputError(f"{corpus.language} is the language of {corpus.name}, so it cannot be a pivot.")
+        return [Order(corpus, route, self.with_test) for route in dict.fromkeys(routes)]
+
+    def covers(self, route: Route) -> bool:
+        """Whether a stored route matches every filter that was given."""
+        return (
+            (not self.routes or route in map(parse_route, self.routes))
+            and (not self.pivots or route.pivot in map(parse_language, self.pivots))
+            and (not self.engines or route.forward_engine in self.engines or route.back_engine in self.engines)
+            and (not self.same_engine or route.forward_engine == route.back_engine)
+        )
+
+
+def possible_orders(registry: Registry, orders: Sequence[Order]) -> tuple[list[Order], dict[Route, str]]:
+    """The orders that can be carried out, and why each other route cannot. A pivot with none is an error."""
+    kept, skipped = [], {}
+    for order in orders:
+        lacking = [(name, pair) for name, pair in order.legs if not registry[name].supports(pair)]
+        if lacking:
+            skipped[order.route] = f"{lacking[0][0]} has no {' to '.join(lacking[0][1])}"
+        else:
+            kept.append(order)
+    for pivot in {route.pivot for route in skipped} - {order.route.pivot for order in kept}:
+        routes = [route for route in skipped if route.pivot == pivot]
+        names = dict.fromkeys(name for route in routes for name in (route.forward_engine, route.back_engine))
+        offers = "; ".join(f"{name} has {registry[name].describe_languages()}" for name in names)
+        raise InputError(f"No route can go through {pivot}: {skipped[routes[0]]}. {offers}.")
+    return kept, skipped
+
+
+async def connect_engines(registry: Registry, orders: Iterable[Order], only: Collection[str] | None = None) -> None:
+    pairs: dict[str, dict[Pair, None]] = defaultdict(dict)
+    for order in orders:
+        for name, pair in order.legs:
+            if only is None or name in only:
+                pairs[name][pair] = None
+    # A missing key should be reported before a long download starts.
+    for name in sorted(pairs, key=lambda name: not registry[name].hosted):
+        await connect_engine(registry[name], list(pairs[name]))
+
+
+async def connect_engine(engine: Engine, pairs: list[Pair]) -> None:
+    for attempt in range(_CONNECT_ATTEMPTS):
+        try:
+            return await engine.connect(pairs)
+        except EngineError as error:
+            if error.fault is Fault.QUOTA:
+                return None  # The key is good. The lane will wait for the quota.
+            if error.fault in (Fault.FATAL, Fault.BAD_BATCH) or attempt == _CONNECT_ATTEMPTS - 1:
+                raise ParapivotError(
+                    f"The engine {engine.name} cannot be used: {error}. Nothing was sent for translation. "
+                    "Check its key and url, then run the same command again."
+                ) from error
+            await asyncio.sleep(min(error.wait_seconds or backoff(attempt), 60))
+        finally:
+            await engine.close()
+    return None
