@@ -15,7 +15,7 @@ from crawler.store.texts import fetch_texts, last_text_id
 
 _LOOK_AGAIN_SECONDS = 0.5
 # A model's batches are sorted by length within a lease, so its leases are long.
-_BATCHES_PER_LOCAL_LEASE = 16
+_BATCHES_PER_LOCAL_LEASE = 12
 
 
 @dataclass(frozen=True)

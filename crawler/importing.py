@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from crawler.formats.registry import base_name, files_in, read_file
 from crawler.languages import parse_language
 from crawler.protection import Protected, protect
 from crawler.records import Utterance
-from crawler.store.corpora import Corpus, SourceFile, add_corpus, list_corpora, list_files, save_file
+from crawler.store.corpora import UNLISTED, Corpus, SourceFile, add_corpus, list_corpora, list_files, save_file
 from crawler.store.database import Store
 from crawler.store.texts import intern_in_bulk
 from crawler.store.utterances import Row, read_utterances, replace_rows, to_row
@@ -70,7 +71,7 @@ def find_destination(store: Store, paths: Sequence[Path], name: str | None, lang
                 f'{paths[0]} is not the file that the corpus "{name}" came from. Use --corpus NEW_NAME to keep '
                 f"it apart, or --corpus {name} to add it there; with --replace too, it takes the others' place."
             )
-    if not name.strip() or not name.isprintable() or name in (".", "..") or set(name) & set("/\\"):
+    if not name.strip() or not name.isprintable() or name.startswith(UNLISTED) or set(name) & set("/\\"):
         raise InputError("A corpus needs a name that could be a folder's. Give one with --corpus.")
     code = parse_language(language) if language else None
     corpus = next((corpus for corpus in corpora if corpus.name == name), Corpus(0, name, code or "en"))
@@ -155,6 +156,16 @@ def store_import(store: Store, job: Import) -> ImportReport:
         without_letters,
         *_count_conflicts(everything),
     )
+
+
+def store_lone_text(store: Store, utterance: Utterance, language: str) -> Corpus:
+    """As an unlisted corpus of one utterance."""
+    name = UNLISTED + sha256(repr((language, utterance)).encode()).hexdigest()[:24]
+    rows = make_rows(store.open(create=True), [utterance])
+    with store.writing() as connection:
+        corpus = add_corpus(connection, name, language)
+        replace_rows(connection, corpus, save_file(connection, corpus, Path(name), Path(name), {}, {}), rows)
+    return corpus
 
 
 def _count_conflicts(utterances: Iterable[Utterance]) -> tuple[int, int]:

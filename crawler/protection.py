@@ -1,10 +1,23 @@
 """Values that must survive a round trip travel as stand-ins, and are put back afterwards."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from itertools import permutations
 from typing import NamedTuple
 
 from crawler.records import Utterance
 from crawler.sentences import has_letters
+from crawler.wording import whole_word
+
+PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,80}\}\}|\$?\{[^{}\n]{0,80}\}|%(?:\(\w+\)|\d\$)?[sd]\b|<[A-Z][A-Z_\d]+>")
+ADDRESS = re.compile(
+    r"""\b(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]']"""
+    r"|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+    r"|(?<![\w@])@\w{2,}"
+    r"|(?<![\w.@-])(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|gov|edu|io)\b(?:/[\w/%-]*)?"
+)
+# Engines copy short acronyms, even into other scripts.
+_STAND_INS = ("XYZ", "QRS", "KLM", "TVW", "JKN", "PQZ")
 
 
 class Protected(NamedTuple):
@@ -12,9 +25,45 @@ class Protected(NamedTuple):
     stand_ins: dict[str, str]
 
 
+def _stand_ins(text: str) -> Iterator[str]:
+    spare = ("".join(letters) for letters in permutations("QXZKVJWBGHF", 4))
+    taken = text.upper()
+    return (name for names in (_STAND_INS, spare) for name in names if name not in taken)
+
+
+def _protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
+    """In order. Spans that overlap, or have only white space between them, are one."""
+    text = utterance.text
+    spans = [(entity.start, entity.end) for entity in utterance.entities]
+    spans += [match.span() for pattern in (PLACEHOLDER, ADDRESS) for match in pattern.finditer(text)]
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        # A stand-in must be a word of its own to be found again.
+        while start and text[start - 1].isalnum() and text[start - 1] < "\u0e00":
+            start -= 1
+        while end < len(text) and text[end].isalnum() and text[end] < "\u0e00":
+            end += 1
+        if merged and not text[merged[-1][1] : start].strip():
+            start, end = merged[-1][0], max(end, merged.pop()[1])
+        merged.append((start, end))
+    return merged
+
+
 def protect(utterance: Utterance) -> Protected | None:
-    return Protected(utterance.text.strip(), {}) if has_letters(utterance.text) else None
+    """What to send, or None if there are no words to translate."""
+    text, spans = utterance.text, _protected_spans(utterance)
+    if not spans:
+        return Protected(text.strip(), {}) if has_letters(text) else None
+    sent, rest, position, stand_ins = "", "", 0, {}
+    for (start, end), name in zip(spans, _stand_ins(text), strict=False):
+        sent, rest = sent + text[position:start] + name, rest + text[position:start]
+        stand_ins[name], position = text[start:end], end
+    if not has_letters(rest + text[position:]):
+        # All of it is values. An entity's words may still find a new order; the rest cannot.
+        return Protected(text.strip(), {}) if utterance.entities and has_letters(text) else None
+    return Protected((sent + text[position:]).strip(), stand_ins)
 
 
 def restore(text: str, stand_ins: Mapping[str, str]) -> str:
-    return text
+    pattern = whole_word("X", f"(?:{'|'.join(stand_ins)})")
+    return re.sub(pattern, lambda match: stand_ins.get(match[0].upper(), match[0]), text, flags=re.IGNORECASE)

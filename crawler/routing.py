@@ -56,7 +56,7 @@ class Choice:
                 if forward == back or not self.same_engine
             ]
         if any(route.pivot == corpus.language for route in routes):
-            raise InputError(f"{corpus.language} is the language of {corpus.name}, so it cannot be a pivot.")
+            raise InputError(f"The texts are in {corpus.language}, so {corpus.language} cannot be a pivot.")
         return [Order(corpus, route, self.with_test) for route in dict.fromkeys(routes)]
 
     def covers(self, route: Route) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import sentencex
 
-_WRITTEN_WITHOUT_SPACES = {"zh", "zh-Hant", "ja"}
+WRITTEN_WITHOUT_SPACES = {"zh", "zh-Hant", "ja", "th", "lo", "km", "my"}
 
 
 def has_letters(text: str) -> bool:
@@ -38,7 +38,7 @@ def split_into_pieces(text: str, language: str, longest: int) -> list[str]:
 
 def rejoin(parts: Iterable[str], translations: dict[str, str], language: str) -> str:
     """Replace each part by the translation of its stripped text. Parts without letters stay as they are."""
-    space = "" if language in _WRITTEN_WITHOUT_SPACES else " "
+    space = "" if language in WRITTEN_WITHOUT_SPACES else " "
     joined = []
     for part in parts:
         if has_letters(part):

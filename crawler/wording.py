@@ -15,3 +15,10 @@ def words(text: str) -> list[str]:
 def plain_form(text: str) -> str:
     """Equal for texts that differ only in case, punctuation and spacing."""
     return "".join(words(text)) or text.strip()
+
+
+def whole_word(value: str, pattern: str) -> str:
+    """`pattern`, which matches `value`, but not inside a longer word. Scripts from Thai on have no spaces to go by."""
+    letter = r"[^\W\u0e00-\U0010ffff]"
+    before = f"(?<!{letter})" if re.match(letter, value[:1]) else ""
+    return before + pattern + (f"(?!{letter})" if re.match(letter, value[-1:]) else "")

@@ -8,11 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from crawler.cli.output import duration, plural, say
-from crawler.crawling import Crawl, Plan, Summary, check_engines, plan_crawl
+from crawler.crawling import Crawl, Plan, Summary, check_engines, plan_crawl, run_async
 from crawler.engines.registry import Registry
 from crawler.errors import InputError, ParapivotError
 from crawler.limits import NANODOLLARS, dollars
 from crawler.pool import LaneReport
+from crawler.records import Route
+from crawler.routing import Choice, connect_engines, possible_orders
+from crawler.store.corpora import Corpus
 from crawler.store.database import Store
 from crawler.store.progress import FailureCount
 from crawler.store.requests import Order
@@ -24,8 +27,21 @@ _HEADROOM = 1.5
 def describe_plan(plan: Plan) -> None:
     for notice in plan.notices:
         say(notice)
-    for route, reason in plan.skipped.items():
+    _say_skipped(plan.skipped)
+
+
+def _say_skipped(skipped: dict[Route, str]) -> None:
+    for route, reason in skipped.items():
         say(f"Skipping {route}: {reason}.")
+
+
+def check_routes(registry: Registry, choice: Choice, corpus: Corpus) -> list[Route]:
+    """The routes that can be taken, found out before anything is stored."""
+    orders, skipped = possible_orders(registry, choice.orders(registry, corpus))
+    run_async(connect_engines(registry, orders))
+    orders, more_skipped = possible_orders(registry, orders)
+    _say_skipped(skipped | more_skipped)
+    return [order.route for order in orders]
 
 
 def carry_out(

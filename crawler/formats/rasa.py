@@ -107,8 +107,9 @@ def write(export: Export, file: BinaryIO) -> None:
         blocks.clear()
     for source in sources[1:]:
         _append_blocks(blocks, yaml.load(source))
-    for index in reversed(range(len(blocks))):
-        if _is_generated(blocks[index]):
+    exported = {inline_text(each) for each in export.originals}
+    for index, block in reversed(list(enumerate(blocks))):
+        if _is_generated(block) or ("intent" in block and _keep_examples(block, exported) == 0):
             del blocks[index]
     present = {
         (str(block["intent"]).strip(), marked)
@@ -133,6 +134,24 @@ def write(export: Export, file: BinaryIO) -> None:
     text = io.StringIO()
     yaml.dump(document, text)
     file.write(text.getvalue().encode())
+
+
+def _keep_examples(block: Any, exported: set[str]) -> int | None:
+    """Drop the examples that the export leaves out. Returns how many stay, or None if all do."""
+    examples = block.get("examples")
+    marked = list(_examples(examples))
+    unwanted = set(marked) - exported
+    if not unwanted:
+        return None
+    if isinstance(examples, list):
+        for index in reversed([index for index, text in enumerate(marked) if text in unwanted]):
+            del examples[index]
+    else:
+        lines = examples.splitlines(keepends=True)
+        block["examples"] = LiteralScalarString(
+            "".join(line for line in lines if line.strip()[1:].strip() not in unwanted)
+        )
+    return sum(text in exported for text in marked)
 
 
 def _append_blocks(blocks: Any, document: Any) -> None:

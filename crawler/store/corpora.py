@@ -10,6 +10,10 @@ from crawler.errors import InputError
 from crawler.store.database import find_or_add
 from crawler.store.schema import corpora, files
 
+# A text that is paraphrased on the spot gets a corpus of its own, which no list or view shows.
+UNLISTED = "."
+IS_LISTED = ~corpora.c.name.startswith(UNLISTED)
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -29,7 +33,7 @@ class SourceFile:
 
 
 def list_corpora(connection: Connection) -> list[Corpus]:
-    return [Corpus(*row) for row in connection.execute(select(corpora).order_by(corpora.c.name))]
+    return [Corpus(*row) for row in connection.execute(select(corpora).where(IS_LISTED).order_by(corpora.c.name))]
 
 
 def choose_corpus(connection: Connection, name: str | None) -> Corpus:

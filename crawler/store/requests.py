@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, or_, select, update
 
 from crawler.records import Route
-from crawler.store.corpora import Corpus
+from crawler.store.corpora import IS_LISTED, Corpus
 from crawler.store.database import find_or_add, insert
 from crawler.store.round_trips import delete_round_trips
 from crawler.store.schema import CRAWLED, corpora, directions, engines, requests, round_trips, routes
@@ -45,8 +45,7 @@ def list_requests(connection: Connection, corpus: Corpus | None = None) -> list[
         .select_from(requests.join(corpora).join(routes))
         .order_by(corpora.c.name, routes.c.id)
     )
-    if corpus:
-        query = query.where(corpora.c.id == corpus.id)
+    query = query.where(corpora.c.id == corpus.id if corpus else IS_LISTED)
     return [
         Request(
             Corpus(row.corpus_id, row.name, row.language),

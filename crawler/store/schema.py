@@ -231,7 +231,7 @@ pair_checks = Table(
     metadata,
     _round_trip_key(),
     _required("checker", Text),
-    _required("meaning", Double),
+    Column("meaning", Double),
     _required("change", Double),
     Column("reason", Text),
     Column("not_run", Text),

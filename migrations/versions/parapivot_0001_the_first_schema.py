@@ -19,7 +19,7 @@ VIEWS = {
         JOIN texts original ON original.id = u.text_id
         JOIN texts result ON result.id = t.paraphrase_id
         LEFT JOIN texts middle ON middle.id = t.pivot_text_id
-        WHERE NOT u.retired
+        WHERE NOT u.retired AND substr(c.name, 1, 1) <> '.'
     """,
     "scored_paraphrases": """
         SELECT p.*, u.split, b.bleu, k.meaning, k.change, k.reason, k.not_run, e.verdict
@@ -260,7 +260,7 @@ def upgrade() -> None:
         "pair_checks",
         sa.Column("round_trip_id", ROW_ID, nullable=False),
         sa.Column("checker", sa.Text(), nullable=False),
-        sa.Column("meaning", sa.Double(), nullable=False),
+        sa.Column("meaning", sa.Double(), nullable=True),
         sa.Column("change", sa.Double(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("not_run", sa.Text(), nullable=True),

@@ -63,7 +63,7 @@ class LocalEngine(Engine):
         self.name, self.kind, self._local = name, settings.kind, settings
         self._replicas = settings.threads or usable_cores()
         # One batch more than there are replicas, so that none idles while a reply is stored.
-        self.limits = Limits(48, 8_000, longest_text=8_000, concurrency=self._replicas + 1)
+        self.limits = Limits(96, 8_000, longest_text=8_000, concurrency=self._replicas + 1)
         self._threads = ThreadPoolExecutor(self.limits.concurrency, thread_name_prefix=name)
         self._refused: set[Pair] = set()
 

@@ -1,0 +1,117 @@
+"""The ways in which a translation breaks: loops, lost endings, unknown tokens and words left in the pivot."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from functools import cache, lru_cache
+
+from crawler.sentences import WRITTEN_WITHOUT_SPACES, has_letters, split_sentences
+from crawler.wording import words
+
+_DEBRIS = re.compile(
+    r"<unk>|<pad>|</?s>|<extra_id_\d+>|[⁇\ufffd▁\0-\x08\x0b-\x1f]|&#?\w+;|\][({]|(?<!\w)[*#](?=[^\W\d])"
+)
+_DANGLING = {"the", "a", "an", "my", "your", "our", "their", "and", "or", "but", "if", "because", "than"}
+_COURTESIES = {"please", "pls", "plz", "thanks", "thank", "you"}
+_SPELLING = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
+# Zipf frequencies: 3 is once in a million words, and 4 ten times.
+_COMMON, _RARE, _TELLING_GAP = 4.3, 2.5, 1.5
+
+
+def units(text: str, language: str) -> list[str]:
+    """Words, or characters where a language has no spaces."""
+    return list("".join(words(text))) if language in WRITTEN_WITHOUT_SPACES else words(text)
+
+
+def is_loop(source: list[str], paraphrase: list[str]) -> bool:
+    if len(paraphrase) > 2 * len(source) + 3:
+        return True
+
+    def repeats(text: list[str]) -> tuple[int, int]:
+        stutters = sum(text[i : i + n] == text[i + n : i + 2 * n] for n in (1, 2) for i in range(len(text) - n))
+        trigrams = Counter(zip(text, text[1:], text[2:], strict=False))
+        return stutters, trigrams.total() - len(trigrams)
+
+    (stutters, echoes), (own_stutters, own_echoes) = repeats(paraphrase), repeats(source)
+    # A long text repeats a few phrases by chance.
+    slack = len(source) // 30
+    return stutters > own_stutters + slack or echoes > own_echoes + slack + own_echoes // 4
+
+
+def is_cut_off(source_text: str, paraphrase_text: str, source: list[str], paraphrase: list[str], language: str) -> bool:
+    if not paraphrase or 2 * len(paraphrase) < len(source):
+        return True
+    if paraphrase == source[: len(paraphrase)] and not _COURTESIES.issuperset(source[len(paraphrase) :]):
+        return True
+    if language == "en" and paraphrase[-1] in _DANGLING and source[-1] not in _DANGLING:
+        return True
+    parts, kept = _parts(source_text, language), len(_parts(paraphrase_text, language))
+    # Sentences may merge, but then their words are still there.
+    shortest = min((len(units(part, language)) for part in parts), default=0)
+    return kept < len(parts) and len(source) - len(paraphrase) >= max(1, 0.6 * shortest)
+
+
+@lru_cache(maxsize=1024)
+def _parts(text: str, language: str) -> list[str]:
+    """Sentences, cut again at emoji, where models like to stop."""
+    sentences = split_sentences(text, language, len(text))
+    return [
+        part
+        for each in sentences
+        for part in re.split("[\u2600-\u27bf\U0001f000-\U0001faff]", each)
+        if has_letters(part)
+    ]
+
+
+def has_debris(source: str, paraphrase: str) -> bool:
+    return bool(Counter(_DEBRIS.findall(paraphrase)) - Counter(_DEBRIS.findall(source)))
+
+
+@cache
+def _frequencies(language: str) -> dict[str, float] | None:
+    import wordfreq
+
+    code = language.split("-")[0]
+    if language in WRITTEN_WITHOUT_SPACES or code not in wordfreq.available_languages():
+        return None
+    return dict(wordfreq.get_frequency_dict(code))
+
+
+def _zipf(word: str, frequencies: dict[str, float]) -> float:
+    frequency = frequencies.get(word) or frequencies.get(word.removesuffix("'s"))
+    return math.log10(frequency) + 9 if frequency else 0
+
+
+def can_check_vocabulary(language: str) -> bool:
+    return _frequencies(language) is not None
+
+
+def _spellings(text: str) -> set[str]:
+    return set(_SPELLING.findall(text.casefold().replace("’", "'")))
+
+
+def _scripts(text: str) -> set[str]:
+    return {unicodedata.name(letter, "?").split()[0] for letter in set(text) if letter.isalpha()}
+
+
+def has_pivot_words(source: str, paraphrase: str, language: str, pivot: str, pivot_text: str) -> bool:
+    """A new word that is far commoner in the pivot, or that is rare and came straight from the pivot text."""
+    own = _frequencies(language)
+    if own is None:
+        return False
+    if not paraphrase.isascii() and _scripts(paraphrase) - _scripts(source):
+        return True
+    for word in _spellings(paraphrase) - _spellings(source):
+        if (zipf := _zipf(word, own)) < _COMMON:
+            if _zipf(word, _frequencies(pivot) or {}) - zipf >= _TELLING_GAP:
+                return True
+            if zipf < _RARE and word in _spellings(pivot_text):
+                return True
+    return False
+
+
+def has_invented_words(source: str, paraphrase: str, language: str) -> bool:
+    """Only in English: other languages coin compounds and inflections that no list has."""
+    own = _frequencies(language) if language == "en" else None
+    return own is not None and any(not _zipf(word, own) for word in _spellings(paraphrase) - _spellings(source))

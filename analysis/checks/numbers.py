@@ -1,0 +1,73 @@
+"""The numbers in a text, however they are written."""
+
+import re
+import unicodedata
+
+_DECIMAL_POINT = {"en", "zh", "ja", "ko", "he", "hi", "th", "ar", "ms", "fil"}
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth"
+_VALUES = (
+    {word: value for value, word in enumerate(_SMALL.split())}
+    | {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)}
+    | {word: value for value, word in enumerate(_ORDINALS.split(), start=3)}
+    | {"twice": 2, "dozen": 12}
+)
+_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+_WORD = "|".join([*_VALUES, *_SCALES])
+_SPELT = re.compile(rf"\b(?:{_WORD})\b(?:(?:[ -]|(?<=hundred) and )(?:{_WORD})\b)*")
+_UNITS = {
+    "$": r"\$|\b(?:usd|dollar\w*|bucks?|dólar\w*)\b",
+    "€": r"€|\b(?:eur|euros?)\b",
+    "£": r"£|\b(?:gbp|pounds?|quid|pfund)\b",
+    "¥": r"¥|\b(?:yen|yuan)\b",
+    "%": r"%|\b(?:per ?cent|prozent)\b",
+}
+_UNIT = re.compile("|".join(f"({pattern})" for pattern in _UNITS.values()))
+
+
+def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"\d{{1,3}}(?:[{grouping} ']\d{{3}})+(?!\d)|\d+"
+    return re.compile(rf"((?<![\w-])[-−](?=\d))?({whole})(?:[{decimal}](\d+))?")
+
+
+_NUMBER = {True: _number_pattern(".", ","), False: _number_pattern(",", ".")}
+
+
+def _to_digits(match: re.Match[str]) -> str:
+    numbers: list[int] = []
+    total = part = 0
+    room = 10**12
+    for word in re.findall(_WORD.replace("|", r"\b|") + r"\b", match[0]):
+        if word in _SCALES:
+            total, part = (total, (part or 1) * 100) if word == "hundred" else (total + (part or 1) * _SCALES[word], 0)
+            room = _SCALES[word]
+            continue
+        if _VALUES[word] >= room:  # "four five" is two numbers.
+            numbers.append(total + part)
+            total = part = 0
+        part += _VALUES[word]
+        room = 10 if _VALUES[word] >= 20 else 0
+    return ";".join(map(str, [*numbers, total + part]))
+
+
+def _numbers(text: str, language: str, spelt_one: bool) -> list[str]:
+    if language == "en":
+        # Alone, "one" is more often a pronoun than a count.
+        text = _SPELT.sub(lambda match: match[0] if match[0] == "one" and not spelt_one else _to_digits(match), text)
+    return [
+        ("-" if sign else "") + re.sub(r"\D", "", whole) + f".{fraction}".rstrip("0").rstrip(".")
+        for sign, whole, fraction in _NUMBER[language.split("-")[0] in _DECIMAL_POINT].findall(text)
+    ]
+
+
+def same_numbers(source: str, paraphrase: str, language: str) -> bool:
+    """The same numbers in the same order, in the same currencies."""
+    first, second = (unicodedata.normalize("NFKC", text).lower() for text in (source, paraphrase))
+    units = [{match.lastindex for match in _UNIT.finditer(text)} for text in (first, second)]
+    return units[0] == units[1] and any(
+        _numbers(first, language, spelt_one) == _numbers(second, language, spelt_one) for spelt_one in (False, True)
+    )

@@ -1,0 +1,117 @@
+"""The training file: every original, each followed by its chosen paraphrases."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import delete, select
+
+from analysis.checks.entities import find_entities
+from analysis.judging import Judged
+from analysis.selection import DEFAULT_PER_UTTERANCE, KEPT, Selection, select_paraphrases
+from crawler.errors import InputError
+from crawler.formats.base import Export, ExportRow
+from crawler.formats.registry import format_of, write_file
+from crawler.records import Utterance
+from crawler.store.corpora import list_files
+from crawler.store.database import Store
+from crawler.store.schema import export_verdicts, round_trips, utterances
+from crawler.wording import plain_form
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    originals: int
+    verdicts: Counter[str]
+    # Originals with fewer paraphrases than were asked for, and with none.
+    short: int
+    bare: int
+    also_in_test: int
+    altered: Counter[str]
+
+    @property
+    def kept(self) -> int:
+        return self.verdicts[KEPT]
+
+
+def check_target(store: Store, path: Path, force: bool = False, inputs: tuple[Path, ...] = ()) -> None:
+    """Refuses, before any work is done, a file that cannot or must not be written."""
+    format_of(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if not path.exists():
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise InputError(f"Cannot write {path}: {folder} is not a folder that can be written to.")
+        return
+    if store.path and store.exists() and path.samefile(store.path):
+        raise InputError(f"{path} is the store. Name another file.")
+    if store.exists():
+        with store.open().reading() as connection:
+            inputs = (*inputs, *(file.path for file in list_files(connection)))
+    if not force and any(each.exists() and path.samefile(each) for each in inputs):
+        raise InputError(f"{path} is an input file. Write elsewhere, or use `export --force`.")
+
+
+def choose_for_export(judged: Judged, per_utterance: int = DEFAULT_PER_UTTERANCE, balance: bool = False) -> Selection:
+    """A training row whose text is also a test text is left out, with its paraphrases."""
+    everything = judged.data.utterances
+    test_forms = {plain_form(each.text) for each in everything if each.split == "test"}
+    train = [
+        position
+        for position, each in enumerate(everything)
+        if each.split == "train" and not (test_forms and plain_form(each.text) in test_forms)
+    ]
+    selection = select_paraphrases(judged, train, test_forms, per_utterance, balance)
+    for row, position in enumerate(judged.data.utterance.tolist()):
+        selection.verdicts.setdefault(row, "test_utterance" if everything[position].split == "test" else "equals_test")
+    return selection
+
+
+def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -> Iterator[ExportRow]:
+    data = judged.data
+    for position, original in enumerate(data.utterances):
+        if position in selection.chosen or (with_test and original.split == "test"):
+            yield ExportRow(original)
+        rows = selection.chosen.get(position, ())
+        for row in rows:
+            text = data.paraphrases[row].strip()
+            paraphrase = Utterance(text, original.labels, find_entities(original, text) or (), original.group)
+            yield ExportRow(paraphrase, 1 / len(rows), original.text, data.routes[data.route[row]])
+
+
+def export(
+    judged: Judged, selection: Selection, path: Path, per_utterance: int, with_test: bool = False
+) -> ExportReport:
+    data = judged.data
+    if not selection.chosen:
+        raise InputError(f"The corpus {data.corpus.name} has no training utterances to export.")
+    originals = [
+        each
+        for position, each in enumerate(data.utterances)
+        if position in selection.chosen or (with_test and each.split == "test")
+    ]
+    with data.store.reading() as connection:
+        layouts = [file.layout for file in list_files(connection, data.corpus)]
+    job = Export(export_rows(judged, selection, with_test), layouts, originals)
+    write_file(path, job)
+    _record_verdicts(judged, selection)
+    return ExportReport(
+        len(originals),
+        Counter(selection.verdicts.values()),
+        sum(len(rows) < per_utterance for rows in selection.chosen.values()),
+        sum(not rows for rows in selection.chosen.values()),
+        sum(each.split == "train" for each in data.utterances) - len(selection.chosen),
+        +job.altered,
+    )
+
+
+def _record_verdicts(judged: Judged, selection: Selection) -> None:
+    data = judged.data
+    of_corpus = select(round_trips.c.id).join(utterances).where(utterances.c.corpus_id == data.corpus.id)
+    with data.store.writing() as connection:
+        connection.execute(delete(export_verdicts).where(export_verdicts.c.round_trip_id.in_(of_corpus)))
+    ids = data.ids.tolist()
+    data.save(export_verdicts, ((ids[row], verdict) for row, verdict in selection.verdicts.items()))

@@ -1,0 +1,49 @@
+"""Looking at single utterances and their paraphrases."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from analysis.dataset import Dataset
+from analysis.differences import mark_changes
+from analysis.judging import Judged
+from analysis.selection import KEPT, Selection
+from crawler.errors import InputError
+
+
+def find_utterances(data: Dataset, query: str) -> list[int]:
+    """Positions of the utterances with that text, else with that id, else that contain it."""
+    texts = [each.text for each in data.utterances]
+    found = (
+        [position for position, text in enumerate(texts) if text == query]
+        or [position for position, utterance_id in enumerate(data.utterance_ids) if str(utterance_id) == query]
+        or [position for position, text in enumerate(texts) if query.casefold() in text.casefold()]
+    )
+    if not found:
+        raise InputError(f'No utterance of {data.corpus.name} has "{query}" as its id or in its text.')
+    return found
+
+
+def describe_paraphrases(judged: Judged, selection: Selection, positions: Sequence[int]) -> list[dict[str, Any]]:
+    data = judged.data
+    rows = np.flatnonzero(np.isin(data.utterance, positions))
+    pivot_texts = data.fetch(data.pivot_text_id[rows])
+    described = []
+    for row in sorted(rows.tolist(), key=lambda row: (data.utterance[row], selection.verdicts[row] != KEPT)):
+        source, route = data.utterances[data.utterance[row]].text, data.routes[data.route[row]]
+        described.append(
+            {
+                "utterance_id": data.utterance_ids[data.utterance[row]],
+                "utterance": source,
+                "route": str(route),
+                "pivot": route.pivot,
+                "pivot_text": pivot_texts.get(data.pivot_text_id[row]),
+                "paraphrase": data.paraphrases[row],
+                "changed": [words for words, changed in mark_changes(source, data.paraphrases[row]) if changed],
+                "meaning": None if math.isnan(judged.meaning[row]) else float(judged.meaning[row]),
+                "verdict": selection.verdicts[row],
+            }
+        )
+    return described

@@ -1,0 +1,1 @@
+"""Sentence embeddings on ONNX Runtime, cached in the store."""

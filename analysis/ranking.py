@@ -1,0 +1,83 @@
+"""Pivots, engines, routes, families or labels, ranked by their paraphrases' mean scores."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+
+from analysis.bleu import DEFAULT_ORDER, Indices, Scores, sentence_bleu, tokenise
+from analysis.bootstrap import mean_intervals
+from analysis.dataset import Dataset
+from analysis.families import family_of
+from analysis.judging import Judged
+from crawler.records import Route
+from crawler.store.schema import bleu_scores
+
+Grouping = Literal["pivot", "engines", "route", "family", "label"]
+ROUTE_KEYS: dict[str, Callable[[Route], str]] = {
+    "pivot": lambda route: route.pivot,
+    "engines": lambda route: f"{route.forward_engine}:{route.back_engine}",
+    "route": str,
+    "family": lambda route: family_of(route.pivot),
+}
+
+
+def score_bleu(data: Dataset, order: int = DEFAULT_ORDER) -> Scores:
+    """Each paraphrase against its utterance. Scores at the default order are stored for SQL."""
+    stored = data.stored(bleu_scores) if order == DEFAULT_ORDER else {}
+    scores = np.array([stored[key][1] if key in stored else np.nan for key in data.ids.tolist()])
+    missing = np.flatnonzero(np.isnan(scores))
+    text_ids, positions = np.unique([data.paraphrase_id[missing], data.source_id[missing]], return_inverse=True)
+    positions = positions.reshape(2, -1)
+    pairs, pair_of = np.unique(positions[0] * len(text_ids) + positions[1], return_inverse=True)
+    texts = data.fetch(text_ids)
+    tokens = tokenise(map(texts.__getitem__, text_ids.tolist()))
+    scores[missing] = sentence_bleu(tokens, *np.divmod(pairs, max(1, len(text_ids))), order)[pair_of]
+    if order == DEFAULT_ORDER:
+        data.save(bleu_scores, zip(data.ids[missing].tolist(), scores[missing].tolist(), strict=True))
+    return scores
+
+
+def _groups(data: Dataset, by: Grouping) -> tuple[list[str], Indices, Indices]:
+    """The groups' names, and matching arrays of rows and of their groups. A row counts under each of its labels."""
+    if by == "label":
+        labels = [data.utterances[position].labels or ("",) for position in data.utterance.tolist()]
+        rows = np.repeat(np.arange(len(data)), list(map(len, labels)))
+        names = sorted({label for each in labels for label in each})
+        index = {name: position for position, name in enumerate(names)}
+        return names, rows, np.array([index[label] for each in labels for label in each])
+    keys = np.array(list(map(ROUTE_KEYS[by], data.routes)))
+    present = np.unique(keys[np.unique(data.route)])
+    return present.tolist(), np.arange(len(data)), np.searchsorted(present, keys)[data.route]
+
+
+def rank(
+    data: Dataset, judged: Judged | None, by: Grouping = "pivot", order: int = DEFAULT_ORDER, seed: int = 0
+) -> list[dict[str, Any]]:
+    """A row per group, lowest BLEU first, with 95% intervals over utterances."""
+    names, rows, groups = _groups(data, by)
+    columns = {"bleu": score_bleu(data, order), "copies": (data.source_id == data.paraphrase_id).astype(np.float64)}
+    if judged:
+        columns |= {"meaning": judged.meaning, "passed": judged.passes, "quality": judged.quality}
+    counts = np.bincount(groups)
+    table: list[dict[str, Any]] = [{by: name} for name in names]
+    for row, count in zip(table, counts.tolist(), strict=True):
+        if by in ("engines", "route"):
+            parts = row[by].split(":")
+            row |= {"forward_engine": parts[0], "back_engine": parts[-1]} | (
+                {"pivot": parts[1]} if by == "route" else {}
+            )
+        row["count"] = count
+    for column, values in columns.items():
+        known = not np.isnan(values).any()
+        for row, mean in zip(table, (np.bincount(groups, values[rows]) / counts).tolist(), strict=True):
+            row[column] = mean if known else None
+        if column in ("bleu", "quality") and known:
+            intervals = mean_intervals(values[rows], groups, data.utterance[rows], seed)
+            for row, (low, high) in zip(table, intervals, strict=True):
+                row |= {f"{column}_low": low, f"{column}_high": high}
+    return sorted(table, key=lambda row: row["bleu"])
+
+
+def by_quality(table: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(table, key=lambda row: (-(row["quality"] or 0), -(row["meaning"] or 0)))
