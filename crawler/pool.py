@@ -81,6 +81,8 @@ class Pool:
                     helper.cancel()
         except ExceptionGroup as errors:
             raise _first_cause(errors) from None
+        finally:
+            self._holder.end()
         await self._writer.run(self._holder.release_all)
 
     async def _run_lane(self, lane: Lane) -> None:

@@ -32,7 +32,7 @@ def _stand_ins(text: str) -> Iterator[str]:
 
 
 def _protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
-    """In order. Spans that overlap, or have only white space between them, are one."""
+    """In order. Spans that overlap or touch are one."""
     text = utterance.text
     spans = [(entity.start, entity.end) for entity in utterance.entities]
     spans += [match.span() for pattern in (PLACEHOLDER, ADDRESS) for match in pattern.finditer(text)]
@@ -43,7 +43,7 @@ def _protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
             start -= 1
         while end < len(text) and text[end].isalnum() and text[end] < "\u0e00":
             end += 1
-        if merged and not text[merged[-1][1] : start].strip():
+        if merged and start <= merged[-1][1]:
             start, end = merged[-1][0], max(end, merged.pop()[1])
         merged.append((start, end))
     return merged
@@ -58,8 +58,8 @@ def protect(utterance: Utterance) -> Protected | None:
     for (start, end), name in zip(spans, _stand_ins(text), strict=False):
         sent, rest = sent + text[position:start] + name, rest + text[position:start]
         stand_ins[name], position = text[start:end], end
-    if not has_letters(rest + text[position:]):
-        # All of it is values. An entity's words may still find a new order; the rest cannot.
+    if not has_letters(rest + text[position:]) and len(utterance.entities) < 2:
+        # All of it is one value, and a stand-in alone would only come back as it went.
         return Protected(text.strip(), {}) if utterance.entities and has_letters(text) else None
     return Protected((sent + text[position:]).strip(), stand_ins)
 

@@ -1,7 +1,6 @@
 """An ONNX graph for a BERT, XLM-R or MPNet sentence encoder, built from its published weights.
 
-Exporting one would need PyTorch, and the exports on the hub quantise each batch as a whole, which makes a text's
-embedding depend on its neighbours. Here each token is quantised by itself. A batch holds texts of one length,
+Exporting one would need PyTorch, and not every model is published with one. A batch holds texts of one length,
 so there is no padding to mask.
 """
 

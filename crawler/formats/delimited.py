@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -55,9 +56,17 @@ def _fit(text: str, separator: str, wanted: Collection[str]) -> tuple[int, int]:
     return 0, max(map(widths.count, widths), default=0)
 
 
+def _has_sound_quotes(text: str, separator: str) -> bool:
+    try:
+        deque(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True), maxlen=0)
+    except csv.Error:
+        return False
+    return True
+
+
 def _parse(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     # Many programs write TSV with no quoting at all, so a quote there may be the text's own.
-    unquoted = separator == "\t" and re.search(r'(?:^|\t)"(?!(?:[^"]|"")*+"(?:\t|\r?$))', text, re.MULTILINE)
+    unquoted = separator == "\t" and not _has_sound_quotes(text, separator)
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=separator,

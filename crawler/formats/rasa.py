@@ -127,7 +127,7 @@ def write(export: Export, file: BinaryIO) -> None:
     for (generated, intent), rows in sorted(new.items(), key=lambda item: item[0][0]):
         block = CommentedMap(intent=_scalar(intent))
         if generated:
-            origins = [{"source": _scalar(row.source or ""), "route": _scalar(str(row.route))} for _, row in rows]
+            origins = [_origin(row) for _, row in rows]
             block["metadata"] = _MARK | {"origins": origins}
         block["examples"] = LiteralScalarString("".join(f"- {line}\n" for line, _ in rows))
         blocks.append(block)
@@ -171,6 +171,12 @@ def _example_line(utterance: Utterance, export: Export) -> str:
     if len(parse_markup(line)[1]) != len(utterance.entities):
         raise ValueError(f'Rasa would misread the brackets in "{utterance.text[:60]}".')
     return line.strip()
+
+
+def _origin(row: ExportRow) -> CommentedMap:
+    origin = CommentedMap(route=_scalar(str(row.route)), source=_scalar(row.source or ""))
+    origin.fa.set_flow_style()
+    return origin
 
 
 def _scalar(text: str) -> str:

@@ -1,5 +1,7 @@
 """Leases: which process is translating which range of texts."""
 
+from itertools import count
+
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from crawler.machine import is_running, machine_name, process_name
@@ -16,10 +18,18 @@ _FIND = select(leases.c.id).where(leases.c.id == bindparam("lease"))
 _RELEASE = delete(leases).where(leases.c.id == bindparam("lease"))
 
 
+_serial_numbers = count()
+# A crawl that could not write to the store leaves its leases behind, in a process that may well live on.
+_ended: set[str] = set()
+
+
 class Leaseholder:
     def __init__(self) -> None:
-        self._owner = {"machine": machine_name(), "process": process_name()}
+        self._owner = {"machine": machine_name(), "process": f"{process_name()} {next(_serial_numbers)}"}
         self._renewed_at: float | None = None
+
+    def end(self) -> None:
+        _ended.add(self._owner["process"])
 
     def take(self, connection: Connection, direction_id: int, first: int, last: int) -> int:
         lease = {"direction_id": direction_id, "first_text_id": first, "last_text_id": last}
@@ -35,7 +45,8 @@ class Leaseholder:
         for lease in connection.execute(select(leases).where(leases.c.renewed_at != time)).all():
             here = lease.machine == self._owner["machine"]
             expired = time - lease.renewed_at > (_LIVE_PROCESS_SECONDS if here else LEASE_SECONDS)
-            if (here and not is_running(lease.process)) or (expired and not was_locked_out):
+            gone = here and (lease.process in _ended or not is_running(lease.process.split()[0]))
+            if gone or (expired and not was_locked_out):
                 release(connection, lease.id)
 
     def release_all(self, connection: Connection) -> None:

@@ -121,7 +121,8 @@ def _convert(source: Path, target: Path) -> None:
     command = [sys.executable, "-P", str(Path(__file__).with_name("convert.py")), str(source), str(target)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode:
-        raise ValueError((result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1])
+        last_line = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
+        raise ValueError(last_line.split("Error: ")[-1])
 
 
 def _assemble(parts: list[str], outcomes: dict[str, Outcome], language: str) -> Outcome:

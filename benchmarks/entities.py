@@ -1,0 +1,46 @@
+"""How many of the Rasa file's annotated examples keep a changed paraphrase, over four flan-t5 pivots."""
+
+from analysis.checks.entities import find_entities
+from analysis.dataset import load_dataset
+from analysis.exporting import choose_for_export
+from analysis.judging import judge
+from benchmarks.support import FOUR_PIVOTS, data_folder, parapivot, work_folder
+from crawler.protection import protect
+from crawler.store.corpora import choose_corpus
+from crawler.store.database import Store
+from crawler.wording import plain_form
+
+
+def main():
+    db = work_folder() / "rasa.db"
+    parapivot("import", data_folder() / "rasa/financial-demo/nlu.yml", "--db", db)
+    parapivot("crawl", "--engine", "flan-t5", "--pivot", FOUR_PIVOTS, "--db", db)
+    with Store(db) as store:
+        with store.reading() as connection:
+            data = load_dataset(store, choose_corpus(connection, None))
+        judged = judge(data)
+        exported = {position for position, rows in choose_for_export(judged).chosen.items() if rows}
+        changed, passing = set(), set()
+        for position, text, reason in zip(data.utterance.tolist(), data.paraphrases, judged.reasons, strict=True):
+            source = data.utterances[position]
+            if plain_form(text) != plain_form(source.text) and find_entities(source, text):
+                changed.add(position)
+            if reason is None:
+                passing.add(position)
+    annotated = [position for position, each in enumerate(data.utterances) if each.entities]
+    groups = {
+        "all annotated": annotated,
+        "even half (used to choose the stand-ins)": annotated[::2],
+        "odd half": annotated[1::2],
+        "with words outside their entities": [each for each in annotated if protect(data.utterances[each]).stand_ins],
+    }
+    for name, positions in groups.items():
+        shares = [len(found.intersection(positions)) / len(positions) for found in (changed, passing, exported)]
+        print(
+            f"{name}: {len(positions)}; changed with entities {shares[0]:.1%}, "
+            f"passing the pair checks {shares[1]:.1%}, exported {shares[2]:.1%}"
+        )
+
+
+if __name__ == "__main__":
+    main()

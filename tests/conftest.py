@@ -1,0 +1,64 @@
+import os
+import uuid
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from sqlalchemy import create_engine, make_url
+
+from tests.project import Project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def server_url(variable, what):
+    if variable not in os.environ:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}: set {variable}, as .ci/servers does")
+    return os.environ[variable]
+
+
+@pytest.fixture
+def apertium_url():
+    return server_url("PARAPIVOT_TEST_APERTIUM", "an Apertium server")
+
+
+@pytest.fixture
+def postgres_url():
+    url = make_url(server_url("PARAPIVOT_TEST_POSTGRES", "a PostgreSQL server"))
+    name = f"test_{uuid.uuid4().hex}"
+    engine = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield url.set(database=name).render_as_string(hide_password=False)
+        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    engine.dispose()
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "PARAPIVOT_DATA" not in os.environ:
+        pytest.skip("needs the public corpora: set PARAPIVOT_DATA")
+    return Path(__file__).parent.parent / os.environ["PARAPIVOT_DATA"]
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty folder to work in, with a SQLite store."""
+    monkeypatch.chdir(tmp_path)
+    for variable in [
+        name for name in os.environ if name.startswith(("OPENAI_", "AZURE_", "DEEPL_", "GOOGLE_", "YANDEX_"))
+    ]:
+        monkeypatch.delenv(variable)
+    monkeypatch.delenv("PARAPIVOT_DB", raising=False)
+    monkeypatch.delenv("PARAPIVOT_DEBUG", raising=False)
+    with Project(tmp_path, monkeypatch) as project:
+        yield project
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either(request, project, monkeypatch):
+    """The same, once on each database."""
+    if request.param == "postgres":
+        monkeypatch.setenv("PARAPIVOT_DB", request.getfixturevalue("postgres_url"))
+    return project

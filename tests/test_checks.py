@@ -1,0 +1,129 @@
+"""Checks on one pair of texts, and protecting values on the way. The examples are model-written."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis.checks.entities import find_entities
+from analysis.checks.pair import check_wording
+from analysis.meaning.encoder import ENGLISH, MULTILINGUAL, Encoder
+from crawler.formats.markup import parse_markup, render_markup
+from crawler.protection import protect, restore
+from crawler.records import Entity, Utterance
+from tests.tiny_models import example_texts
+
+
+def utterance(marked):
+    text, entities = parse_markup(marked)
+    return Utterance(text, entities=entities)
+
+
+@pytest.mark.parametrize(
+    ("source", "paraphrase", "reason"),
+    [
+        ("Where's my card?", "wheres my  CARD", "copy"),
+        ("move $417.25 to savings", "transfer $417.25 into savings", None),
+        ("move $417.25 to savings", "transfer 417.25 dollars into savings", None),
+        ("move $417.25 to savings", "move $417.52 to savings", "changed_number"),
+        ("move $417.25 to savings", "move $41725 to savings", "changed_number"),
+        ("move $417.25 to savings", "transfer €417.25 into savings", "changed_number"),
+        ("I offer 60,000 a year", "I propose 60 000 per year", None),
+        ("set it to -5", "put it on 5", "changed_number"),
+        ("move it from 5 to 10", "shift it from 10 to 5", "changed_number"),
+        ("I waited two weeks", "I have waited 2 weeks", None),
+        ("I waited two weeks", "I have waited three weeks", "changed_number"),
+        ("send one hundred and twenty five", "please transfer 125", None),
+        ("I need a new one", "I need a new card", None),
+        ("do not cancel my order", "cancel my order", "flipped_negation"),
+        ("do not cancel my order", "please don’t cancel my order", None),
+        ("I disagree", "I don't agree", None),
+        ("I disagree", "I don't disagree", "flipped_negation"),
+        ("I agree with you", "I disagree with you", "flipped_negation"),
+        ("lock my card", "unlock my card", "flipped_negation"),
+        ("I accept the offer", "I reject the offer", "flipped_negation"),
+        ("I can't log in", "I am unable to log in", None),
+        ("my card is not working", "my card is broken", None),
+        ("send {{amount}} to {payee}", "transfer {{amount}} to {payee}", None),
+        ("send {{amount}} to {payee}", "transfer {amount} to {payee}", "changed_placeholder"),
+        ("send {{amount}} to {payee}", "to {payee} send {{amount}} for {payee}", "changed_placeholder"),
+        ("open https://example.org/a1 now", "now visit https://example.org/a1.", None),
+        ("open https://example.org/a1 now", "now visit https://example.org/a2", "changed_address"),
+        ("write to ann@example.org", "mail Ann@example.org", "changed_address"),
+        ("fly to [Oslo](city)", "a flight to Bergen", "changed_entity"),
+        ("pay [Ann](who) now", "pay Anna right now", "changed_entity"),
+        ('I can\'t find "R&D" costs', "I cannot locate &quot;R&amp;D&quot; costs", "unknown_tokens"),
+        ("is 7>3, and what is &gt;", "is 7>3, and what does &gt; mean", None),
+        ("thanks 🙏 now close my account", "thanks <unk> now shut my account", "unknown_tokens"),
+        ("thanks 🙏 now close my account", "thank you 🙏", "cut_off"),
+        ("thanks 🙏 now close my account", "thank you, now shut my account", None),
+        ("My card broke. Send a new one. Is it free?", "My card has broken. Send a new one.", "cut_off"),
+        ("please close my account today", "please shut down my", "cut_off"),
+        ("pls refund!!! gracias ...", "please refund refund refund", "loop"),
+        ("pls refund!!! gracias ...", "please reimburse, gracias", None),
+        ("pls refund!!! gracias ...", "bitte refund, gracias", "pivot_language"),
+        ("where is my card", "where is my карта", "pivot_language"),
+        ("where is my card", "where is my cardlokation", "unknown_tokens"),
+    ],
+)
+def test_a_pair_gets_the_right_verdict(source, paraphrase, reason):
+    assert check_wording(utterance(source), paraphrase, "en", "de") == reason
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "paraphrase", "reason"),
+    [
+        ("de", "Überweise 1.500,50 €", "Sende 1500,5 Euro", None),
+        ("de", "Bitte nicht stornieren", "Bitte jetzt stornieren", "flipped_negation"),
+        ("de", "Wo ist meine Karte?", "Where ist meine Karte?", "pivot_language"),
+        ("fr", "Je n'ai pas reçu ma carte", "Ma carte ne m'est jamais parvenue", None),
+        ("zh", "我的卡在哪里", "我的卡片在什么地方", None),
+    ],
+)
+def test_other_languages_have_their_own_rules(language, source, paraphrase, reason):
+    assert check_wording(utterance(source), paraphrase, language, "en") == reason
+
+
+def test_spans_are_found_again_with_their_attributes():
+    source = utterance('the bank at [bank](stop) on [Monday]{"entity": "day", "role": "out"}')
+    assert find_entities(source, "On monday, the bank near Bank") == (
+        Entity(3, 9, "day", {"role": "out"}),
+        Entity(25, 29, "stop"),
+    )
+
+
+def test_values_travel_as_stand_ins_that_the_text_does_not_hold():
+    protected = protect(utterance("tell XYZ to mail {{name}} at a@example.org from [Oslo](city)"))
+    assert protected.text == "tell XYZ to mail QRS at KLM from TVW"
+    assert (
+        restore("From tvw, XYZ writes to QRS (KLM)", protected.stand_ins)
+        == "From Oslo, XYZ writes to {{name}} (a@example.org)"
+    )
+    assert protect(utterance("https://example.org")) is None
+
+
+@given(st.lists(st.tuples(st.text("abXYZ é{}@.1你", min_size=1, max_size=8), st.booleans()), min_size=1, max_size=8))
+def test_protection_markup_and_spans_survive_an_engine_that_changes_nothing(parts):
+    text, entities = "", []
+    for part, is_entity in parts:
+        if is_entity and part == part.strip():
+            entities.append(Entity(len(text), len(text + part), "thing"))
+        text += part
+    source = Utterance(text, entities=tuple(entities))
+    assert parse_markup(render_markup(text, source.entities)) == (text, source.entities)
+    if protected := protect(source):
+        assert (restore(protected.text, protected.stand_ins) if protected.stand_ins else protected.text) == text.strip()
+    assert find_entities(source, text) in (source.entities, None)
+
+
+@pytest.mark.parametrize("model", [ENGLISH, MULTILINGUAL, "sentence-transformers/all-mpnet-base-v2"])
+def test_embeddings_match_transformers(model):
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    texts = [*example_texts()[:20], " ".join(example_texts()[:9])]
+    inputs = AutoTokenizer.from_pretrained(model)(texts, padding=True, return_tensors="pt")
+    with torch.no_grad():
+        sums = (AutoModel.from_pretrained(model)(**inputs).last_hidden_state * inputs.attention_mask[..., None]).sum(1)
+    encoder = Encoder(model)
+    ours = encoder.encode(texts)
+    assert (ours * torch.nn.functional.normalize(sums).numpy()).sum(axis=1).min() > 0.995

@@ -1,0 +1,136 @@
+"""Local engines, on tiny models and on the real FLAN-T5."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from aiohttp import web
+
+from crawler.engines.registry import Registry
+from tests import tiny_models
+from tests.project import EXAMPLE
+from tests.standins.server import StandIn
+from tests.tiny_models import reverse
+
+TEXTS = [
+    "I forgot my password",
+    "Get me a human please",
+    "how can I add a second shipping address",
+    "My card was declined",
+]
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    plain = tiny_models.marian(folder / "plain", TEXTS)
+    tagged = tiny_models.marian(folder / "tagged", TEXTS, "en", "pt", (">>pob<<", ">>por<<"))
+    return folder, {"plain": plain, "tagged": tagged}
+
+
+@pytest.fixture
+def own_cache(models, monkeypatch):
+    monkeypatch.setenv("PARAPIVOT_CACHE", str(models[0] / "cache"))
+    return models[0] / "cache"
+
+
+def translate(name, texts, pair):
+    engine = Registry()[name]
+    asyncio.run(engine.connect([pair]))
+    assert engine.supports(pair)
+    return asyncio.run(engine.translate(texts, pair)).outcomes
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+@pytest.mark.parametrize(("name", "pivot", "token"), [("plain", "de", ""), ("tagged", "pt", ">>por<< ")])
+def test_opus_mt_equals_transformers_token_for_token(project, models, own_cache, name, pivot, token, beam):
+    from crawler.engines.local.tokens import Tokens
+    from crawler.model_cache import converted_folder
+
+    model, tokenizer = models[1][name]
+    folder = models[0] / name
+    project.write("parapivot.toml", f"[engines.opus-mt]\nbeam_size = {beam}\nmodels.en-{pivot} = '{folder}'")
+    inputs = tokenizer([token + text for text in TEXTS], return_tensors="pt", padding=True)
+    outputs = model.generate(**inputs, num_beams=beam, max_new_tokens=60)
+    expected = tokenizer.batch_decode(outputs, skip_special_tokens=True)
+    assert translate("opus-mt", TEXTS, ("en", pivot)) == expected == list(map(reverse, TEXTS))
+    ours = Tokens(converted_folder(str(folder), "ctranslate2-int8"))
+    for text in tiny_models.example_texts():
+        assert tokenizer.convert_tokens_to_ids(ours.encode(text, ("en", pivot))) == tokenizer(token + text).input_ids
+
+
+@pytest.mark.parametrize("family", ["m2m100", "nllb"])
+def test_a_multilingual_model_is_told_both_languages(project, own_cache, family):
+    tiny_models.multilingual(project.folder / family, TEXTS, family)
+    project.configure("local", model=family)
+    assert translate("local", TEXTS, ("en", "de")) == list(map(reverse, TEXTS))
+    assert translate("local", TEXTS, ("en", "fr")) == TEXTS
+
+
+def test_a_folder_is_known_by_its_contents_and_a_wrong_direction_is_refused(project, models, own_cache):
+    project.add_texts(TEXTS)
+    project.configure("local", model=str(models[0] / "plain"))
+    project("crawl", "--engine", "local", "--pivot", "de")
+    assert [(row[6], row[7]) for row in project.rows()] == [(reverse(text), text) for text in sorted(TEXTS)]
+    shutil.copytree(models[0] / "plain", "moved")
+    project.configure("local", model="moved", threads=1)
+    assert "hops" not in project("crawl").stderr
+    project.configure("local", beam_size=2)
+    assert "has changed" in project("crawl").stderr
+    project.configure("local", model=str(models[0] / "tagged"))
+    assert "local has no pt to en" in project.refuses("crawl", "--engine", "local", "--pivot", "pt")
+
+
+def test_a_failed_conversion_leaves_nothing_in_the_cache_or_the_store(project, models, own_cache):
+    shutil.copytree(models[0] / "plain", "broken")
+    project.write("broken/model.safetensors", b"cut short")
+    project.configure("local", model="broken")
+    before = {path for path in own_cache.glob("*/*") if path.is_dir()}
+    assert "Could not convert" in project.refuses("run", EXAMPLE, "--engine", "local", code=1)
+    assert {path for path in own_cache.glob("*/*") if path.is_dir()} == before
+    assert not (project.folder / "parapivot.db").exists()
+
+
+class RefusingHub(StandIn):
+    def routes(self):
+        async def refuse(request):
+            return web.Response(status=403)
+
+        return [web.route("*", "/{path:.*}", refuse)]
+
+
+def test_a_model_that_cannot_be_had_is_named_with_the_cause_and_another_way(project):
+    with RefusingHub() as hub:
+        places = {"HF_ENDPOINT": hub.url, "HF_HOME": "hub", "PARAPIVOT_CACHE": "cache"}
+        process = project.start("run", EXAMPLE, "--pivot", "he", env=os.environ | places)
+        message = process.communicate(timeout=60)[1]
+    assert process.returncode == 1 and not (project.folder / "parapivot.db").exists()
+    assert "opus-mt-en-he: the hub answered HTTP 403. Try --engine flan-t5" in message
+
+
+def test_flan_t5_loses_no_sentence_and_needs_neither_pytorch_nor_the_network(project):
+    texts = [
+        "My card broke. Send a new one. Is it free?",
+        "The house is red.\nThe dog is black.",
+        "The dog is black. " * 334,
+    ]
+    project.add_texts(texts)
+    translate("flan-t5", ["Hello"], ("en", "de"))
+    script = (
+        "import sys, parapivot; parapivot.app(['crawl', '--engine=flan-t5', '--pivot=de'], standalone_mode=False);"
+        "assert not {'torch', 'transformers', 'huggingface_hub', 'aiohttp'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+    results = {row[1]: row[7] for row in project.rows()}
+    assert all(word in results[texts[0]] for word in ("card", "new", "free"))
+    assert results[texts[1]].count("\n") == 1
+    assert results[texts[2]].count("dog") == 334
+
+
+def test_output_is_capped_relative_to_input(project, monkeypatch):
+    monkeypatch.setattr("crawler.engines.local.runner.output_cap", lambda tokens: tokens // 2)
+    (outcome,) = translate("flan-t5", ["The house on the hill is red and very old."], ("en", "de"))
+    assert outcome.cause == "cut off"

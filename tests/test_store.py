@@ -1,0 +1,104 @@
+"""Migrations, refusing what is not ours, and read-only queries."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from crawler.store.schema import REVISION, metadata
+from tests.project import EXAMPLE, ROOT
+
+
+def test_the_migrated_schema_equals_the_models(either):
+    either.add_texts(["a"])
+    with either.store().reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+    assert ScriptDirectory.from_config(Config(ROOT / "alembic.ini")).get_heads() == [REVISION]
+
+
+def test_alembic_builds_a_store_from_the_checkout(project):
+    environment = os.environ | {"PARAPIVOT_DB": str(project.folder / "parapivot.db")}
+    subprocess.run([sys.executable, "-m", "alembic", "upgrade", "head"], cwd=ROOT, env=environment, check=True)
+    assert project.json("status")["corpora"] == []
+
+
+def test_any_sqlite_client_reads_the_view(project):
+    project.add_trips([("hello there", "greet", "Hebrew", "hi there")])
+    with closing(sqlite3.connect("parapivot.db")) as client:
+        assert client.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+        cursor = client.execute("SELECT * FROM paraphrases")
+        assert dict(zip([column[0] for column in cursor.description], cursor.fetchone(), strict=True)) == {
+            "corpus": "trips",
+            "utterance_id": 1,
+            "utterance": "hello there",
+            "labels": '["greet"]',
+            "forward_engine": "mt",
+            "pivot": "he",
+            "back_engine": "mt",
+            "pivot_text": None,
+            "paraphrase": "hi there",
+            "round_trip_id": 1,
+        }
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        (None, "not a parapivot store"),
+        ("CREATE TABLE mine (a)", "not a parapivot store"),
+        ("CREATE TABLE alembic_version AS SELECT 'ab12' AS version_num", "not a parapivot store"),
+        ("CREATE TABLE alembic_version AS SELECT 'parapivot_9999' AS version_num", "newer parapivot"),
+    ],
+)
+def test_a_file_that_is_not_our_store_is_refused_and_left_alone(project, script, message):
+    path = project.write("other.db", "" if script else "some notes " * 100)
+    if script:
+        with closing(sqlite3.connect(path)) as client:
+            client.executescript(script)
+    before = path.read_bytes()
+    assert message in project.refuses("import", EXAMPLE, "--db", path)
+    assert message in project.refuses("status", "--db", path)
+    assert path.read_bytes() == before
+
+
+def test_reading_commands_create_no_store(project):
+    for command in (["status"], ["rank"], ["crawl"], ["sql", "SELECT 1"], ["export", "out.csv"]):
+        assert "no store" in project.refuses(*command)
+    assert list(project.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM utterances",
+        "WITH gone AS (SELECT 1) DELETE FROM utterances RETURNING id",
+        "COMMIT; DELETE FROM utterances",
+        "DROP VIEW paraphrases",
+        "VACUUM INTO 'copy.db'",
+        "ATTACH 'copy.db' AS other",
+        "SELECT nothing FROM nowhere",
+    ],
+)
+def test_a_query_cannot_write(either, query):
+    either.add_texts(["a"])
+    assert "query failed" in either.refuses("sql", query)
+    assert either.sql("SELECT count(*) FROM utterances") == [(1,)]
+    assert not (either.folder / "copy.db").exists()
+
+
+def test_a_query_is_taken_literally_and_its_text_stays_text(either):
+    either.add_texts(["50% :off \x1b[31m[bold]now"])
+    assert either.sql("SELECT text, text FROM texts WHERE text LIKE '%:off%'") == [("50% :off \x1b[31m[bold]now",) * 2]
+    assert "\\x1b[31m[bold]now" in either("sql", "SELECT text FROM texts").stdout
+
+
+def test_a_database_password_is_never_shown(project, postgres_url):
+    url = postgres_url.replace("@", ":hunter2@", 1) + "_missing"
+    assert "hunter2" not in project.refuses("status", "--db", url, code=1)

@@ -1,0 +1,94 @@
+"""Tiny translation models that know a few sentences, in the layout of the real ones."""
+
+import csv
+import json
+
+import sentencepiece
+import torch
+import transformers
+
+from tests.project import EXAMPLE
+
+SIZE = {"d_model": 64, "max_position_embeddings": 512, "init_std": 0.02} | {
+    f"{side}_{name}": value
+    for side in ("encoder", "decoder")
+    for name, value in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 64))
+}
+
+
+def example_texts():
+    with EXAMPLE.open(encoding="utf-8") as file:
+        return [row["text"] for row in csv.DictReader(file)]
+
+
+def train_pieces(path, **options):
+    with path.open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(example_texts()), model_writer=file, vocab_size=200, minloglevel=2, **options
+        )
+    pieces = sentencepiece.SentencePieceProcessor(model_file=str(path))
+    return [pieces.id_to_piece(index) for index in range(3, len(pieces))]
+
+
+def teach(model, tokenizer, inputs, labels):
+    """Memorising a few pairs gives outputs that end, and margins that rounding to int8 does not overturn."""
+    batch = tokenizer.pad({"input_ids": inputs}, return_tensors="pt")
+    targets = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, labels)), batch_first=True, padding_value=-100)
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.004)
+    for _ in range(250):
+        optimiser.zero_grad()
+        model(**batch, labels=targets).loss.backward()
+        if model.config.model_type == "marian":  # The decoder starts from the padding token, which Marian keeps at 0.
+            model.get_input_embeddings().weight.grad[tokenizer.pad_token_id] = 0
+        optimiser.step()
+    return model.eval()
+
+
+def reverse(text):
+    return " ".join(reversed(text.split()))
+
+
+def marian(folder, texts, source=None, target=None, target_tokens=()):
+    """It reverses the words of `texts` and back. With target tokens, only the last of them makes it do so."""
+    folder.mkdir(parents=True)
+    train_pieces(folder / "target.spm")
+    tokens = ["</s>", "<unk>", *target_tokens, *reversed(train_pieces(folder / "source.spm")), "<pad>"]
+    (folder / "vocab.json").write_text(json.dumps({token: index for index, token in enumerate(tokens)}))
+    files = (str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
+    tokenizer = transformers.MarianTokenizer(*files, source_lang=source, target_lang=target)
+    pad = len(tokens) - 1
+    ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0, "forced_eos_token_id": None}
+    torch.manual_seed(0)
+    config = transformers.MarianConfig(vocab_size=len(tokens), scale_embedding=True, dropout=0.0, **ids, **SIZE)
+    pairs = [(text, reverse(text)) for text in (*texts, *map(reverse, texts))]
+    if target_tokens:
+        pairs = [(f"{target_tokens[-1]} {a}", b) for a, b in pairs] + [(f"{target_tokens[0]} {a}", a) for a, _ in pairs]
+    inputs, labels = tokenizer([a for a, _ in pairs]).input_ids, tokenizer(text_target=[b for _, b in pairs]).input_ids
+    model = teach(transformers.MarianMTModel(config), tokenizer, inputs, labels)
+    model.save_pretrained(folder), tokenizer.save_pretrained(folder)
+    return model, tokenizer
+
+
+def multilingual(folder, texts, family):
+    """M2M100 or NLLB: it reverses words into German, and copies them into French."""
+    folder.mkdir(parents=True)
+    pieces = train_pieces(folder / "sentencepiece.bpe.model", model_type="bpe")
+    if family == "m2m100":
+        tokens = ["<s>", "<pad>", "</s>", "<unk>", *pieces]
+        (folder / "vocab.json").write_text(json.dumps({token: index for index, token in enumerate(tokens)}))
+        tokenizer = transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(folder / "sentencepiece.bpe.model"))
+        codes, size = ("en", "de", "fr"), len(tokens) + 108
+    else:
+        codes = ("eng_Latn", "deu_Latn", "fra_Latn")
+        tokenizer = transformers.NllbTokenizer.from_pretrained(folder, extra_special_tokens=list(codes))
+        size = len(tokenizer)
+    inputs, labels = [], []
+    for code, change in zip(codes[1:], (reverse, str), strict=True):
+        tokenizer.src_lang, tokenizer.tgt_lang = codes[0], code
+        encoded = tokenizer(texts, text_target=list(map(change, texts)))
+        inputs, labels = inputs + encoded.input_ids, labels + encoded.labels
+    torch.manual_seed(0)
+    still = {"dropout": 0.0, "attention_dropout": 0.0, "encoder_layerdrop": 0.0, "decoder_layerdrop": 0.0}
+    config = transformers.M2M100Config(vocab_size=size, **SIZE | still)
+    model = teach(transformers.M2M100ForConditionalGeneration(config), tokenizer, inputs, labels)
+    model.save_pretrained(folder), tokenizer.save_pretrained(folder)
