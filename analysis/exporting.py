@@ -13,7 +13,7 @@ from analysis.judging import Judged
 from analysis.selection import DEFAULT_PER_UTTERANCE, KEPT, Selection, select_paraphrases
 from crawler.errors import InputError
 from crawler.formats.base import Export, ExportRow
-from crawler.formats.registry import format_of, write_file
+from crawler.formats.registry import write_file
 from crawler.records import Utterance
 from crawler.store.corpora import list_files
 from crawler.store.database import Store
@@ -38,7 +38,6 @@ class ExportReport:
 
 def check_target(store: Store, path: Path, force: bool = False, inputs: tuple[Path, ...] = ()) -> None:
     """Refuses, before any work is done, a file that cannot or must not be written."""
-    format_of(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if not path.exists():

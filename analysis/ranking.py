@@ -58,7 +58,12 @@ def rank(
     names, rows, groups = _groups(data, by)
     columns = {"bleu": score_bleu(data, order), "copies": (data.source_id == data.paraphrase_id).astype(np.float64)}
     if judged:
-        columns |= {"meaning": judged.meaning, "passed": judged.passes, "quality": judged.quality}
+        columns |= {
+            "meaning": judged.meaning,
+            "change": judged.change,
+            "passed": judged.passes,
+            "quality": judged.quality,
+        }
     counts = np.bincount(groups)
     table: list[dict[str, Any]] = [{by: name} for name in names]
     for row, count in zip(table, counts.tolist(), strict=True):

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from crawler.engines.registry import Registry
 from crawler.estimates import Estimate, estimate
+from crawler.limits import NANODOLLARS
 from crawler.pool import LaneReport, Pool
 from crawler.records import Route
 from crawler.routing import connect_engines, possible_orders
@@ -35,6 +36,11 @@ class Plan:
     @property
     def nanodollars(self) -> int:
         return sum(each.nanodollars for each in self.estimates)
+
+    @property
+    def suggested_ceiling(self) -> int:
+        """Return hops are only estimated, so it allows half as much again, and a cent."""
+        return self.spent + round(1.5 * self.nanodollars) + NANODOLLARS // 100
 
 
 @dataclass(frozen=True)

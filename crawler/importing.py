@@ -158,10 +158,10 @@ def store_import(store: Store, job: Import) -> ImportReport:
     )
 
 
-def store_lone_text(store: Store, utterance: Utterance, language: str) -> Corpus:
-    """As an unlisted corpus of one utterance."""
-    name = UNLISTED + sha256(repr((language, utterance)).encode()).hexdigest()[:24]
-    rows = make_rows(store.open(create=True), [utterance])
+def store_unlisted(store: Store, utterances: Sequence[Utterance], language: str) -> Corpus:
+    """As a corpus that no list or view shows. Its hops serve every other corpus."""
+    name = UNLISTED + sha256(repr((language, utterances)).encode()).hexdigest()[:24]
+    rows = make_rows(store.open(create=True), utterances)
     with store.writing() as connection:
         corpus = add_corpus(connection, name, language)
         replace_rows(connection, corpus, save_file(connection, corpus, Path(name), Path(name), {}, {}), rows)

@@ -102,3 +102,13 @@ def test_a_query_is_taken_literally_and_its_text_stays_text(either):
 def test_a_database_password_is_never_shown(project, postgres_url):
     url = postgres_url.replace("@", ":hunter2@", 1) + "_missing"
     assert "hunter2" not in project.refuses("status", "--db", url, code=1)
+
+
+def test_a_store_from_an_earlier_revision_is_upgraded_with_its_rows(project):
+    environment = os.environ | {"PARAPIVOT_DB": str(project.folder / "parapivot.db")}
+    subprocess.run(
+        [sys.executable, "-m", "alembic", "upgrade", "parapivot_0001"], cwd=ROOT, env=environment, check=True
+    )
+    with closing(sqlite3.connect("parapivot.db")) as client, client:
+        client.execute("INSERT INTO corpora (name, language) VALUES ('old', 'de')")
+    assert project.sql("SELECT name, version_num FROM corpora, alembic_version") == [("old", REVISION)]

@@ -11,6 +11,8 @@ from analysis.meaning.encoder import Vectors
 from crawler.wording import plain_form
 
 _ROWS_AT_ONCE = 20_000
+# How much less like its label's other examples a paraphrase may be than its source, in cosine.
+MOST_DRIFT = 0.12
 
 
 def check_in_context(judged: Judged, train: Sequence[int], test_forms: Collection[str]) -> dict[int, str | None]:
@@ -34,34 +36,41 @@ def check_in_context(judged: Judged, train: Sequence[int], test_forms: Collectio
         elif len(claimed[form]) > 1:
             reasons[row] = "nearer_other_label"
     left = np.array([row for row in passing if reasons[row] is None], np.int64)
-    for row in _nearer_other_label(judged, label_sets, left):
-        reasons[row] = "nearer_other_label"
-    return reasons
+    return reasons | _check_against_labels(judged, label_sets, left)
 
 
-def _nearer_other_label(judged: Judged, label_sets: dict[int, frozenset[str]], rows: Indices) -> list[int]:
-    """Nearer to another label's mean than to its own, and more so than its source is."""
+def _check_against_labels(judged: Judged, label_sets: dict[int, frozenset[str]], rows: Indices) -> dict[int, str]:
+    """Each paraphrase is measured against its source, so that a hard example may still be paraphrased."""
     labelled = [position for position, labels in label_sets.items() if labels]
     classes = {labels: index for index, labels in enumerate(dict.fromkeys(label_sets[each] for each in labelled))}
     if len(classes) < 2 or not len(rows) or (vectors := judged.utterance_vectors) is None:
-        return []
+        return {}
     class_of = np.full(len(vectors), -1)
     class_of[labelled] = [classes[label_sets[position]] for position in labelled]
-    means = np.zeros((len(classes), vectors.shape[1]), np.float32)
-    np.add.at(means, class_of[labelled], vectors[labelled])
-    means /= np.linalg.norm(means, axis=1, keepdims=True)
+    sums = np.zeros((len(classes), vectors.shape[1]), np.float32)
+    np.add.at(sums, class_of[labelled], vectors[labelled])
+    means = _unit(sums)
 
     def lead(points: Vectors, own: Indices) -> Vectors:
+        """How much nearer each is to its own label's mean than to any other's."""
         similarity, each = points @ means.T, np.arange(len(own))
         to_own = similarity[each, own]
         similarity[each, own] = -1
         return np.asarray(to_own - similarity.max(axis=1))
 
     rows = rows[class_of[judged.data.utterance[rows]] >= 0]
-    rejected: list[int] = []
+    rejected: dict[int, str] = {}
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = rows[start : start + _ROWS_AT_ONCE]
-        sources = judged.data.utterance[part]
-        own = class_of[sources]
-        rejected += part[lead(judged.vectors(part), own) < np.minimum(0, lead(vectors[sources], own))].tolist()
+        own, paraphrases = class_of[judged.data.utterance[part]], judged.vectors(part)
+        sources = vectors[judged.data.utterance[part]]
+        drift = np.einsum("ij,ij->i", sources - paraphrases, _unit(sums[own] - sources))
+        rejected |= dict.fromkeys(part[drift > MOST_DRIFT].tolist(), "drifts_from_label")
+        nearer = lead(paraphrases, own) < np.minimum(0, lead(sources, own))
+        rejected |= dict.fromkeys(part[nearer].tolist(), "nearer_other_label")
     return rejected
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    """A label's only example leaves a zero vector, from which nothing drifts."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-3))

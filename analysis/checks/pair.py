@@ -12,7 +12,7 @@ from crawler.wording import plain_form
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
 VERSION = 1
-LEAST_MEANING = 0.7
+LEAST_MEANING = 0.6
 
 
 def checks_not_run(language: str, has_embeddings: bool) -> list[str]:
@@ -21,6 +21,7 @@ def checks_not_run(language: str, has_embeddings: bool) -> list[str]:
         "pivot_language": damage.can_check_vocabulary(language),
         "meaning_lost": has_embeddings,
         "nearer_other_label": has_embeddings,
+        "drifts_from_label": has_embeddings,
     }
     return [check for check, runs in can_run.items() if not runs]
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from analysis.cli import export, rank, run, show
+from analysis.cli import advise, experiment, export, rank, report, run, show, train
 
 app = typer.Typer()
 app.command()(run.run)
@@ -10,3 +10,8 @@ app.command()(rank.rank)
 app.command()(export.export)
 app.command()(show.show)
 app.command()(show.paraphrase)
+app.command()(experiment.experiment)
+app.command()(advise.advise)
+app.command()(train.train)
+app.command()(train.predict)
+app.command()(report.report)

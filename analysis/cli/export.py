@@ -32,7 +32,9 @@ def export(
     Example: parapivot export train.jsonl --per-utterance 2 --balance
     """
     from analysis import exporting
+    from crawler.formats.registry import format_of
 
+    format_of(file)
     wanted = shared.route_filter(engine, pivot, route)
     with shared.opened_dataset(db, corpus, wanted, needs_paraphrases=False) as data:
         exporting.check_target(data.store, file, force)

@@ -6,11 +6,12 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from analysis.cli import shared
+from analysis.cli.experiment import print_result_table, try_default_experiment
 from analysis.cli.export import describe_export, export_facts, verdict_rows
 from analysis.cli.rank import print_ranking
 from crawler.cli import options as o
 from crawler.cli.imports import describe_import, import_facts
-from crawler.cli.output import print_json, print_table, say
+from crawler.cli.output import print_json, print_table, say, visible
 
 
 def run(
@@ -41,7 +42,7 @@ def run(
     db: o.Db = o.DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Import a file, paraphrase it, rank the pivots, and write a larger training file.
+    """Paraphrase a file, test whether that helps, and write a larger training file and a report.
 
     Stopped at any point, the same command goes on from there.
 
@@ -49,10 +50,12 @@ def run(
     """
     from analysis import exporting, ranking
     from analysis.dataset import load_dataset
+    from analysis.experiments.study import Expansion
     from analysis.meaning.encoder import Encoder, default_model
+    from analysis.report.page import Report
     from crawler.cli.supervise import carry_out, check_routes, conclude
     from crawler.engines.registry import Registry
-    from crawler.formats.registry import OUTPUT_FOLDER, extension
+    from crawler.formats.registry import OUTPUT_FOLDER, extension, format_of
     from crawler.importing import read_import, store_import
     from crawler.routing import Choice
     from crawler.store.database import Store
@@ -91,17 +94,31 @@ def run(
         data = load_dataset(store, imported.corpus, routes.__contains__)
         judged = shared.judge_with_progress(data, embedding_model)
         ranks = ranking.rank(data, judged, seed=seed) if len(data) else []
-        report = exporting.export(
-            judged, exporting.choose_for_export(judged, per_utterance, balance), target, per_utterance
-        )
+        selection = exporting.choose_for_export(judged, per_utterance, balance)
+        report = exporting.export(judged, selection, target, per_utterance)
+        as_exported = Expansion("checked", format_of(target).has_weights, per_utterance=per_utterance, balance=balance)
+        result = try_default_experiment(judged, routes.__contains__, as_exported, embedding_model, seed)
+        page = folder / "report.html"
+        Report(judged, selection, result, seed).write(page)
 
+    tested = None if isinstance(result, str) else result
+    verdict = tested.verdict if tested else f"No experiment was run. {result}"
     if as_json:
-        print_json(ranks, imported=import_facts(imported), verdicts=report.verdicts, **export_facts(report, target))
+        facts = {"imported": import_facts(imported), "verdicts": report.verdicts, **export_facts(report, target)}
+        print_json(ranks, **facts, experiment=tested and tested.rows, verdict=verdict, report=str(page))
     else:
         print_ranking(ranks, "pivot")
         print()
         print_table(verdict_rows(report))
+        print()
+        if tested:
+            print_result_table(tested)
     describe_export(report, target, per_utterance)
+    if tested and tested.outcome == "hurts":
+        say(f"Do not train on {target} untested: its paraphrases hurt in this experiment.")
+    say(f"Wrote the report to {page}")
+    if not as_json:
+        print(visible(verdict))
     if unfinished:
         say(unfinished)
         raise Exit(1)

@@ -65,18 +65,15 @@ def paraphrase(
     from analysis.dataset import load_dataset
     from analysis.exporting import choose_for_export
     from analysis.inspection import describe_paraphrases
-    from crawler.cli.supervise import carry_out, check_routes, conclude
+    from crawler.cli.supervise import crawl_aside
     from crawler.engines.registry import Registry
     from crawler.formats.base import check_text
     from crawler.formats.markup import parse_markup
-    from crawler.importing import store_lone_text
     from crawler.languages import parse_language
     from crawler.protection import protect
     from crawler.records import Utterance
     from crawler.routing import Choice
-    from crawler.store.corpora import Corpus
     from crawler.store.database import Store
-    from crawler.store.requests import Order
 
     check_text(Path("paraphrase"), "TEXT", text)
     content, entities = parse_markup(text, strict=False)
@@ -85,10 +82,7 @@ def paraphrase(
         raise InputError("The text has no words to translate.")
     registry, choice = Registry(config), Choice(o.listed(engine), o.listed(pivot), o.listed(route), same_engine)
     with Store(db) as store:
-        routes = check_routes(registry, choice, Corpus(0, "", code))
-        corpus = store_lone_text(store, utterance, code)
-        summary = carry_out(store, registry, [Order(corpus, each) for each in routes], max_cost)
-        unfinished = conclude(summary)
+        corpus, routes, unfinished = crawl_aside(store, registry, choice, [utterance], code, max_cost)
         judged = shared.judge_with_progress(load_dataset(store, corpus, routes.__contains__), embedding_model)
         rows = describe_paraphrases(judged, choose_for_export(judged, per_utterance), [0])
     print_json(rows, checks_not_run=judged.not_run) if as_json else _print_paraphrases(rows)

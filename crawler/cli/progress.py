@@ -47,7 +47,7 @@ class Meter:
             history.popleft()
         rate = (done - history[0][1]) / max(now - history[0][0], 1e-3)
         total = max(total, done)
-        status = f"{done:,} of {total:,} {self._unit}"
+        status = f"{done:,} of {total:,} {self._unit}".rstrip()
         if rate:
             status += f", {rate:,.1f}/s, {duration((total - done) / rate)} left"
         if self._on_terminal:

@@ -13,15 +13,12 @@ from crawler.engines.registry import Registry
 from crawler.errors import InputError, ParapivotError
 from crawler.limits import NANODOLLARS, dollars
 from crawler.pool import LaneReport
-from crawler.records import Route
+from crawler.records import Route, Utterance
 from crawler.routing import Choice, connect_engines, possible_orders
 from crawler.store.corpora import Corpus
 from crawler.store.database import Store
 from crawler.store.progress import FailureCount
 from crawler.store.requests import Order
-
-# Return hops are only estimated, so a yes covers somewhat more than the figure shown.
-_HEADROOM = 1.5
 
 
 def describe_plan(plan: Plan) -> None:
@@ -68,6 +65,24 @@ def carry_out(
             return crawl.run(watch)
 
 
+def crawl_aside(
+    store: Store,
+    registry: Registry,
+    choice: Choice,
+    utterances: Sequence[Utterance],
+    language: str,
+    max_cost: float | None,
+) -> tuple[Corpus, list[Route], str | None]:
+    """Crawls a few utterances outside any listed corpus. Returns their corpus, their routes, and what is left."""
+    from crawler.importing import store_unlisted
+
+    routes = check_routes(registry, choice, Corpus(0, "", language))
+    corpus = store_unlisted(store, utterances, language)
+    summary = carry_out(store, registry, [Order(corpus, route) for route in routes], max_cost)
+    unfinished = conclude(summary)
+    return corpus, routes, unfinished if summary.left else None
+
+
 def _ceiling(plan: Plan, max_cost: float | None) -> int:
     for each in plan.estimates:
         if each.hops:
@@ -78,7 +93,7 @@ def _ceiling(plan: Plan, max_cost: float | None) -> int:
         return round(max_cost * NANODOLLARS)
     if not plan.nanodollars:
         return plan.spent
-    allowed = round(plan.nanodollars * _HEADROOM) + NANODOLLARS // 100
+    allowed = plan.suggested_ceiling - plan.spent
     if not sys.stdin or not sys.stdin.isatty():
         raise InputError(
             f"This would cost about {dollars(plan.nanodollars)}, and there is no terminal to ask on. Allow it with "
@@ -87,7 +102,7 @@ def _ceiling(plan: Plan, max_cost: float | None) -> int:
     say(f"Spend about {dollars(plan.nanodollars)}, and at most {dollars(allowed)}? [y/N]")
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise ParapivotError("Nothing was sent.")
-    return plan.spent + allowed
+    return plan.suggested_ceiling
 
 
 @contextmanager

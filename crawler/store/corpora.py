@@ -10,7 +10,7 @@ from crawler.errors import InputError
 from crawler.store.database import find_or_add
 from crawler.store.schema import corpora, files
 
-# A text that is paraphrased on the spot gets a corpus of its own, which no list or view shows.
+# A pilot, or a text paraphrased on the spot, gets a corpus of its own, which no list or view shows.
 UNLISTED = "."
 IS_LISTED = ~corpora.c.name.startswith(UNLISTED)
 

@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 
 # The newest migration, so that opening a current store need not import Alembic.
-REVISION = "parapivot_0001"
+REVISION = "parapivot_0002"
 # The crawler's paraphrases are variant 0; imported ones count up from 1.
 CRAWLED = 0
 
@@ -238,6 +238,18 @@ pair_checks = Table(
 )
 
 export_verdicts = Table("export_verdicts", metadata, _round_trip_key(), _required("verdict", Text))
+
+experiments = Table(
+    "experiments",
+    metadata,
+    _id(),
+    _link("corpus_id", "corpora"),
+    _required("finished_at", Text),
+    _required("fingerprint", Text),
+    _required("verdict", Text),
+    _required("settings", _Json),
+    _required("result", _Json),
+)
 
 # Everything that analysis derives from a round trip, and that goes when the round trip or its utterance changes.
 DERIVED = (bleu_scores, pair_checks, export_verdicts)

@@ -1,0 +1,1 @@
+"""Controlled classification experiments, and the classifier that `train` keeps."""

@@ -1,0 +1,106 @@
+"""Linear classifiers over n-grams and embeddings. Everything that is fitted is fitted here, on training rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from analysis.experiments.features import Sparse
+from analysis.experiments.ridge import solve_ridge
+from analysis.experiments.task import Truth
+
+Matrix = NDArray[np.floating[Any]]
+PAPER_C = 100
+# Chosen on held-out training data; docs/experiments.md says how.
+_RIDGE_PENALTY = 0.5
+_NGRAM_SCALE_BESIDE_EMBEDDINGS = 0.5
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """One row per text: a matrix for each kind of n-gram, and the embeddings side by side."""
+
+    counts: Sequence[Sparse]
+    vectors: Matrix
+
+    @classmethod
+    def of(cls, counts: Sequence[Sparse], embeddings: Sequence[Matrix]) -> "Inputs":
+        scaled = [vectors / len(embeddings) ** 0.5 for vectors in embeddings]
+        return cls(counts, np.hstack([np.zeros((counts[0].shape[0], 0), np.float32), *scaled]))
+
+    def __getitem__(self, rows: Any) -> "Inputs":
+        return Inputs([block[rows] for block in self.counts], self.vectors[rows])
+
+
+@dataclass(frozen=True)
+class Classifier:
+    # For each kind of n-gram: the columns seen in training, and their IDF, or nothing for raw counts.
+    columns: Sequence[NDArray[np.int64]]
+    idf: Sequence[Matrix]
+    ngram_weights: Matrix
+    vector_weights: Matrix
+    bias: Matrix
+    # With several labels to an utterance, each label that scores above this is given.
+    threshold: float | None
+
+    def predict(self, inputs: Inputs) -> Truth:
+        """The best label is always given."""
+        ngrams = _ngram_matrix(inputs, self.columns, self.idf)
+        scores = ngrams @ self.ngram_weights + inputs.vectors @ self.vector_weights + self.bias
+        chosen = np.zeros(scores.shape, bool) if self.threshold is None else np.asarray(scores > self.threshold)
+        chosen[np.arange(len(scores)), scores.argmax(axis=1)] = True
+        return chosen
+
+
+def _ngram_matrix(inputs: Inputs, columns: Sequence[NDArray[np.int64]], idf: Sequence[Matrix]) -> Sparse:
+    blocks = [block[:, seen] for block, seen in zip(inputs.counts, columns, strict=True)]
+    if idf:
+        scale = (_NGRAM_SCALE_BESIDE_EMBEDDINGS if inputs.vectors.shape[1] else 1) / len(blocks) ** 0.5
+        blocks = [
+            normalize(block.multiply(weights).tocsr()) * scale for block, weights in zip(blocks, idf, strict=True)
+        ]
+    return sparse.hstack(blocks, format="csr", dtype=np.float32)
+
+
+def _seen_columns(inputs: Inputs) -> list[NDArray[np.int64]]:
+    # Column 0 is always there, so that texts without a single word still make a matrix.
+    return [np.flatnonzero(np.bincount([0, *np.unique(block.indices)])) for block in inputs.counts]
+
+
+def fit_svm(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
+    """The paper's: one SVM per label on binary features."""
+    columns = _seen_columns(inputs)
+    matrix = _ngram_matrix(inputs, columns, ()).astype(np.float64)
+    coefficients = np.zeros((matrix.shape[1], truth.shape[1]))
+    bias = np.where(truth.all(axis=0), 1.0, -np.inf)
+    learnable = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
+    # With one label each, the library loops over the labels itself, which saves converting the matrix each time.
+    at_once = len(learnable) > 2 and not multilabel
+    for labels in [learnable] if at_once else learnable[:, None]:
+        target = truth.argmax(axis=1) if at_once else truth[:, labels[0]]
+        # The primal solver draws no random numbers, so threads cannot disturb each other.
+        model = LinearSVC(C=PAPER_C, dual=False).fit(matrix, target, sample_weight=weights)
+        coefficients[:, labels], bias[labels] = model.coef_.T, model.intercept_
+    return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, 0.0 if multilabel else None)
+
+
+def fit_ridge(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
+    """On TF-IDF and embeddings, with every label weighing the same."""
+    columns = _seen_columns(inputs)
+    idf = [
+        (np.log((1 + weights.sum()) / (1 + block[:, seen].T @ weights)) + 1).astype(np.float32)
+        for block, seen in zip(inputs.counts, columns, strict=True)
+    ]
+    present = truth.any(axis=0)
+    share = np.zeros(truth.shape[1])
+    share[present] = weights.sum() / present.sum() / (weights @ truth)[present]
+    balanced = weights * (truth @ share) / truth.sum(axis=1)
+    matrix = _ngram_matrix(inputs, columns, idf)
+    ngram_weights, vector_weights, bias = solve_ridge(matrix, inputs.vectors, truth, balanced / _RIDGE_PENALTY)
+    bias = np.where(present, bias, -np.inf)
+    return Classifier(columns, idf, ngram_weights, vector_weights, bias, 0.5 if multilabel else None)

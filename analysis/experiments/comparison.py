@@ -1,0 +1,76 @@
+"""The default experiment: do the paraphrases that an export would hold help a classifier?"""
+
+from dataclasses import asdict, dataclass
+
+from analysis.experiments import folds as splitting
+from analysis.experiments.curves import curve_point, learning_curves
+from analysis.experiments.features import Features, available_features
+from analysis.experiments.folds import Fold
+from analysis.experiments.results import Result, describe_settings, judge_gain
+from analysis.experiments.scoring import Scorer
+from analysis.experiments.study import Condition, Expansion, Study
+from analysis.experiments.task import FEWEST_UTTERANCES, Task, TooLittleData
+
+# Small corpora are cheap to run again, and their folds vary the most.
+_REPEATED_BELOW = 1000
+
+
+@dataclass(frozen=True)
+class Design:
+    # Asking for folds means cross-validation even where the corpus has a test split.
+    folds: int | None = None
+    shots: int | None = None
+    samples: int = 5
+    seed: int = 0
+
+
+def make_folds(task: Task, design: Design) -> tuple[list[Fold], str]:
+    """The folds, and what they are in words."""
+    if design.shots:
+        tested = "the test split" if task.test else "a held-out third"
+        method = f"{design.samples} samples of up to {design.shots} utterances per label, tested on {tested}"
+        return splitting.few_shot(task, design.shots, design.samples, design.seed), method
+    if task.test and not design.folds:
+        if len(task.test) < FEWEST_UTTERANCES:
+            raise TooLittleData(f"Too few examples: {len(task.test)} test utterances. Cross-validate with --folds 5.")
+        return [splitting.own_split(task, design.seed)], f"the corpus's own {len(task.test):,} test utterances"
+    count, repeats = design.folds or 5, 3 if len(task.train) < _REPEATED_BELOW else 1
+    method = f"{count}-fold cross-validation on {len(task.train):,} utterances" + f", {repeats} times" * (repeats > 1)
+    return splitting.cross_validation(task, task.train, count, repeats, design.seed), method
+
+
+def compare(study: Study, features: Features, expansion: Expansion, design: Design, curves: bool = True) -> Result:
+    task = study.task
+    folds, method = make_folds(task, design)
+    words = available_features(task.data.corpus.language, None)["words"]
+    # The paper's classifier stands beside ours, to show what comes from the features and what from paraphrases.
+    beside = [Condition("words:none", words), Condition("words:paraphrases", words, expansion, "words:none")]
+    beside = [] if features == words else beside
+    main = [
+        Condition("none", features, baseline="words:none" if beside else None),
+        Condition("paraphrases", features, expansion, "none"),
+    ]
+    conditions = [*beside, *main]
+    rows = Scorer(task, folds, design.seed).table(conditions, study.run_grid(conditions, folds))
+    size = round(sum(len(fold.train) for fold in folds) / len(folds))
+    points = []
+    if curves:
+        points = learning_curves(study, main, folds, [size // part for part in (8, 4, 2) if size // part >= 10])
+        points += [curve_point(row["condition"], size, row) for row in rows[-2:]]
+    notes = list(task.notes)
+    if not design.shots:
+        sides = [
+            len(task.train) - (0 if fold.test == task.test else len(fold.test)) - len(fold.train) for fold in folds
+        ]
+        if max(sides):
+            notes.append(f"Training utterances left out of a fold for equalling a test text: up to {max(sides):,}.")
+    outcome, verdict = judge_gain(rows[-1])
+    settings = describe_settings(
+        task,
+        design.seed,
+        protocol="standard",
+        design=asdict(design),
+        features=asdict(features),
+        expansion=asdict(expansion),
+    )
+    return Result(rows, outcome, verdict, "paraphrases", method, settings, notes, points)

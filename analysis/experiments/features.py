@@ -1,0 +1,70 @@
+"""Texts as n-gram counts and embeddings. Nothing here is fitted, so it is done once for all folds."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
+
+from analysis.meaning.encoder import ENGLISH, default_model
+from crawler.errors import InputError
+from crawler.sentences import WRITTEN_WITHOUT_SPACES
+
+FeatureName = Literal["words", "ngrams", "full", "large"]
+Sparse = Any
+ANY_NUMBER = "<number>"
+_LARGE = "sentence-transformers/all-mpnet-base-v2"
+
+
+@dataclass(frozen=True)
+class Features:
+    name: str
+    ngrams: tuple[str, ...]
+    models: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        if self.name == "words":
+            return "a linear SVM on word n-grams"
+        models = " and ".join(model.replace("\\", "/").rpartition("/")[2] for model in self.models)
+        return "a ridge classifier on word and character n-grams" + (f" with {models} embeddings" if models else "")
+
+
+def available_features(language: str, model: str | None) -> dict[str, Features]:
+    """From the simplest to the strongest."""
+    both = ("words", "characters")
+    found = [Features("words", ("words",)), Features("ngrams", both)]
+    if model := model or default_model(language):
+        found.append(Features("full", both, (model,)))
+    if language == "en":
+        found.append(Features("large", both, (model or ENGLISH, _LARGE)))
+    return {features.name: features for features in found}
+
+
+def choose_features(name: str | None, language: str, model: str | None) -> Features:
+    available = available_features(language, model)
+    if name and name not in available:
+        raise InputError(f"There are no {name} features for {language}. Choose from {', '.join(available)}.")
+    return available[name or ("full" if "full" in available else "ngrams")]
+
+
+def ignoring(phrases: Sequence[str]) -> Callable[[str], str]:
+    """Removes the phrases, as whole words in any case."""
+    if not phrases:
+        return str
+    patterns = [
+        r"[$€£]?\d+(?:[.,]\d+)*(?:k|%)?" if phrase == ANY_NUMBER else r"\s+".join(map(re.escape, phrase.split()))
+        for phrase in sorted(phrases, key=len, reverse=True)
+    ]
+    unwanted = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)", re.IGNORECASE)
+    return lambda text: " ".join(unwanted.sub(" ", text).split())
+
+
+def ngram_counter(kind: str, language: str, terms: Sequence[str] | None = None) -> Any:
+    """Marks each n-gram as present or absent."""
+    shared = {"binary": True, "vocabulary": terms, "dtype": np.float32}
+    if kind == "characters":
+        return CountVectorizer(analyzer="char_wb", ngram_range=(2, 4), **shared)
+    word = r"\w" if language in WRITTEN_WITHOUT_SPACES else r"\w+(?:['’]\w+)?"
+    return CountVectorizer(token_pattern=word, ngram_range=(1, 2), **shared)

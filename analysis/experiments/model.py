@@ -1,0 +1,86 @@
+"""A trained classifier as a file: NumPy arrays and a JSON header in a zip, with nothing pickled."""
+
+import json
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from analysis.experiments.classifier import Classifier, Inputs
+from analysis.experiments.features import Features, ignoring, ngram_counter
+from analysis.experiments.task import Truth
+from analysis.meaning.encoder import Encoder
+from crawler.chunks import chunks
+from crawler.errors import InputError
+from crawler.formats.registry import replacing
+from crawler.model_cache import model_identity
+
+_FORMAT = "parapivot model 1"
+_WEIGHTS = ("ngram_weights", "vector_weights", "bias")
+
+
+@dataclass(frozen=True)
+class Model:
+    labels: list[str]
+    language: str
+    ignored: Sequence[str]
+    features: Features
+    terms: list[list[str]]
+    classifier: Classifier
+
+    @cached_property
+    def _encoders(self) -> list[Encoder]:
+        return list(map(Encoder, self.features.models))
+
+    def predict(self, texts: Sequence[str]) -> Truth:
+        counters = [
+            ngram_counter(kind, self.language, terms)
+            for kind, terms in zip(self.features.ngrams, self.terms, strict=True)
+        ]
+        predictions = [np.zeros((0, len(self.labels)), bool)]
+        for chunk in chunks(map(ignoring(self.ignored), texts), 10_000):
+            inputs = Inputs.of(
+                [each.transform(chunk) for each in counters], [each.encode(chunk) for each in self._encoders]
+            )
+            predictions.append(self.classifier.predict(inputs))
+        return np.vstack(predictions)
+
+    def label(self, texts: Sequence[str]) -> list[list[str]]:
+        return [[self.labels[index] for index in np.flatnonzero(row)] for row in self.predict(texts)]
+
+    def save(self, path: Path) -> None:
+        header = {
+            "format": _FORMAT,
+            **{name: getattr(self, name) for name in ("labels", "language", "ignored", "terms")},
+            "features": vars(self.features) | {"models": [encoder.model for encoder in self._encoders]},
+            "identities": [model_identity(encoder.model) for encoder in self._encoders],
+            "threshold": self.classifier.threshold,
+        }
+        arrays: dict[str, Any] = {name: getattr(self.classifier, name) for name in _WEIGHTS}
+        arrays |= {f"idf{index}": idf for index, idf in enumerate(self.classifier.idf)}
+        with replacing(path) as file:
+            np.savez_compressed(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise InputError(f"There is no model {path}. Make one with: parapivot train MODEL")
+        try:
+            with np.load(path, allow_pickle=False) as arrays:
+                header = json.loads(arrays["header"].tobytes())
+                if header["format"] != _FORMAT:
+                    raise InputError(f"{path} was written by a newer parapivot. Upgrade to use it.")
+                idf = [arrays[name] for name in sorted(arrays.files) if name.startswith("idf")]
+                ngram_weights, vector_weights, bias = (arrays[name] for name in _WEIGHTS)
+            features = Features(**header["features"])
+        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+            raise InputError(f"{path} is not a model written by `parapivot train`.") from None
+        if list(map(model_identity, features.models)) != header["identities"]:
+            raise InputError(f"The embedding model that {path} was trained on has changed. Train it again.")
+        columns = [np.arange(len(terms)) for terms in header["terms"]]
+        classifier = Classifier(columns, idf, ngram_weights, vector_weights, bias, header["threshold"])
+        return cls(header["labels"], header["language"], header["ignored"], features, header["terms"], classifier)

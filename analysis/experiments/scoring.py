@@ -1,0 +1,98 @@
+"""Macro and micro F1, and paired intervals for their differences."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from analysis.bleu import Scores
+from analysis.bootstrap import RESAMPLES, resample
+from analysis.experiments.folds import Fold
+from analysis.experiments.study import Condition
+from analysis.experiments.task import Task, Truth
+
+Row = dict[str, Any]
+
+
+class Scorer:
+    """F1 is taken over each repeat's test utterances together, for the labels among them, and averaged over repeats."""
+
+    def __init__(self, task: Task, folds: Sequence[Fold], seed: int) -> None:
+        self._task, self._folds, self._seed = task, folds, seed
+        repeats = sorted({fold.repeat for fold in folds})
+        self._members = [[index for index, fold in enumerate(folds) if fold.repeat == each] for each in repeats]
+        self._tested = [[position for index in each for position in folds[index].test] for each in self._members]
+
+    def _outcomes(self, predictions: Sequence[Truth]) -> list[Truth]:
+        """For each repeat, a row per utterance: hits, true labels and predicted labels side by side."""
+        outcomes, scored = [], self._task.scored
+        for members, tested in zip(self._members, self._tested, strict=True):
+            truth = self._task.truth[tested][:, scored]
+            predicted = np.vstack([predictions[index] for index in members])[:, scored]
+            outcomes.append(np.hstack([truth & predicted, truth, predicted]))
+        return outcomes
+
+    def scores(self, predictions: Sequence[Truth]) -> Row:
+        counts = np.array([outcome.sum(axis=0) for outcome in self._outcomes(predictions)], np.float64)
+        by_label, is_tested = _f1_by_label(counts)
+        hits, true, predicted = (part.sum(axis=1) for part in np.split(counts, 3, axis=1))
+        labels = np.array(self._task.labels)[self._task.scored].tolist()
+        return {
+            "macro_f1": float(_macro(counts).mean()),
+            "micro_f1": float((2 * hits / np.maximum(true + predicted, 1)).mean()),
+            "f1_by_label": {
+                label: float(by_label[is_tested[:, index], index].mean())
+                for index, label in enumerate(labels)
+                if is_tested[:, index].any()
+            },
+        }
+
+    def table(self, conditions: Sequence[Condition], predictions: dict[str, list[Truth]]) -> list[Row]:
+        """Each gain is in macro F1 over the condition's baseline, with a 95% interval."""
+        tested = sorted({position for each in self._tested for position in each})
+        units, unit_of = np.unique([self._task.unit(position) for position in tested], return_inverse=True)
+        block_of_unit, draws = resample(len(units), self._seed)
+        block_of = dict(zip(tested, block_of_unit[unit_of].tolist(), strict=True))
+        to_blocks = [
+            sparse.csr_matrix(
+                (np.ones(len(each)), ([block_of[p] for p in each], np.arange(len(each)))), (draws.shape[1], len(each))
+            )
+            for each in self._tested
+        ]
+        # Drawing the repeats too counts the luck of the training sample.
+        repeat_draws = np.random.default_rng(self._seed).integers(len(to_blocks), size=(len(to_blocks), RESAMPLES))
+        transposed = np.ascontiguousarray(draws.T)
+        resampled = {}
+        for condition in conditions:
+            outcomes = self._outcomes(predictions[condition.name])
+            by_repeat = [
+                _macro((sparse.csr_matrix(merge @ outcome).T @ transposed).T)
+                for merge, outcome in zip(to_blocks, outcomes, strict=True)
+            ]
+            resampled[condition.name] = np.take_along_axis(np.array(by_repeat), repeat_draws, axis=0).mean(axis=0)
+        rows: dict[str, Row] = {
+            each.name: {"condition": each.name, "classifier": each.features.describe()}
+            | self.scores(predictions[each.name])
+            for each in conditions
+        }
+        # Without this continuity correction, four lucky utterances would be called a gain.
+        slack = 1 / len(tested)
+        for each in conditions:
+            comparison: Row = dict.fromkeys(("gain", "gain_low", "gain_high"))
+            if each.baseline:
+                low, high = np.quantile(resampled[each.name] - resampled[each.baseline], [0.025, 0.975]).tolist()
+                gain = rows[each.name]["macro_f1"] - rows[each.baseline]["macro_f1"]
+                comparison = {"gain": gain, "gain_low": min(low, gain) - slack, "gain_high": max(high, gain) + slack}
+            rows[each.name] |= {"baseline": each.baseline} | comparison
+        return list(rows.values())
+
+
+def _f1_by_label(counts: Scores) -> tuple[Scores, Truth]:
+    hits, true, predicted = np.split(counts, 3, axis=1)
+    return 2 * hits / np.maximum(true + predicted, 1), true > 0
+
+
+def _macro(counts: Scores) -> Scores:
+    by_label, is_tested = _f1_by_label(counts)
+    return np.asarray(by_label.sum(axis=1) / np.maximum(is_tested.sum(axis=1), 1))

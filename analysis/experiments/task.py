@@ -1,0 +1,98 @@
+"""Which utterances and labels an experiment is about."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.dataset import Dataset
+from crawler.errors import InputError
+from crawler.wording import plain_form
+
+Truth = NDArray[np.bool_]
+FEWEST_UTTERANCES = 20
+
+
+class TooLittleData(InputError):
+    """The corpus cannot support an experiment."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    # Labels taken out of the data, and labels that are learnt but left out of F1.
+    excluded: tuple[str, ...] = ()
+    unscored: tuple[str, ...] = ()
+    single_label: bool = False
+    ignored: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Task:
+    data: Dataset
+    scope: Scope
+    labels: list[str]
+    # An entry for each of the dataset's utterances; `train` and `test` are the positions that take part.
+    truth: Truth
+    forms: list[str]
+    train: list[int]
+    test: list[int]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_multilabel(self) -> bool:
+        return bool(self.truth[self.train].sum(axis=1).max() > 1)
+
+    @property
+    def scored(self) -> Truth:
+        return np.array([label not in self.scope.unscored for label in self.labels])
+
+    def unit(self, position: int) -> str:
+        """What must stay together: a dialogue, or equal texts where there are none."""
+        group = self.data.utterances[position].group
+        return f"text {self.forms[position]}" if group is None else f"group {group}"
+
+
+def make_task(data: Dataset, scope: Scope) -> Task:
+    known = {label for each in data.utterances for label in each.labels}
+    if not known:
+        raise TooLittleData(f"The corpus {data.corpus.name} has no labels, so there is nothing to classify.")
+    if unknown := sorted({*scope.excluded, *scope.unscored} - known):
+        raise InputError(f"There is no label {', '.join(unknown)}. The labels are: {', '.join(sorted(known))}.")
+    own = [[label for label in each.labels if label not in scope.excluded] for each in data.utterances]
+    taking_part = [
+        position
+        for position, each in enumerate(data.utterances)
+        if own[position] and not (scope.single_label and len(each.labels) > 1)
+    ]
+    train, test = ([p for p in taking_part if data.utterances[p].split == split] for split in ("train", "test"))
+    counts = Counter(label for position in train for label in own[position])
+    if len(counts) == 1:
+        raise TooLittleData(f"Every training utterance has the label {next(iter(counts))}. A classifier needs two.")
+    if len(train) < FEWEST_UTTERANCES or sum(count > 1 for count in counts.values()) < 2:
+        raise TooLittleData(
+            f"Too few examples: {len(train)} labelled training utterances. It takes {FEWEST_UTTERANCES}, "
+            "and two labels with more than one each."
+        )
+    labels = sorted({label for position in taking_part for label in own[position]})
+    if set(labels) <= set(scope.unscored):
+        raise InputError("Every label is left unscored.")
+    column = {label: index for index, label in enumerate(labels)}
+    truth = np.zeros((len(own), len(labels)), bool)
+    for position in taking_part:
+        truth[position, [column[label] for label in own[position]]] = True
+    notes = []
+    if left_out := len(own) - len(taking_part):
+        notes.append(f"Utterances left out for their labels, or for having none: {left_out:,}.")
+    if rare := sum(counts[label] < 3 for label in labels):
+        notes.append(f"Labels with under three training examples, whose F1 says little: {rare:,}.")
+    if len(data) and (bare := len(set(train) - set(data.utterance.tolist()))):
+        notes.append(f"Training utterances with no paraphrase at all: {bare:,}.")
+    return Task(data, scope, labels, truth, [plain_form(each.text) for each in data.utterances], train, test, notes)
+
+
+def fingerprint(data: Dataset) -> str:
+    """Changes with any utterance or paraphrase, so that a saved result is never shown for other data."""
+    rows = [(each.text, each.labels, each.entities, each.group, each.split) for each in data.utterances]
+    return sha256(repr(rows).encode() + data.ids.tobytes()).hexdigest()

@@ -1,0 +1,53 @@
+"""Choosing a recipe by validation inside the training data, and fitting it on all of that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.experiments.features import Features
+from analysis.experiments.folds import cross_validation, own_split
+from analysis.experiments.model import Model
+from analysis.experiments.scoring import Row, Scorer
+from analysis.experiments.study import Condition, Expansion, Study
+
+_EXPANSIONS = {"none": Expansion(), "weighted": Expansion("all", True), "checked": Expansion("checked", True)}
+# One fold of this many utterances says enough.
+_ENOUGH_TO_VALIDATE_ON = 600
+
+
+@dataclass(frozen=True)
+class Training:
+    model: Model
+    chosen: str
+    # The candidates' validation scores. The best of them is high by selection, unlike `test`.
+    rows: list[Row]
+    test: Row | None
+
+
+def train(study: Study, features: Sequence[Features], seed: int) -> Training:
+    task = study.task
+    whole = own_split(task, seed)
+    folds = cross_validation(task, whole.train, min(5, max(2, len(set(map(task.unit, whole.train))))), 1, seed)
+    folds = folds[: -(-_ENOUGH_TO_VALIDATE_ON // len(folds[0].test))]
+    candidates = [
+        Condition(f"{each.name}:{name}", each, expansion, None if name == "none" else f"{each.name}:none")
+        for name, expansion in _EXPANSIONS.items()
+        for each in features
+        if name == "none" or len(task.data)
+    ]
+    rows = Scorer(task, folds, seed).table(candidates, study.run_grid(candidates, folds, "validating"))
+    # On a tie the first wins, which is the one without paraphrases and with the simplest features.
+    best = candidates[int(np.argmax([row["macro_f1"] for row in rows]))]
+    classifier = study.fit(best.features, study.training_rows(whole, best.expansion))
+    terms = [
+        [study.terms(kind)[column] for column in columns]
+        for kind, columns in zip(best.features.ngrams, classifier.columns, strict=True)
+    ]
+    compact = replace(classifier, columns=[np.arange(len(each)) for each in terms])
+    model = Model(task.labels, task.data.corpus.language, task.scope.ignored, best.features, terms, compact)
+    test = None
+    if task.test:
+        predicted = model.predict([task.data.utterances[position].text for position in task.test])
+        test = Scorer(task, [whole], seed).scores([predicted])
+    return Training(model, best.name, rows, test)

@@ -1,0 +1,101 @@
+"""Gathering what the report shows, and writing it."""
+
+import random
+from base64 import b64encode
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from analysis.bleu import DEFAULT_ORDER, signature
+from analysis.differences import mark_changes
+from analysis.experiments.results import Result
+from analysis.judging import Judged
+from analysis.ranking import rank
+from analysis.report import plots
+from analysis.selection import KEPT, Selection
+from crawler.formats.registry import replacing
+from crawler.limits import dollars
+from crawler.store.ledger import spend_by_engine
+
+_KEPT_EXAMPLES, _EXAMPLES_PER_REASON = 10, 2
+
+
+@dataclass(frozen=True)
+class Report:
+    judged: Judged
+    selection: Selection
+    # The experiment, or why there is none.
+    result: Result | str
+    seed: int = 0
+
+    def write(self, path: Path, plot_folder: Path | None = None, plot_format: str = "png") -> None:
+        data = self.judged.data
+        pivots, pairs = (
+            rank(data, self.judged, by, seed=self.seed) if len(data) else [] for by in ("pivot", "engines")
+        )
+        drawings = self._drawings(pivots, pairs)
+        with data.store.reading() as connection:
+            spend = spend_by_engine(connection)
+        environment = Environment(
+            loader=PackageLoader("analysis.report", "."), autoescape=True, undefined=StrictUndefined
+        )
+        environment.filters |= {"dollars": dollars, "count": "{:,}".format, "score": _score, "points": _points}
+        page = environment.get_template("page.html").render(
+            data=data,
+            result=None if isinstance(self.result, str) else self.result,
+            why_no_result=self.result,
+            pivots=pivots,
+            pictures={name: b64encode(plots.render(draw, "svg")).decode() for name, draw in drawings.items()},
+            verdicts=Counter(self.selection.verdicts.values()).most_common(),
+            examples=self._examples(),
+            not_run=self.judged.not_run,
+            spend=spend,
+            bleu=signature(DEFAULT_ORDER),
+            embeddings=self.judged.embedder.encoder.identity if self.judged.embedder else "none",
+            seed=self.seed,
+        )
+        with replacing(path) as file:
+            file.write(page.encode())
+        for name, draw in drawings.items() if plot_folder else ():
+            with replacing(Path(plot_folder or "", f"{name}.{plot_format}")) as file:
+                file.write(plots.render(draw, plot_format))
+
+    def _drawings(self, pivots: list[plots.Row], pairs: list[plots.Row]) -> dict[str, plots.Draw]:
+        drawings = {"ranking": plots.ranking(pivots), "engines": plots.engine_pairs(pairs)} if pivots else {}
+        if pivots and self.judged.embedder:
+            drawings["meaning"] = plots.meaning_against_change(pivots)
+        if isinstance(self.result, Result) and self.result.curves:
+            drawings |= {
+                f"curves-{m}": plots.learning_curves(self.result.curves, f"{m}_f1") for m in ("macro", "micro")
+            }
+        return drawings
+
+    def _examples(self) -> list[dict[str, Any]]:
+        """Drawn at random, so that they flatter nothing."""
+        data, shown, examples = self.judged.data, Counter[str](), []
+        verdicts = sorted(self.selection.verdicts.items())
+        for row, verdict in random.Random(self.seed).sample(verdicts, len(verdicts)):
+            shown[verdict] += 1
+            if shown[verdict] <= (_KEPT_EXAMPLES if verdict == KEPT else _EXAMPLES_PER_REASON):
+                source = data.utterances[data.utterance[row]].text
+                stretches = mark_changes(source, data.paraphrases[row])
+                examples.append(
+                    {
+                        "verdict": verdict,
+                        "route": data.routes[data.route[row]],
+                        "source": source,
+                        "stretches": stretches,
+                    }
+                )
+        return sorted(examples, key=lambda example: (example["verdict"] != KEPT, example["verdict"]))
+
+
+def _score(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"
+
+
+def _points(value: float) -> str:
+    return f"{100 * value:+.1f}"
