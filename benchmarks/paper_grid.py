@@ -31,7 +31,7 @@ def plain_pipeline(task, seed=0):
                 along = np.isin(data.route, list(expansion.routes or range(len(data.routes))))
                 chosen = np.flatnonzero(np.isin(data.utterance, fold.train) & along)
                 rows += [(data.paraphrases[row], label[data.utterance[row]]) for row in chosen]
-            counter = ngram_counter("words", "en").set_params(dtype=np.float64)
+            counter = ngram_counter("words-1", "en").set_params(dtype=np.float64)
             model = make_pipeline(counter, LinearSVC(C=PAPER_C, dual=False)).fit(*zip(*rows, strict=True))
             truth = [label[position] for position in fold.test]
             predicted = model.predict([data.utterances[position].text for position in fold.test])

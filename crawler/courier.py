@@ -24,7 +24,7 @@ Save = Callable[[dict[int, Outcome]], Awaitable[None]]
 # A fault earns a batch 3 points if the engine has served others since its last one, and 1 if not:
 # then the engine is more likely at fault than the batch.
 _BLAME_TO_HALVE, _BLAME_TO_FAIL = 6, 12
-_REJECTIONS_OF_A_BROKEN_PAIR = 20
+_FAILURES_OF_A_BROKEN_PAIR = 30
 # How long an engine may answer nothing but errors before its lane stops.
 PATIENCE_AT_START_SECONDS, PATIENCE_SECONDS = 90.0, 12 * 3600.0
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -43,12 +43,13 @@ class _Attempt:
 
 
 class Courier:
-    def __init__(self, engine: Engine, gate: Gate) -> None:
+    def __init__(self, engine: Engine, gate: Gate, expects_failures: bool) -> None:
+        """`expects_failures` when retrying failed hops, which may well all fail again."""
         self._engine, self._gate, self._pace = engine, gate, gate.pace
         self.retries: Counter[str] = Counter()
         self.answered = asyncio.Event()
-        self._working_pairs: set[Pair] = set()
-        self._rejections: Counter[Pair] = Counter()
+        self._stops_when_broken = engine.hosted and not expects_failures
+        self._failures_in_a_row: Counter[Pair] = Counter()
 
     async def deliver(self, batch: Batch, pair: Pair, lease_id: int, save: Save) -> None:
         """Returns when every text's outcome is saved, or the rest is left for another run."""
@@ -64,6 +65,8 @@ class Courier:
                 return None
             if isinstance(error, OverBudget):
                 return await self._spend_the_rest(attempt)
+            if error.fault is Fault.FATAL:
+                return
             self.retries[error.cause] += 1
             attempt.count += 1
             self._blame(attempt, error)
@@ -74,8 +77,15 @@ class Courier:
                         group.create_task(self._deliver(part))
                 return None
             if attempt.blame >= _BLAME_TO_FAIL:
-                return await self._give_up(attempt, error)
-            if error.fault is Fault.TRANSIENT:
+                return await self._save(
+                    attempt, [Failure(error.cause, error.detail, error.fault is not Fault.BAD_BATCH)]
+                )
+            if error.billed and self._pace.strikes and len(attempt.batch) > 1:
+                # In an outage whose attempts may be charged for, one text finds out when it is over.
+                first, *rest = attempt.batch.items()
+                await self.deliver(dict([first]), attempt.pair, attempt.lease_id, attempt.save)
+                attempt.batch = dict(rest)
+            elif error.fault is Fault.TRANSIENT:
                 await self._gate.sleep(backoff(attempt.count - 1, longest=4) * random.uniform(0.5, 1.5))
 
     async def _send(self, attempt: _Attempt) -> EngineError | OverBudget | None:
@@ -94,9 +104,8 @@ class Courier:
             if len(reply.outcomes) != len(texts):
                 fault = Fault.BAD_BATCH if len(texts) > 1 else Fault.TRANSIENT
                 return EngineError(fault, _WRONG_COUNT, f"{len(reply.outcomes)} for {len(texts)} texts")
-            self._working_pairs.add(attempt.pair)
             # The slot is held until the reply is committed, so a crash loses only requests in flight.
-            await attempt.save(dict(zip(attempt.batch, map(_checked, reply.outcomes), strict=True)))
+            await self._save(attempt, list(map(_checked, reply.outcomes)))
             if reply.nanodollars is not None:
                 await self._gate.correct_cost(booking, reply.nanodollars)
             return None
@@ -108,8 +117,8 @@ class Courier:
             self._gate.key_refused = error.cause == KEY_REFUSED
             self._gate.close(f"{error}. Put that right, then run the same command again.")
         elif error.fault is Fault.QUOTA:
-            pace.out_of_quota(now, sent_at, error.wait_seconds or 0)
-            self._gate.say_waiting(error.cause, error.wait_seconds or 0)
+            pace.out_of_quota(now, sent_at, error.resets_in, error.wait_seconds)
+            self._gate.say_waiting(error.cause, error.wait_seconds or error.resets_in)
         elif error.fault is Fault.THROTTLED:
             pace.throttled(now, sent_at, error.wait_seconds)
             self._gate.say_waiting("throttled", pace.paused_until - now)
@@ -138,16 +147,17 @@ class Courier:
             attempt.blame += 2 if self._pace.strikes > 1 else 0
         attempt.failed_at = time.monotonic()
 
-    async def _give_up(self, attempt: _Attempt, error: EngineError) -> None:
-        temporary = error.fault is not Fault.BAD_BATCH
-        if not temporary and attempt.pair not in self._working_pairs:
-            self._rejections[attempt.pair] += 1
-            if self._rejections[attempt.pair] >= _REJECTIONS_OF_A_BROKEN_PAIR:
-                self._gate.close(
-                    f"it takes no text from {' to '.join(attempt.pair)}: {error}. "
-                    "Put that right, then run the same command with --retry-failed."
-                )
-        await attempt.save(dict.fromkeys(attempt.batch, Failure(error.cause, error.detail, temporary)))
+    async def _save(self, attempt: _Attempt, outcomes: list[Outcome]) -> None:
+        """A service that fails every text is stopped before it is paid for them all."""
+        failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
+        in_a_row = self._failures_in_a_row[attempt.pair] + len(failures) if len(failures) == len(outcomes) else 0
+        self._failures_in_a_row[attempt.pair] = in_a_row
+        if self._stops_when_broken and in_a_row >= _FAILURES_OF_A_BROKEN_PAIR:
+            self._gate.close(
+                f"its last {in_a_row} texts from {' to '.join(attempt.pair)} all failed: {failures[-1].cause} "
+                f"({failures[-1].detail}). Put that right, then run the same command with --retry-failed."
+            )
+        await attempt.save(dict(zip(attempt.batch, outcomes, strict=True)))
 
     async def _spend_the_rest(self, attempt: _Attempt) -> None:
         if len(attempt.batch) == 1:

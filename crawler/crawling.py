@@ -121,7 +121,7 @@ class Crawl:
         engines = {name: self._registry[name] for name in _engines_needed(self._registry, self._plan)}
         totals = {each.engine: each.hops for each in self._plan.estimates}
         async with Writer(self._store) as writer:
-            pool = Pool(writer, engines, requests, self._ceiling)
+            pool = Pool(writer, engines, requests, self._ceiling, self._plan.retry_failed)
             running = asyncio.create_task(pool.run())
             recounting = asyncio.create_task(self._recount(pool, requests, totals))
             try:

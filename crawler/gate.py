@@ -90,7 +90,8 @@ class Gate:
             return self.pace.paused_until > time.monotonic() or (self._is_probing() and not probe)
 
         await self.sleep(self.pace.paused_until - time.monotonic())
-        await self.sleep(self.pace.take_turn(time.monotonic()))
+        while not self.closed.is_set() and (wait := self.pace.take_turn(time.monotonic())):
+            await self.sleep(wait)
         if self.closed.is_set():
             raise Withdrawn
         engine = self._engine

@@ -51,6 +51,8 @@ class ImportReport:
     notes: list[str]
     splits: Counter[str]
     without_letters: int
+    without_labels: int
+    with_entities: int
     under_several_labels: int
     in_train_and_test: int
 
@@ -154,6 +156,8 @@ def store_import(store: Store, job: Import) -> ImportReport:
         ],
         Counter(utterance.split for utterance in everything),
         without_letters,
+        sum(not utterance.labels for utterance in everything),
+        sum(bool(utterance.entities) for utterance in everything),
         *_count_conflicts(everything),
     )
 

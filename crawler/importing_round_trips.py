@@ -46,7 +46,9 @@ def import_round_trips(
     copies_needed: dict[_Key, int] = {}
     for (text, labels, _), count in Counter((trip.utterance, trip.labels, trip.route) for trip in trips).items():
         copies_needed[text, labels] = max(count, copies_needed.get((text, labels), 0))
-    rows = dict(zip(copies_needed, make_rows(store, [Utterance(t, ls or ()) for t, ls in copies_needed]), strict=True))
+    entities = {trip.utterance: trip.entities for trip in trips if trip.entities}
+    candidates = [Utterance(text, labels or (), entities.get(text, ())) for text, labels in copies_needed]
+    rows = dict(zip(copies_needed, make_rows(store, candidates), strict=True))
     text_ids = intern_in_bulk(store, (text for trip in trips for text in (trip.paraphrase, trip.pivot_text) if text))
     with store.writing() as connection:
         corpus = add_corpus(connection, planned.name, planned.language)

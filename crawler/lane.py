@@ -30,12 +30,13 @@ class Lane:
         engine: Engine,
         backlogs: Sequence[Backlog],
         gate: Gate,
+        courier: Courier,
         writer: Writer,
         holder: leases.Leaseholder,
         save_hops: SaveHops,
     ) -> None:
         self.engine, self.backlogs, self.gate = engine, backlogs, gate
-        self.courier = Courier(engine, gate)
+        self.courier = courier
         self.translated = self.failed = 0
         self.wake = asyncio.Event()
         # Until the other engines' keys have been tried, a paid engine takes one lease only.

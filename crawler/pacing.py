@@ -29,6 +29,7 @@ class Pace:
         self.last_good_sent_at = -math.inf
         self._assumed_rate = assumed_rate
         self._ceiling: float | None = None
+        self._halvings = 0
         self._throttled_at = self._paused_at = -math.inf
         self._next_turn = 0.0
         self._faults = 0
@@ -41,13 +42,20 @@ class Pace:
 
     def rate(self, now: float) -> float:
         """Requests a second that throttling leaves us. The configured windows apply on top."""
-        return math.inf if self._ceiling is None else recovered_rate(self._ceiling, now - self._throttled_at)
+        if self._ceiling is None:
+            return math.inf
+        seconds = max(0, now - self._throttled_at)
+        # Each refusal in a row halves the rate, and each second after the pause doubles it again.
+        return float(recovered_rate(self._ceiling, seconds) / 2 ** max(0, self._halvings - seconds))
 
     def take_turn(self, now: float) -> float:
-        """Seconds to wait before sending."""
-        turn = max(now, self._next_turn)
-        self._next_turn = turn + 1 / self.rate(now)
-        return turn - now
+        """0 if a request may go now, else the seconds after which to ask again."""
+        if now < self._next_turn:
+            return self._next_turn - now
+        interval = 1 / self.rate(now)
+        # Waking a little late does not add up to a lower rate.
+        self._next_turn = max(self._next_turn, now - min(interval, 0.02)) + interval
+        return 0
 
     def accepted(self, now: float, sent_at: float) -> None:
         self.last_good_sent_at = max(self.last_good_sent_at, sent_at)
@@ -63,16 +71,20 @@ class Pace:
 
     def throttled(self, now: float, sent_at: float, retry_after: float | None) -> None:
         if self._pause(now, sent_at, retry_after):
-            current = min(self.rate(now), self._assumed_rate)
-            # A lone refusal may be noise, so it never takes us below what the service has just accepted.
-            # Refusals in a row halve the rate each time.
-            proven = max(self._peaks.values(), default=0) / 2 ** min(self.strikes - 1, 20)
-            self._ceiling = max(min(proven, current / 0.94), current / 2, 0.05)
+            peak = max(self._peaks.values(), default=0)
+            if self.strikes == 1 or peak:
+                current = min(
+                    recovered_rate(self._ceiling, max(0, now - self._throttled_at)) if self._ceiling else math.inf,
+                    self._assumed_rate,
+                )
+                # A refusal may be noise, so the ceiling never falls below what the service has just accepted.
+                self._ceiling = max(min(peak, current / 0.94), current / 2, 0.05)
+            self._halvings = min(self.strikes - 1, 4)
             self._throttled_at = self.paused_until
 
-    def out_of_quota(self, now: float, sent_at: float, resets_in: float) -> None:
+    def out_of_quota(self, now: float, sent_at: float, resets_in: float, retry_after: float | None) -> None:
         """Refusals are free, so look now and then: the owner may raise the quota, or the window may slide."""
-        self._pause(now, sent_at, min(resets_in + 1, backoff(self.strikes + 2, _QUOTA_CHECK_SECONDS)))
+        self._pause(now, sent_at, retry_after or min(resets_in + 1, backoff(self.strikes + 2, _QUOTA_CHECK_SECONDS)))
 
     def faulted(self, now: float, sent_at: float, retry_after: float | None) -> None:
         self._faults += 1

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from crawler.backlog import Backlog
+from crawler.courier import Courier
 from crawler.engines.base import Engine, Pair
 from crawler.gate import Gate
 from crawler.lane import Lane
@@ -42,7 +43,7 @@ def feeds_by_engine(requests: Sequence[Request]) -> dict[str, dict[Pair, set[Fee
 
 class Pool:
     def __init__(
-        self, writer: Writer, engines: Mapping[str, Engine], requests: Sequence[Request], ceiling: int | None
+        self, writer: Writer, engines: Mapping[str, Engine], requests: Sequence[Request], ceiling: int, retrying: bool
     ) -> None:
         """Only `engines` get a lane: the others have nothing missing."""
         self._writer, self._requests = writer, requests
@@ -56,7 +57,9 @@ class Pool:
             engine = engines[name]
             backlogs = [Backlog(engine, pair, feeds, self._finished) for pair, feeds in by_pair.items()]
             gate = Gate(engine, writer, ceiling)
-            self._lanes.append(Lane(engine, backlogs, gate, writer, self._holder, self._save))
+            self._lanes.append(
+                Lane(engine, backlogs, gate, Courier(engine, gate, retrying), writer, self._holder, self._save)
+            )
 
     def stop(self) -> None:
         """Send nothing more. What is in flight is still stored."""
@@ -87,6 +90,7 @@ class Pool:
 
     async def _run_lane(self, lane: Lane) -> None:
         await lane.run(self._wake_all)
+        self._stop_if_a_key_never_worked()
         # Return hops must not wait for a lane that has stopped, unless another does the same work.
         others = [other for other in self._lanes if other is not lane and not other.gate.closed.is_set()]
         still_served = {feed for other in others for backlog in other.backlogs for feed in backlog.feeds}
@@ -98,16 +102,22 @@ class Pool:
 
     async def _try_keys(self) -> None:
         """Some keys can be tested only by translating. Paid engines hold their bulk until each has had a try."""
+        # A back engine cannot be tried until a forward engine has answered.
+        while not any(lane.courier.answered.is_set() for lane in self._lanes):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
         with suppress(TimeoutError):
             async with asyncio.timeout(_KEY_TRIAL_SECONDS):
                 for lane in self._lanes:
                     if lane.engine.hosted:
                         await lane.courier.answered.wait()
-        if any(lane.gate.key_refused and not lane.gate.pace.has_worked for lane in self._lanes):
-            self.stop()
+        self._stop_if_a_key_never_worked()
         for lane in self._lanes:
             lane.is_cleared = True
             lane.wake.set()
+
+    def _stop_if_a_key_never_worked(self) -> None:
+        if any(lane.gate.key_refused and not lane.gate.pace.has_worked for lane in self._lanes):
+            self.stop()
 
     async def _keep_leases(self) -> None:
         while True:

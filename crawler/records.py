@@ -52,6 +52,7 @@ class RoundTrip:
     route: Route
     pivot_text: str | None
     paraphrase: str
+    entities: tuple[Entity, ...] = ()
 
 
 class Failure(NamedTuple):

@@ -189,6 +189,7 @@ def test_impossible_routes_are_skipped_and_listed(project):
         ("[engines.google]\nconcurrency = 0", "concurrency"),
         ("[engines.mine]\nurl = 'http://127.0.0.1'", "set kind"),
         ("[engines.google]\napi_key_env = 'AIzaSyTopSecret'", "never the key itself"),
+        ("[engines.google]\napi_key_env = 'a3f9c2d4a3f9c2d4a3f9c2d4a3f9c2d4'", "never the key itself"),
         ("[engines.google]\napi_key = 'AIzaSyTopSecret'", 'unknown key "api_key"'),
         ("[engines.google]\nurl = 'http://me:TopSecret@127.0.0.1'", "no password"),
         ("[engines.google", "not valid TOML"),

@@ -8,11 +8,11 @@ import zipfile
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from analysis.dataset import load_dataset
-from analysis.experiments import comparison, folds, ridge
+from analysis.experiments import comparison, folds, logistic
 from analysis.experiments.features import choose_features, ignoring
 from analysis.experiments.results import judge_gain
 from analysis.experiments.scoring import Scorer
@@ -180,15 +180,18 @@ def test_f1_equals_scikit_learns_and_ties_or_a_few_lucky_utterances_are_no_verdi
     assert list(map(outcome, (0, 4, 20))) == ["cannot tell", "cannot tell", "helps"]
 
 
+@pytest.mark.parametrize("multilabel", [False, True])
 @pytest.mark.parametrize("most_rows", [1000, 0])
-def test_both_ridge_solvers_equal_scikit_learns(monkeypatch, most_rows):
-    monkeypatch.setattr(ridge, "_MOST_ROWS_SOLVED_DIRECTLY", most_rows)
+def test_logistic_regression_equals_scikit_learns(monkeypatch, most_rows, multilabel):
+    monkeypatch.setattr(logistic, "_MOST_ROWS_IN_A_KERNEL", most_rows)
     generator = np.random.default_rng(0)
     ngrams, vectors = sparse.random(200, 300, 0.02, "csr", np.float32, rng=0), generator.normal(size=(200, 8)) / 3
-    targets, weights = generator.random((200, 3)) < 0.3, generator.random(200) + 0.1
-    together = np.hstack([ngrams.toarray(), vectors, np.ones((200, 1))])
-    expected = Ridge(fit_intercept=False).fit(together, targets, sample_weight=weights).coef_.T
-    assert np.vstack(ridge.solve_ridge(ngrams, vectors, targets, weights)) == pytest.approx(expected, abs=0.005)
+    labels, weights = generator.integers(3, size=200), 10 * generator.random(200) + 1
+    targets, together = np.eye(3, dtype=bool)[labels], np.hstack([ngrams.toarray(), vectors, np.ones((200, 1))])
+    theirs = LogisticRegression(fit_intercept=False, tol=1e-8, max_iter=1000)
+    expected = [theirs.fit(together, y, sample_weight=weights).coef_ for y in (targets.T if multilabel else [labels])]
+    ours = logistic.fit_logistic(ngrams, vectors, targets, weights, multilabel)
+    assert np.vstack(ours) == pytest.approx(np.vstack(expected).T, abs=0.05)
 
 
 def test_an_ignore_list_drops_whole_words_phrases_and_numbers():
@@ -265,7 +268,7 @@ def test_run_tests_what_it_exports_and_warns_beside_the_path_if_it_hurts(project
     monkeypatch.setattr(comparison, "judge_gain", lambda row: judge_gain(row | {"gain_high": -0.01, "gain_low": -0.1}))
     result = project("run", "nlu.yml", "--engine", "google", "--pivot", "de", "--max-cost", 1, "--per-utterance", 2)
     assert "augmented.yml untested: its paraphrases hurt" in result.stderr
-    assert "ridge classifier" in result.stdout.splitlines()[-1]
+    assert "logistic regression" in result.stdout.splitlines()[-1]
     settings = "SELECT settings ->> '$.expansion.weighted', settings ->> '$.expansion.per_utterance' FROM experiments"
     assert project.sql(settings) == [(0, 2)]
 
@@ -312,3 +315,18 @@ def test_advise_pays_for_a_pilot_only_and_its_command_works(project):
     project(*shlex.split(advice["command"])[1:])
     assert (google.billed - before) * 20e-6 == pytest.approx(cost)
     assert set(google.hops().values()) == {1}
+
+
+@pytest.mark.parametrize(("dialogues", "outcome"), [(2, "cannot tell"), (30, "helps")])
+def test_a_test_split_of_few_dialogues_gives_no_verdict(project, dialogues, outcome):
+    project.add_trips(synonyms()[:90])
+    rows = [
+        (f"new {text}", label, f"d{index % dialogues}") for index, (text, label, _, _) in enumerate(synonyms()[90::3])
+    ]
+    project(
+        "import", project.write_csv("t.csv", rows, ("text", "label", "group")), "--corpus", "trips", "--split", "test"
+    )
+    assert project.json("experiment", "--features", "words", "--no-checks")["outcome"] == outcome
+
+    project("import", project.write_csv("t.csv", [(row[0], row[1].upper()) for row in rows]))
+    assert "labels that their training side lacks" in project.refuses("experiment")

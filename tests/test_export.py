@@ -208,7 +208,7 @@ def test_german_is_checked_and_an_unknown_language_is_reported_as_not_run(projec
         "--language",
         "de",
     )
-    assert project.json("export", "o.csv")["checks_not_run"] == []
+    assert project.json("export", "o.csv")["checks_not_run"] == ["opposite"]
     assert verdicts(project) == {"en": "kept", "fr": "meaning_lost"}
 
     project.add_trips(

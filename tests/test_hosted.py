@@ -140,12 +140,32 @@ def test_a_text_that_crashes_the_service_fails_alone(project, monkeypatch):
     assert (len(project.rows()), failures(project)) == (15, {("server error", 1)})
 
 
-def test_a_service_that_rejects_everything_is_stopped_early(project):
-    google = project.serve("google", concurrency=2, texts_per_request=16)
-    google.script = lambda texts: "bad_request"
+@pytest.mark.parametrize("fault", ["bad_request", "empty"])
+def test_a_service_that_starts_to_fail_every_text_is_stopped_early(project, fault):
+    google = project.serve("google", concurrency=2, texts_per_request=1 if fault == "empty" else 16)
+    google.script = lambda texts: fault if google.served else None
     project.add_texts(sentences(2000))
-    assert "takes no text from en to de" in project.crawl(code=1).stderr
-    assert google.calls < 200
+    assert "texts from en to de all failed" in project.crawl(code=1).stderr
+    assert google.calls < 250
+
+
+def test_a_key_that_is_refused_late_still_stops_the_bulk(project, monkeypatch):
+    monkeypatch.setattr("crawler.pool._KEY_TRIAL_SECONDS", 0)
+    monkeypatch.setenv("WRONG", "wrong")
+    google = project.serve("google", latency=0.3, concurrency=2)
+    project.serve("microsoft", api_key_env="WRONG")
+    project.add_texts(sentences(6000))
+    project("crawl", "--route", "google:de:microsoft", "--max-cost", 99, code=1)
+    assert len(google.hops()) < 2500
+
+
+def test_an_apology_in_a_users_own_words_is_no_refusal(project):
+    project.serve("openai").translate = lambda text, source, _: (
+        "bitte" if source == "en" else "Sorry, I'm unable to log in"
+    )
+    project.add_texts(["Sorry, I cannot log in"])
+    project.crawl("openai")
+    assert len(project.rows()) == 1
 
 
 @pytest.mark.parametrize("kind", ["google", "yandex"])

@@ -94,6 +94,10 @@ def test_options_name_what_cannot_be_found(project):
         ("u.yml", "nlu: [\n", "not valid YAML"),
         ("u.yml", "stories: []\n", "not a Rasa NLU file"),
         ("u.txt", "hi\ta\nbye\tb\n", "looks like a table"),
+        ("u.yml", "nlu:\n- intent: a\n  examples: >\n    - one\n    - two\n", "joins its lines"),
+        ("u.yml", "nlu:\n- intents: a\n  examples: |\n    - one\n", "Check its spelling"),
+        ("u.csv", "text\ncafé\n".encode() + b"na\xefve\n", "mixes UTF-8"),
+        ("u.csv", "where is my new card,question\nhello,greet\n", "--no-header"),
         ("u.doc", "hi", "format of u.doc is not known"),
     ],
     ids=lambda value: str(value)[:30],
@@ -227,3 +231,25 @@ def test_bad_round_trips_are_refused(project):
     assert "no column forward_engine, back_engine" in project.refuses("import-paraphrases", "t.csv")
     project.write("t.csv", "utterance,forward_engine,pivot,back_engine,paraphrase\na,x,xx,x,b\n")
     assert 'row 2: "xx" is not a language' in project.refuses("import-paraphrases", "t.csv")
+
+
+def test_habits_of_spreadsheets_and_pandas(project):
+    assert read(project.write("a.tsv", 'text\tlabel\n"hello\ta\nit is 15"\tb\n')) == [
+        ('"hello', "a"),
+        ('it is 15"', "b"),
+    ]
+    assert read(project.write("b.csv", "text,labels\nuse arr[0](x),\"['a', 'b']\"\n")) == [("use arr[0](x)", "a", "b")]
+    assert len(read(project.write("c.csv", "text,source\nchat,\nhello,chat\n"))) == 2
+    assert project.json("import", project.write("d.csv", "text,set\none,Train\ntwo,Test\n"))["test"] == 1
+    workbook = openpyxl.Workbook()
+    for row in (["intent", "text"], ["greet", "hi"], [None, "hello"], [None, "alone"]):
+        workbook.active.append(row)
+    workbook.active.merge_cells("A2:A3")
+    workbook.save("e.xlsx")
+    assert read(project.folder / "e.xlsx") == [("hi", "greet"), ("hello", "greet"), ("alone",)]
+
+
+def test_round_trips_with_entity_markup_find_their_utterance(project):
+    project("import", project.write("u.yml", "nlu:\n- intent: a\n  examples: |\n    - fly to [Oslo](city)\n"))
+    project.add_trips([("fly to [Oslo](city)", "", "de", "go to [Oslo](city)")])
+    assert [(row[0], row[1], row[-1]) for row in project.rows()] == [("u", "fly to Oslo", "go to Oslo")]

@@ -89,3 +89,14 @@ def test_token_prices_are_settled_by_reported_usage(project):
     project.add_texts(sentences(5))
     project.crawl("openai")
     assert project.json("status")["spent"] == pytest.approx(10 * (60 + 4 * 10) / 1e6)
+
+
+@pytest.mark.parametrize(("fault", "batches_lost"), [("html", 0), ("broken_json", 3)])
+def test_an_outage_does_not_use_up_the_ceiling(project, fault, batches_lost):
+    google = project.serve("google")
+    google.script = lambda texts: fault if google.calls <= 7 else None
+    project.add_texts(sentences(100))
+    project.crawl()
+    batch = sum(map(len, sentences(100)))
+    needed = sum(len(text) for _, _, text in google.hops())
+    assert 0 <= project.json("status")["spend"][0]["characters"] - needed <= batches_lost * (batch + 100)

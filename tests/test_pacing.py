@@ -36,6 +36,9 @@ def test_refusals_in_a_row_halve_the_rate_but_those_already_in_flight_do_not():
     assert pace.strikes == 1
     pace.throttled(4, sent_at=4, retry_after=None)
     assert 9 < pace.rate(pace.paused_until) < 10.5
+    for _ in range(8):
+        pace.throttled(pace.paused_until, sent_at=pace.paused_until, retry_after=None)
+    assert pace.rate(pace.paused_until) < 2 < 18 < pace.rate(pace.paused_until + 5)
 
 
 def test_an_outage_lengthens_the_pause_up_to_a_limit_and_one_success_ends_it():

@@ -165,3 +165,15 @@ def test_a_short_lock_is_waited_out_and_a_long_one_stops_the_crawl(project):
         google.script = lambda texts: None
     project(*CRAWL)
     assert repaid(google) <= 2 * 10 and len(project.rows()) == 400
+
+
+@posix_only
+def test_a_signal_stores_what_is_in_flight_even_if_no_one_reads_the_messages(project):
+    google = project.serve("google", latency=0.3, texts_per_request=10, concurrency=4)
+    project.add_texts(sentences(300))
+    process = project.start(*CRAWL)
+    wait_until(lambda: len(google.served) > 3)
+    process.stderr.close()
+    process.send_signal(signal.SIGINT)
+    process.wait(timeout=30)
+    assert project.sql("SELECT count(*) FROM hops") == [(len(google.hops()),)]

@@ -12,6 +12,7 @@ from crawler.wording import words
 _DEBRIS = re.compile(
     r"<unk>|<pad>|</?s>|<extra_id_\d+>|[⁇\ufffd▁\0-\x08\x0b-\x1f]|&#?\w+;|\][({]|(?<!\w)[*#](?=[^\W\d])"
 )
+_EMOJI = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
 _DANGLING = {"the", "a", "an", "my", "your", "our", "their", "and", "or", "but", "if", "because", "than"}
 _COURTESIES = {"please", "pls", "plz", "thanks", "thank", "you"}
 _SPELLING = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
@@ -46,22 +47,23 @@ def is_cut_off(source_text: str, paraphrase_text: str, source: list[str], paraph
         return True
     if language == "en" and paraphrase[-1] in _DANGLING and source[-1] not in _DANGLING:
         return True
-    parts, kept = _parts(source_text, language), len(_parts(paraphrase_text, language))
+    tails = [len(units(_EMOJI.split(text)[-1], language)) for text in (source_text, paraphrase_text)]
+    if tails[1] < 0.6 * tails[0] and _EMOJI.search(source_text):
+        return True
+    parts = [units(part, language) for part in _parts(source_text, language)]
+    if len(parts) < 2 or len(_parts(paraphrase_text, language)) >= len(parts):
+        return False
     # Sentences may merge, but then their words are still there.
-    shortest = min((len(units(part, language)) for part in parts), default=0)
-    return kept < len(parts) and len(source) - len(paraphrase) >= max(1, 0.6 * shortest)
+    lost = set(source) - set(paraphrase) - _COURTESIES
+    vanished = any(max(part, key=len) in lost for part in parts if part)
+    return vanished or len(source) - len(paraphrase) >= max(1, 0.6 * min(map(len, parts)))
 
 
 @lru_cache(maxsize=1024)
 def _parts(text: str, language: str) -> list[str]:
     """Sentences, cut again at emoji, where models like to stop."""
     sentences = split_sentences(text, language, len(text))
-    return [
-        part
-        for each in sentences
-        for part in re.split("[\u2600-\u27bf\U0001f000-\U0001faff]", each)
-        if has_letters(part)
-    ]
+    return [part for each in sentences for part in _EMOJI.split(each) if has_letters(part)]
 
 
 def has_debris(source: str, paraphrase: str) -> bool:

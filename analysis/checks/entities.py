@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from crawler.records import Entity, Utterance
-from crawler.wording import whole_word
+from crawler.wording import whole_word, words
 
 
 def _occurrences(value: str, text: str) -> list[tuple[int, int]]:
@@ -29,9 +29,18 @@ def find_entities(source: Utterance, paraphrase: str) -> tuple[Entity, ...] | No
         if index is None or len(before) != len(after):
             return None
         found.append(replace(entity, start=after[index][0], end=after[index][1]))
-    if _overlaps(found) != _overlaps(source.entities):
+    if _overlaps(found) != _overlaps(source.entities) or _swapped(source, paraphrase, found):
         return None
     return tuple(sorted(found, key=lambda entity: (entity.start, entity.end)))
+
+
+def _swapped(source: Utterance, paraphrase: str, found: Sequence[Entity]) -> bool:
+    """Two values changed places while the words before them stayed, so each would get the other's role."""
+    leads = [
+        (words(source.text[: old.start][-40:])[-1:], words(paraphrase[: new.start][-40:])[-1:])
+        for old, new in zip(source.entities, found, strict=True)
+    ]
+    return any(was and now and was != now and (now, was) in leads for was, now in leads)
 
 
 def _overlaps(entities: Sequence[Entity]) -> list[bool]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from crawler.wording import words
 
@@ -62,4 +63,20 @@ def flips_negation(source: str, paraphrase: str, language: str) -> bool:
         negations.append(min(count, 1) if rules.concord else count)
         negatives.append(sum(bool(negative_word.fullmatch(word)) for word in own if word not in found))
     surplus, made_up = negations[0] - negations[1], negatives[1] - negatives[0]
+    if code == "en" and all(negations) and _negation_moved(*sides, negator):
+        return True
     return surplus != 0 and not (surplus * made_up > 0 and abs(made_up) >= abs(surplus))
+
+
+def _negation_moved(source: list[str], paraphrase: list[str], negator: re.Pattern[str]) -> bool:
+    """A word that "not" stood before is still there, with no negation near it."""
+    negated = {
+        word for before, word in pairwise(source) if before.endswith(("not", "nt")) and negator.fullmatch(before)
+    }
+    for word in (word for word in negated if len(word) > 3):
+        places = [index for index, each in enumerate(paraphrase) if each == word]
+        if places and not any(
+            map(negator.fullmatch, (each for at in places for each in paraphrase[max(0, at - 4) : at]))
+        ):
+            return True
+    return False

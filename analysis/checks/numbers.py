@@ -56,6 +56,7 @@ def _to_digits(match: re.Match[str]) -> str:
 
 def _numbers(text: str, language: str, spelt_one: bool) -> list[str]:
     if language == "en":
+        text = re.sub(r"(?<![\w.])(\d+)k\b", r"\g<1>000", text)
         # Alone, "one" is more often a pronoun than a count.
         text = _SPELT.sub(lambda match: match[0] if match[0] == "one" and not spelt_one else _to_digits(match), text)
     return [

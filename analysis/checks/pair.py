@@ -6,18 +6,20 @@ from analysis.checks import damage
 from analysis.checks.entities import find_entities
 from analysis.checks.negation import can_check_negation, flips_negation
 from analysis.checks.numbers import same_numbers
+from analysis.checks.opposites import says_the_opposite
 from crawler.protection import ADDRESS, PLACEHOLDER
 from crawler.records import Utterance
 from crawler.wording import plain_form
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
-VERSION = 1
+VERSION = 2
 LEAST_MEANING = 0.6
 
 
 def checks_not_run(language: str, has_embeddings: bool) -> list[str]:
     can_run = {
         "flipped_negation": can_check_negation(language),
+        "opposite": language == "en",
         "pivot_language": damage.can_check_vocabulary(language),
         "meaning_lost": has_embeddings,
         "nearer_other_label": has_embeddings,
@@ -51,4 +53,6 @@ def check_wording(source: Utterance, paraphrase: str, language: str, pivot: str,
         return "cut_off"
     if can_check_negation(language) and flips_negation(text, paraphrase, language):
         return "flipped_negation"
+    if language == "en" and says_the_opposite(text, paraphrase):
+        return "opposite"
     return None

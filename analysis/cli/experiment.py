@@ -43,6 +43,7 @@ def experiment(
     weights: Annotated[bool, Option(help="One utterance's paraphrases weigh as much as it does.")] = True,
     checks: Annotated[bool, Option(help="Use what an export would hold, not every paraphrase.")] = True,
     extras: Annotated[bool, Option(help="Learning curves; for the paper, also combinations and our recipes.")] = True,
+    svm_order: Annotated[int, Option(min=1, max=4, metavar="N", help="The paper's SVM's longest n-gram.")] = 1,
     exclude_label: Excluded = None,
     unscored_label: Annotated[
         list[str] | None, Option(metavar="LABELS", help="Learn these, but leave them out of F1.")
@@ -74,13 +75,15 @@ def experiment(
         raise InputError("Choose one of --folds, --shots and --protocol paper.")
     if protocol == "paper" and (balance or per_utterance != 4 or not weights or not checks):
         raise InputError("The paper's protocol has its own conditions. Leave out the options that choose paraphrases.")
+    if protocol != "paper" and svm_order != 1:
+        raise InputError("--svm-order goes with --protocol paper.")
     scope = make_scope(exclude_label, unscored_label, single_label, ignore_list)
     wanted = shared.route_filter(engine, pivot, route)
     with shared.opened_dataset(db, corpus, wanted) as data, opened_study(data, wanted, scope, embedding_model) as study:
         chosen = choose_features(features, data.corpus.language, embedding_model)
         if protocol == "paper":
-            offered = list(available_features(data.corpus.language, embedding_model).values())
-            result = reproduce(study, offered[: offered.index(chosen) + 1], seed, extras)
+            offered = list(available_features(data.corpus.language, embedding_model, svm_order).values())
+            result = reproduce(study, offered[: [each.name for each in offered].index(chosen.name) + 1], seed, extras)
         else:
             expansion = Expansion("checked" if checks else "all", weights, per_utterance=per_utterance, balance=balance)
             result = compare(study, chosen, expansion, Design(folds, shots, samples, seed), curves=extras)

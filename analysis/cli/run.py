@@ -96,7 +96,7 @@ def run(
         ranks = ranking.rank(data, judged, seed=seed) if len(data) else []
         selection = exporting.choose_for_export(judged, per_utterance, balance)
         report = exporting.export(judged, selection, target, per_utterance)
-        as_exported = Expansion("checked", format_of(target).has_weights, per_utterance=per_utterance, balance=balance)
+        as_exported = Expansion("checked", format_of(target).has_columns, per_utterance=per_utterance, balance=balance)
         result = try_default_experiment(judged, routes.__contains__, as_exported, embedding_model, seed)
         page = folder / "report.html"
         Report(judged, selection, result, seed).write(page)

@@ -1,5 +1,7 @@
 """`train` and `predict`."""
 
+import os
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -43,6 +45,7 @@ def train(
     """
     from analysis.experiments import training
     from analysis.experiments.features import available_features, choose_features
+    from analysis.experiments.model import Model
     from analysis.exporting import check_target
 
     scope, wanted = (
@@ -51,6 +54,8 @@ def train(
     )
     with shared.opened_dataset(db, corpus, wanted, needs_paraphrases=False) as data:
         check_target(data.store, model)
+        if model.exists():
+            Model.check_replaceable(model)
         language = data.corpus.language
         offered = available_features(language, embedding_model).values()
         candidates = [choose_features(features, language, embedding_model)] if features else list(offered)
@@ -65,7 +70,8 @@ def train(
         say(note)
     say(f"These are validation scores, seed {seed}. The best was chosen for its score, so it is a little high.")
     if trained.test:
-        say(f"On the test split: macro F1 {trained.test['macro_f1']:.4f}, micro F1 {trained.test['micro_f1']:.4f}.")
+        scores = f"macro F1 {trained.test['macro_f1']:.4f}, micro F1 {trained.test['micro_f1']:.4f}"
+        say(f"On {plural(len(study.task.test), 'test utterance')}: {scores}.")
     say(f"Saved {trained.chosen}, {trained.model.features.describe()}, to {model}")
 
 
@@ -86,19 +92,18 @@ def predict(
 
     Example: parapivot predict intents.model "where is my parcel"
     """
-    import os
-
     from analysis.experiments.model import Model
     from crawler.formats.base import ReadOptions
-    from crawler.formats.registry import FORMATS, extension, read_file
+    from crawler.formats.registry import read_file
 
     if file is None and not text:
         raise InputError("Give a file or a text to label.")
     loaded, texts = Model.load(model), list(text or ())
-    # Unlike Path.is_file, this takes a text that is too long to be a name.
-    if file is not None and (os.path.isfile(file) or extension(Path(file)) in FORMATS):  # noqa: PTH113
+    if file is not None and _names_a_file(file):
         options = o.given(text_column=text_column, header=header, sheet=sheet, encoding=encoding)
-        reading = read_file(Path(file), ReadOptions(loaded.language, label_column="", split="test", **options))
+        reading = read_file(
+            Path(file), ReadOptions(loaded.language, label_column="", split="test", skip_generated=False, **options)
+        )
         texts += [each.text for each in reading.utterances]
         for reason, count in reading.skipped.items():
             say(f"Skipped {plural(count, 'row')}: {reason}.")
@@ -107,3 +112,10 @@ def predict(
     print_result(
         as_json, [{"labels": labels, "text": each} for each, labels in zip(texts, loaded.label(texts), strict=True)]
     )
+
+
+def _names_a_file(argument: str) -> bool:
+    """A mistyped path must be an error, not a text to label."""
+    # Unlike Path.exists, this takes a text that is too long to be a name.
+    exists = os.path.exists(argument)  # noqa: PTH110
+    return exists or bool(re.fullmatch(r"\S*\w\.\w{2,6}|.*\.(csv|tsv|xlsx|jsonl?|txt|ya?ml|gz)", argument))

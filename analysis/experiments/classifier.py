@@ -1,5 +1,6 @@
 """Linear classifiers over n-grams and embeddings. Everything that is fitted is fitted here, on training rows."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,13 +12,16 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from analysis.experiments.features import Sparse
-from analysis.experiments.ridge import solve_ridge
+from analysis.experiments.logistic import fit_logistic
 from analysis.experiments.task import Truth
 
 Matrix = NDArray[np.floating[Any]]
 PAPER_C = 100
+# At that C the solver often stops at its limit of steps. Going on takes five times as long and hardly moves F1.
+warnings.filterwarnings("ignore", "Liblinear failed to converge")
 # Chosen on held-out training data; docs/experiments.md says how.
-_RIDGE_PENALTY = 0.5
+_C = 10
+_PRIOR_SHIFT = 0.3
 _NGRAM_SCALE_BESIDE_EMBEDDINGS = 0.5
 
 
@@ -45,14 +49,14 @@ class Classifier:
     ngram_weights: Matrix
     vector_weights: Matrix
     bias: Matrix
-    # With several labels to an utterance, each label that scores above this is given.
-    threshold: float | None
+    # If so, every label that scores above 0 is given.
+    multilabel: bool
 
     def predict(self, inputs: Inputs) -> Truth:
         """The best label is always given."""
         ngrams = _ngram_matrix(inputs, self.columns, self.idf)
         scores = ngrams @ self.ngram_weights + inputs.vectors @ self.vector_weights + self.bias
-        chosen = np.zeros(scores.shape, bool) if self.threshold is None else np.asarray(scores > self.threshold)
+        chosen: Truth = np.asarray(scores > 0) & self.multilabel
         chosen[np.arange(len(scores)), scores.argmax(axis=1)] = True
         return chosen
 
@@ -86,10 +90,10 @@ def fit_svm(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> 
         # The primal solver draws no random numbers, so threads cannot disturb each other.
         model = LinearSVC(C=PAPER_C, dual=False).fit(matrix, target, sample_weight=weights)
         coefficients[:, labels], bias[labels] = model.coef_.T, model.intercept_
-    return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, 0.0 if multilabel else None)
+    return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, multilabel)
 
 
-def fit_ridge(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
+def fit_regression(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
     """On TF-IDF and embeddings, with every label weighing the same."""
     columns = _seen_columns(inputs)
     idf = [
@@ -101,6 +105,7 @@ def fit_ridge(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -
     share[present] = weights.sum() / present.sum() / (weights @ truth)[present]
     balanced = weights * (truth @ share) / truth.sum(axis=1)
     matrix = _ngram_matrix(inputs, columns, idf)
-    ngram_weights, vector_weights, bias = solve_ridge(matrix, inputs.vectors, truth, balanced / _RIDGE_PENALTY)
-    bias = np.where(present, bias, -np.inf)
-    return Classifier(columns, idf, ngram_weights, vector_weights, bias, 0.5 if multilabel else None)
+    *coefficients, bias = fit_logistic(matrix, inputs.vectors, truth, _C * balanced, multilabel)
+    # Few rows are fitted almost exactly, whatever they weigh, so rare labels need a push as well.
+    bias = np.where(present, bias + _PRIOR_SHIFT * np.log(np.maximum(share, 1e-9)), -np.inf)
+    return Classifier(columns, idf, coefficients[0], coefficients[1], bias, multilabel)

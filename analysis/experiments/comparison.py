@@ -42,6 +42,8 @@ def make_folds(task: Task, design: Design) -> tuple[list[Fold], str]:
 def compare(study: Study, features: Features, expansion: Expansion, design: Design, curves: bool = True) -> Result:
     task = study.task
     folds, method = make_folds(task, design)
+    notes = [*task.notes, *_check_folds(task, folds)]
+    method += f"; {_describe(expansion)}"
     words = available_features(task.data.corpus.language, None)["words"]
     # The paper's classifier stands beside ours, to show what comes from the features and what from paraphrases.
     beside = [Condition("words:none", words), Condition("words:paraphrases", words, expansion, "words:none")]
@@ -57,7 +59,6 @@ def compare(study: Study, features: Features, expansion: Expansion, design: Desi
     if curves:
         points = learning_curves(study, main, folds, [size // part for part in (8, 4, 2) if size // part >= 10])
         points += [curve_point(row["condition"], size, row) for row in rows[-2:]]
-    notes = list(task.notes)
     if not design.shots:
         sides = [
             len(task.train) - (0 if fold.test == task.test else len(fold.test)) - len(fold.train) for fold in folds
@@ -74,3 +75,29 @@ def compare(study: Study, features: Features, expansion: Expansion, design: Desi
         expansion=asdict(expansion),
     )
     return Result(rows, outcome, verdict, "paraphrases", method, settings, notes, points)
+
+
+def _describe(expansion: Expansion) -> str:
+    which = (
+        f"up to {expansion.per_utterance} checked paraphrases each"
+        if expansion.source == "checked"
+        else "all paraphrases, unchecked"
+    )
+    return which + ", balanced" * expansion.balance + (", weighted" if expansion.weighted else ", unweighted")
+
+
+def _check_folds(task: Task, folds: list[Fold]) -> list[str]:
+    unlearnable = sum(
+        (~(task.truth[fold.test] & task.truth[fold.train].any(axis=0)).any(axis=1)).sum() for fold in folds
+    )
+    share = unlearnable / sum(len(fold.test) for fold in folds)
+    if share > 0.5:
+        raise TooLittleData(
+            f"{share:.0%} of the tested utterances have labels that their training side lacks. "
+            "Check that the labels are spelt alike, and that no label lies within one dialogue."
+        )
+    notes = [f"Tested utterances whose labels their training side lacks: {share:.1%}."] if unlearnable else []
+    units = len({task.unit(position) for fold in folds for position in fold.test})
+    if units < FEWEST_UTTERANCES:
+        notes.append(f"Dialogues or distinct texts tested: only {units}, which widens the intervals.")
+    return notes

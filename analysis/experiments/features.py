@@ -26,15 +26,15 @@ class Features:
 
     def describe(self) -> str:
         if self.name == "words":
-            return "a linear SVM on word n-grams"
+            return "a linear SVM on " + ("words" if self.ngrams == ("words-1",) else "word n-grams")
         models = " and ".join(model.replace("\\", "/").rpartition("/")[2] for model in self.models)
-        return "a ridge classifier on word and character n-grams" + (f" with {models} embeddings" if models else "")
+        return "logistic regression on word and character n-grams" + (f" with {models} embeddings" if models else "")
 
 
-def available_features(language: str, model: str | None) -> dict[str, Features]:
+def available_features(language: str, model: str | None, svm_order: int = 1) -> dict[str, Features]:
     """From the simplest to the strongest."""
-    both = ("words", "characters")
-    found = [Features("words", ("words",)), Features("ngrams", both)]
+    both = ("words-2", "characters")
+    found = [Features("words", (f"words-{svm_order}",)), Features("ngrams", both)]
     if model := model or default_model(language):
         found.append(Features("full", both, (model,)))
     if language == "en":
@@ -62,9 +62,9 @@ def ignoring(phrases: Sequence[str]) -> Callable[[str], str]:
 
 
 def ngram_counter(kind: str, language: str, terms: Sequence[str] | None = None) -> Any:
-    """Marks each n-gram as present or absent."""
+    """Marks each n-gram as present or absent. `kind` is `characters`, or `words-N` for up to N words."""
     shared = {"binary": True, "vocabulary": terms, "dtype": np.float32}
     if kind == "characters":
         return CountVectorizer(analyzer="char_wb", ngram_range=(2, 4), **shared)
     word = r"\w" if language in WRITTEN_WITHOUT_SPACES else r"\w+(?:['’]\w+)?"
-    return CountVectorizer(token_pattern=word, ngram_range=(1, 2), **shared)
+    return CountVectorizer(token_pattern=f"{word}|[?!]", ngram_range=(1, int(kind.removeprefix("words-"))), **shared)

@@ -58,12 +58,20 @@ class Model:
             **{name: getattr(self, name) for name in ("labels", "language", "ignored", "terms")},
             "features": vars(self.features) | {"models": [encoder.model for encoder in self._encoders]},
             "identities": [model_identity(encoder.model) for encoder in self._encoders],
-            "threshold": self.classifier.threshold,
+            "multilabel": self.classifier.multilabel,
         }
         arrays: dict[str, Any] = {name: getattr(self.classifier, name) for name in _WEIGHTS}
         arrays |= {f"idf{index}": idf for index, idf in enumerate(self.classifier.idf)}
         with replacing(path) as file:
             np.savez_compressed(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+
+    @staticmethod
+    def check_replaceable(path: Path) -> None:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                if "header.npy" in archive.namelist():
+                    return
+        raise InputError(f"{path} exists and is not a model. Name another file.")
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -82,5 +90,5 @@ class Model:
         if list(map(model_identity, features.models)) != header["identities"]:
             raise InputError(f"The embedding model that {path} was trained on has changed. Train it again.")
         columns = [np.arange(len(terms)) for terms in header["terms"]]
-        classifier = Classifier(columns, idf, ngram_weights, vector_weights, bias, header["threshold"])
+        classifier = Classifier(columns, idf, ngram_weights, vector_weights, bias, header["multilabel"])
         return cls(header["labels"], header["language"], header["ignored"], features, header["terms"], classifier)

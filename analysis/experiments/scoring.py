@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import stdtrit
 
 from analysis.bleu import Scores
 from analysis.bootstrap import RESAMPLES, resample
@@ -13,6 +14,7 @@ from analysis.experiments.study import Condition
 from analysis.experiments.task import Task, Truth
 
 Row = dict[str, Any]
+FEWEST_UNITS = 5
 
 
 class Scorer:
@@ -78,12 +80,17 @@ class Scorer:
         }
         # Without this continuity correction, four lucky utterances would be called a gain.
         slack = 1 / len(tested)
+        # A bootstrap over few dialogues is too narrow, by about Student's factor. Over a handful it says nothing.
+        count = len(units)
+        stretch = float(stdtrit(count - 1, 0.975)) / 1.96 * (count / (count - 1)) ** 0.5 if count > 1 else 1
+        slack += 2 * (count < FEWEST_UNITS)
         for each in conditions:
             comparison: Row = dict.fromkeys(("gain", "gain_low", "gain_high"))
             if each.baseline:
                 low, high = np.quantile(resampled[each.name] - resampled[each.baseline], [0.025, 0.975]).tolist()
                 gain = rows[each.name]["macro_f1"] - rows[each.baseline]["macro_f1"]
-                comparison = {"gain": gain, "gain_low": min(low, gain) - slack, "gain_high": max(high, gain) + slack}
+                low, high = gain - stretch * max(0, gain - low) - slack, gain + stretch * max(0, high - gain) + slack
+                comparison = {"gain": gain, "gain_low": max(low, -1), "gain_high": min(high, 1)}
             rows[each.name] |= {"baseline": each.baseline} | comparison
         return list(rows.values())
 

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from analysis.experiments.classifier import Classifier, Inputs, Matrix, fit_ridge, fit_svm
+from analysis.experiments.classifier import Classifier, Inputs, Matrix, fit_regression, fit_svm
 from analysis.experiments.features import Features, Sparse, ignoring, ngram_counter
 from analysis.experiments.folds import Fold
 from analysis.experiments.task import Task, Truth
@@ -123,13 +123,16 @@ class Study:
         inputs = self.inputs(features)
         texts, positions = (list(column) for column in zip(*rows, strict=True))
         truth, weights = self.task.truth[positions], np.array(list(rows.values()))
+        if features.name == "words":
+            return fit_svm(inputs[texts], truth, weights, self._multilabel)
+        # The average utterance weighs 1 with its paraphrases, or they would also weaken the regularisation.
+        weights *= len(set(positions)) / weights.sum()
         if features.models:
             named = _labels_with_telling_names(inputs.vectors[self._label_name], inputs.vectors[texts], truth)
             texts += [self._label_name[label] for label in named]
             truth = np.vstack([truth, np.eye(truth.shape[1], dtype=bool)[named]])
-            # As much as an utterance with its paraphrases.
-            weights = np.append(weights, np.full(len(named), weights.sum() / len(set(positions))))
-        return (fit_svm if features.name == "words" else fit_ridge)(inputs[texts], truth, weights, self._multilabel)
+            weights = np.append(weights, np.ones(len(named)))
+        return fit_regression(inputs[texts], truth, weights, self._multilabel)
 
     def run(self, trials: Sequence[tuple[Condition, Fold]], stage: str = "training") -> list[Truth]:
         """The predictions for each trial's test utterances."""

@@ -82,7 +82,13 @@ def make_task(data: Dataset, scope: Scope) -> Task:
     truth = np.zeros((len(own), len(labels)), bool)
     for position in taking_part:
         truth[position, [column[label] for label in own[position]]] = True
-    notes = []
+    notes = [
+        f"{what}: {', '.join(names)}."
+        for what, names in (("Labels excluded", scope.excluded), ("Labels left out of F1", scope.unscored))
+        if names
+    ]
+    if scope.ignored:
+        notes.append(f"Words and phrases dropped from the features: {len(scope.ignored)}.")
     if left_out := len(own) - len(taking_part):
         notes.append(f"Utterances left out for their labels, or for having none: {left_out:,}.")
     if rare := sum(counts[label] < 3 for label in labels):

@@ -10,4 +10,5 @@ app.command("import-paraphrases")(imports.import_paraphrases)
 app.command()(crawl.crawl)
 app.command()(inspecting.status)
 app.command()(inspecting.engines)
-app.command()(inspecting.sql)
+# A query may start with a comment, which looks like an option.
+app.command(context_settings={"ignore_unknown_options": True})(inspecting.sql)

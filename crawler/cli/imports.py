@@ -71,6 +71,8 @@ def import_facts(report: "ImportReport") -> dict[str, Any]:
         **{split: report.splits[split] for split in ("train", "test")},
         "skipped": report.skipped,
         "without_letters": report.without_letters,
+        "without_labels": report.without_labels,
+        "with_entities": report.with_entities,
         "under_several_labels": report.under_several_labels,
         "in_train_and_test": report.in_train_and_test,
     }
@@ -86,8 +88,10 @@ def describe_import(report: "ImportReport") -> None:
     _say_skipped(report.skipped)
     for count, what in (
         (report.without_letters, "Without letters, so kept but never translated"),
+        (report.without_labels, "Without a label"),
+        (report.with_entities, "With entities"),
         (report.under_several_labels, "Under more than one label"),
-        (report.in_train_and_test, "In both train and test, so left out of training in experiments"),
+        (report.in_train_and_test, "In both train and test, so never trained on or exported"),
     ):
         if count:
             say(f"{what}: {plural(count, 'text')}.")

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 Row = Mapping[str, Any]
@@ -16,7 +17,9 @@ def visible(text: str) -> str:
 
 
 def say(message: str) -> None:
-    print(visible(message), file=sys.stderr, flush=True)
+    """A closed pipe or terminal must not end a crawl that has paid replies in flight."""
+    with suppress(OSError):
+        print(visible(message), file=sys.stderr, flush=True)
 
 
 def plural(count: int, noun: str) -> str:

@@ -5,7 +5,7 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from crawler.cli.output import duration, plural, say
 from crawler.crawling import Crawl, Plan, Summary, check_engines, plan_crawl, run_async
@@ -107,14 +107,19 @@ def _ceiling(plan: Plan, max_cost: float | None) -> int:
 
 @contextmanager
 def _stopping_gently(stop: Callable[[], None]) -> Iterator[None]:
+    def tell(message: bytes) -> None:
+        # Not `say`, which the signal may have interrupted.
+        with suppress(OSError):
+            os.write(2, message)
+
     def at_once(*_: object) -> None:
-        os.write(2, b"Stopped. Requests in flight are lost; run the same command to go on.\n")
+        tell(b"Stopped. Requests in flight are lost; run the same command to go on.\n")
         os._exit(1)
 
     def gently(*_: object) -> None:
         stop()
         signal.signal(signal.SIGINT, at_once)
-        os.write(2, b"\nStopping: storing what is in flight. Ctrl-C again stops at once.\n")
+        tell(b"\nStopping: storing what is in flight. Ctrl-C again stops at once.\n")
 
     numbers = [signal.SIGINT, signal.SIGTERM]
     # A closed terminal ends the crawl too, unless nohup has said otherwise.
@@ -148,6 +153,7 @@ def conclude(summary: Summary) -> str | None:
     say(f"{done:,} of {plural(done + failed + summary.left, 'paraphrase')} are stored.{spent}")
     if summary.left:
         return f"{summary.left:,} are left. Run the same command again to go on."
-    if any(failure.temporary for failure in summary.failures) or failed > max(done, 9):
+    stopped = any(lane.stop_reason for lane in summary.lanes)
+    if any(failure.temporary for failure in summary.failures) or failed > max(done, 9) or (failed and stopped):
         return f"{failed:,} failed. Try them again with: parapivot crawl --retry-failed"
     return None

@@ -39,11 +39,13 @@ class EngineError(ParapivotError):
         detail: str = "",
         *,
         wait_seconds: float | None = None,
+        resets_in: float = 0,
         billed: bool = True,
     ) -> None:
         super().__init__(f"{cause} ({detail})" if detail else cause)
         self.fault, self.cause, self.detail = fault, cause, detail
-        self.wait_seconds = wait_seconds
+        # How long the service asked us to wait, and within how many seconds a spent quota resets.
+        self.wait_seconds, self.resets_in = wait_seconds, resets_in
         # False only where the service cannot have charged for the request.
         self.billed = billed
 

@@ -1,12 +1,13 @@
 """Utterances from a table's records, and records from an export's rows."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from crawler.errors import InputError
-from crawler.formats.base import GENERATED, Export, NoUtterances, Reading, ReadOptions
+from crawler.formats.base import GENERATED, SPLIT_NAMES, Export, NoUtterances, Reading, ReadOptions
 from crawler.formats.markup import parse_markup, render_markup
 from crawler.formats.table import USUAL_NAMES, Table, columns_named
 from crawler.records import Entity, Utterance
@@ -14,6 +15,7 @@ from crawler.records import Entity, Utterance
 EXPORT_COLUMNS = ("weight", "source", "route")
 # The key in `Utterance.extra` for the text as the file had it, markup included.
 MARKED_TEXT = ""
+_LIST_STARTS = ('["', "['", "[]")
 _ROUTE = re.compile(r"[^:]+:[\w-]+:[^:]+")
 
 
@@ -26,11 +28,12 @@ def as_text(value: Any) -> str:
 
 
 def parse_labels(value: Any, separator: str | None = None) -> tuple[str, ...]:
-    if isinstance(value, str) and value.startswith(('["', "[]")):
+    if isinstance(value, str) and value.startswith(_LIST_STARTS):
         try:
-            value = json.loads(value)
-        except ValueError:
-            raise ValueError('a list of labels must be JSON, such as ["a", "b"].') from None
+            # pandas writes a list as Python does.
+            value = json.loads(value) if value[1] != "'" else ast.literal_eval(value.replace("' '", "', '"))
+        except (ValueError, SyntaxError):
+            raise ValueError('a list of labels must look like ["a", "b"].') from None
     if not isinstance(value, list):
         value = as_text(value).split(separator) if separator else [value]
     if any(isinstance(label, dict | list) for label in value):
@@ -85,7 +88,15 @@ def read_table(reading: Reading, table: Table) -> None:
     others = [column for column in others if column != label]
     group = _choose(reading, others, "group", options.group_column)
     split, spans = _choose(reading, others, "split", None), _choose(reading, others, "entities", None)
-    records = _originals(reading, table, text)
+    if (
+        options.header
+        and not options.text_column
+        and any(len(name.split()) > 3 for name in others)
+        and len(columns) == 2
+    ):
+        raise InputError(f"The first row of {reading.path} looks like data. Add --no-header, or --text-column.")
+    records = list(_originals(reading, table, text))
+    split = split or next((name for name in others if _holds_splits(records, name)), None)
     is_export = "route" in columns and "source" in columns
     extras = [name for name in others if name not in (group, split, spans, *(EXPORT_COLUMNS * is_export))]
     if label is None and extras and options.label_column is None:
@@ -107,15 +118,32 @@ def read_table(reading: Reading, table: Table) -> None:
         utterance = Utterance(content, labels, entities, group_name, extra=extra or None)
         reading.add(place, utterance, as_text(record.get(split)) if split else "")
     reading.skipped += table.skipped
-    reading.layout = table.layout | {"text": text, "label": label, "group": group, "columns": columns}
+    reading.layout = table.layout | {
+        "text": text,
+        "label": label,
+        "group": group,
+        "columns": columns,
+        "label_separator": options.label_separator,
+    }
     if by_position:
         reading.layout = table.layout
+
+
+def _holds_splits(records: list[tuple[str, dict[str, Any]]], column: str) -> bool:
+    """Whatever it is called, a column that says only train and test must keep test rows out of training."""
+    seen = set()
+    for _, record in records:
+        seen.add(SPLIT_NAMES.get(as_text(record.get(column)).strip().casefold()))
+        if None in seen:
+            return False
+    return {"train", "test"} <= seen
 
 
 def _originals(reading: Reading, table: Table, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """A user's own `source` column, saying "web" or "phone", marks nothing."""
     sources = columns_named(table.columns, ["source"])
-    if not sources or sources[0] == text:
+    is_marked = sources and sources[0] != text and columns_named(table.columns, ["weight", "route"])
+    if not (is_marked and reading.options.skip_generated):
         yield from table.records
         return
     records, source = list(table.records), sources[0]
@@ -155,7 +183,7 @@ def export_grid(export: Export) -> Iterator[list[str | float]]:
         utterance, extra = row.utterance, row.utterance.extra or {}
         values = {
             "text": inline_text(utterance) if inline else utterance.text,
-            "label": _label_cell(utterance.labels),
+            "label": _label_cell(utterance.labels, layout.get("label_separator")),
             "group": utterance.group or "",
             "split": utterance.split,
             "entities": as_text([entity.to_json() for entity in utterance.entities] or None),
@@ -169,6 +197,7 @@ def inline_text(utterance: Utterance) -> str:
     return (utterance.extra or {}).get(MARKED_TEXT) or render_markup(utterance.text, utterance.entities)
 
 
-def _label_cell(labels: tuple[str, ...]) -> str:
-    is_plain = len(labels) < 2 and not "".join(labels).startswith(('["', "[]"))
-    return "".join(labels) if is_plain else as_text(list(labels))
+def _label_cell(labels: tuple[str, ...], separator: str | None) -> str:
+    joined = (separator or "").join(labels)
+    reads_back = not joined.startswith(_LIST_STARTS) and parse_labels(joined, separator) == labels
+    return joined if reads_back else as_text(list(labels))

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 import zlib
 from pathlib import Path
 
@@ -23,6 +24,8 @@ _CODE_PAGES = {
     "cp950": "zh-Hant",
     "gb18030": "zh",
 }
+# An accented small letter or a typographic mark in UTF-8, which no real text in a Latin code page looks like.
+_UTF8_LETTER = re.compile(rb"\xc3[\x9f-\xbc]|\xe2\x80[\x90-\xa6]")
 
 
 def read_bytes(path: Path, limit: int = LARGEST_FILE_BYTES) -> bytes:
@@ -45,9 +48,14 @@ def read_text(path: Path, encoding: str | None = None, language: str = "en", lim
         allowed = [codecs.lookup(encoding).name] if encoding else ["utf-8", usual]
     except LookupError:
         raise InputError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from None
-    decoded = UnicodeDammit(read_bytes(path, limit), user_encodings=allowed)
+    data = read_bytes(path, limit)
+    decoded = UnicodeDammit(data, user_encodings=allowed)
     text = decoded.unicode_markup or ""
     trusted = decoded.original_encoding in (*allowed, decoded.detector.sniffed_encoding)
-    if text and (not trusted or decoded.contains_replacement_characters or "\0" in text):
+    if text and (not trusted or decoded.contains_replacement_characters):
         raise InputError(f"{path} is not text in {' or '.join(allowed)}. Save it as UTF-8, or use --encoding.")
+    if "\0" in text:
+        raise InputError(f"{path} is not text: it holds NUL characters. If it is UTF-16, use --encoding utf-16-le.")
+    if decoded.original_encoding in ("cp1250", "cp1252") and not encoding and _UTF8_LETTER.search(data):
+        raise InputError(f"{path} mixes UTF-8 with another encoding. Save all of it as UTF-8, or use --encoding.")
     return text

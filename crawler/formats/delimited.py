@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -56,9 +55,12 @@ def _fit(text: str, separator: str, wanted: Collection[str]) -> tuple[int, int]:
     return 0, max(map(widths.count, widths), default=0)
 
 
-def _has_sound_quotes(text: str, separator: str) -> bool:
+def _is_quoted_tsv(text: str) -> bool:
+    """Not if its quotes do not pair up, or pair up across what look like whole rows."""
     try:
-        deque(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True), maxlen=0)
+        for row in csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True):
+            if any(0 < cell.count("\n") * (len(row) - 1) <= cell.count("\t") for cell in row):
+                return False
     except csv.Error:
         return False
     return True
@@ -66,7 +68,7 @@ def _has_sound_quotes(text: str, separator: str) -> bool:
 
 def _parse(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     # Many programs write TSV with no quoting at all, so a quote there may be the text's own.
-    unquoted = separator == "\t" and not _has_sound_quotes(text, separator)
+    unquoted = separator == "\t" and not _is_quoted_tsv(text)
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=separator,

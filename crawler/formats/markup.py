@@ -43,7 +43,8 @@ def _spans(match: re.Match[str], strict: bool) -> list[dict[str, object]]:
         "mailto",
         "tel",
     )
-    if is_link and not strict:
+    is_code = re.fullmatch(r"\w\[\d+\]", match.string[max(0, match.start() - 1) : match.start("entity") - 1])
+    if (is_link or is_code) and not strict:
         raise ValueError
     return [{"entity": match["entity"]} | ({"value": match["value"]} if match["value"] else {})]
 

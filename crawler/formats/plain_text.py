@@ -29,7 +29,7 @@ def _generated_lines(path: Path) -> set[str]:
 
 
 def read(reading: Reading) -> None:
-    generated = _generated_lines(reading.path)
+    generated = _generated_lines(reading.path) if reading.options.skip_generated else set()
     text = read_text(reading.path, reading.options.encoding, reading.options.language)
     for number, line in enumerate(io.StringIO(text, newline=None), start=1):
         marked = line.removesuffix("\n")
@@ -50,5 +50,6 @@ def write(export: Export, file: BinaryIO, marks: BinaryIO) -> None:
         export.altered["texts whose line breaks became spaces"] += bool(breaks)
         file.write(f"{line}\n".encode())
         if row.source is not None:
+            export.altered[f"generated lines, listed in the {MARKS_SUFFIX} file (keep it with the export)"] += 1
             mark = {"text": line, "weight": row.weight, "source": row.source, "route": str(row.route)}
             marks.write(f"{json.dumps(mark, ensure_ascii=False)}\n".encode())

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, FoldedScalarString, LiteralScalarString
 
 from crawler.errors import InputError
 from crawler.formats.base import GENERATED, Export, ExportRow, NoUtterances, Reading
@@ -58,9 +58,11 @@ def read(reading: Reading) -> None:
     for block in document["nlu"]:
         if not isinstance(block, CommentedMap):
             raise reading.error("nlu", 'each item must start with a key such as "intent:".')
-        if "intent" not in block:
-            continue
         place = f"block at line {block.lc.line + 1}"
+        if "intent" not in block:
+            if block.keys().isdisjoint(("synonym", "regex", "lookup")):
+                raise reading.error(place, "it is not an intent, a synonym, a regex or a lookup. Check its spelling.")
+            continue
         try:
             if not isinstance(block["intent"], str) or not block["intent"].strip():
                 raise ValueError("the intent needs a name.")
@@ -68,7 +70,7 @@ def read(reading: Reading) -> None:
                 # Aliases can make a small file stand for a huge one.
                 if (characters := characters + len(marked) + 100) > LARGEST_FILE_BYTES // 4:
                     raise ValueError("its aliases repeat more examples than a file may hold.")
-                if _is_generated(block):
+                if options.skip_generated and _is_generated(block):
                     reading.skipped[GENERATED] += 1
                     continue
                 text, entities = parse_markup(marked)
@@ -86,6 +88,8 @@ def _examples(examples: Any) -> Iterator[str]:
             if not isinstance(text, str):
                 raise ValueError('each example in a list needs "text:".')
             yield str(text).strip()
+    elif isinstance(examples, FoldedScalarString):
+        raise ValueError('"examples: >" joins its lines into one. Write "examples: |".')
     elif isinstance(examples, str):
         for line in filter(None, map(str.strip, examples.split("\n"))):
             if line.startswith("-"):
@@ -97,8 +101,6 @@ def _examples(examples: Any) -> Iterator[str]:
 
 
 def write(export: Export, file: BinaryIO) -> None:
-    if any(each.split == "test" for each in export.originals):
-        raise InputError("A Rasa file cannot tell test rows from training rows. Leave out --with-test.")
     yaml = _yaml()
     sources = [layout["rasa"] for layout in export.layouts if layout.get("split") == "train"]
     document = yaml.load(sources[0] if sources else 'version: "3.1"\nnlu:\n- intent: none\n')

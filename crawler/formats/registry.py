@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -19,7 +20,7 @@ OUTPUT_FOLDER = "parapivot-out"
 class Format(NamedTuple):
     module: str
     writer: str
-    has_weights: bool = True
+    has_columns: bool = True
 
     def function(self, name: str) -> Callable[..., Any]:
         return cast(Callable[..., Any], resolve_name(f"crawler.formats.{self.module}:{name}"))
@@ -32,9 +33,9 @@ FORMATS = {
     ".json": Format("json_files", "write_array"),
     ".jsonl": Format("json_files", "write_lines"),
     ".ndjson": Format("json_files", "write_lines"),
-    ".txt": Format("plain_text", "write", has_weights=False),
-    ".yml": Format("rasa", "write", has_weights=False),
-    ".yaml": Format("rasa", "write", has_weights=False),
+    ".txt": Format("plain_text", "write", has_columns=False),
+    ".yml": Format("rasa", "write", has_columns=False),
+    ".yaml": Format("rasa", "write", has_columns=False),
 }
 
 
@@ -73,18 +74,26 @@ def read_file(path: Path, options: ReadOptions) -> Reading:
     format_of(path).function("read")(reading)
     if not reading.utterances and not reading.skipped and "rasa" not in reading.layout:
         raise NoUtterances(f"{path} holds no utterances.")
+    if (
+        re.search(r"(?<![a-z])test(?![a-z])", path.name.lower())
+        and not options.split
+        and all(each.split == "train" for each in reading.utterances)
+    ):
+        reading.notes.append("Its rows are training rows. If they are for testing, import it with --split test.")
     return reading
 
 
 def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
     kind = format_of(path)
-    if not kind.has_weights:
+    if not kind.has_columns:
         raise InputError(f"{path} has no columns. Use CSV, TSV, xlsx or JSON Lines.")
     return cast(Table, kind.function("open_table")(path, options, wanted))
 
 
 def write_file(path: Path, export: Export) -> None:
     kind = format_of(path)
+    if not kind.has_columns and any(each.split == "test" for each in export.originals):
+        raise InputError(f"{path} has no way to tell test rows from training rows. Leave out --with-test.")
     with ExitStack() as stack:
         file = stack.enter_context(replacing(path))
         if path.suffix.lower() == ".gz":

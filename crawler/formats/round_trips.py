@@ -7,10 +7,11 @@ from pathlib import Path
 from crawler.errors import InputError
 from crawler.formats.base import ReadOptions, check_text
 from crawler.formats.columns import as_text, parse_labels
+from crawler.formats.markup import parse_markup
 from crawler.formats.registry import open_table
 from crawler.formats.table import columns_named
 from crawler.languages import parse_language
-from crawler.records import RoundTrip, Route
+from crawler.records import Entity, RoundTrip, Route
 
 _REQUIRED = ("utterance", "forward_engine", "pivot", "back_engine", "paraphrase")
 
@@ -42,7 +43,12 @@ def read_round_trips(path: Path, options: ReadOptions) -> tuple[list[RoundTrip],
         try:
             labels = (parse_labels(record.get(label)) or None) if label else None
             check_text(path, place, "".join(labels or ()))
-            trips.append(RoundTrip(utterance, labels, _route(forward, pivot, back), pivot_text or None, paraphrase))
+            entities: tuple[Entity, ...] = ()
+            if "]" in utterance:
+                utterance, entities = parse_markup(utterance, strict=False)
+                paraphrase = parse_markup(paraphrase, strict=False)[0] if entities else paraphrase
+            route = _route(forward, pivot, back)
+            trips.append(RoundTrip(utterance, labels, route, pivot_text or None, paraphrase, entities))
         except (ValueError, InputError) as error:
             raise InputError(f"{path}, {place}: {error}") from None
     if not trips:

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime, time
 from itertools import islice
@@ -57,8 +58,28 @@ def _grid(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()  # Some programs state a wrong size.
+    merged = _merged_downwards(sheet)
+    carried: dict[int, tuple[str, int]] = {}
     for number, row in enumerate(sheet.iter_rows(), start=1):
-        yield number, [unescape(cell.value) if isinstance(cell.value, str) else _shown(cell) for cell in row]
+        cells = [unescape(cell.value) if isinstance(cell.value, str) else _shown(cell) for cell in row]
+        # A label merged over several rows belongs to each of them.
+        for column, (value, last_row) in carried.items() if any(cells) else ():
+            if number <= last_row:
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = value
+        carried |= {column: (cells[column], last) for column, last in merged.get(number, ()) if column < len(cells)}
+        yield number, cells
+
+
+def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row: the column and last row of each merged cell, which openpyxl's streaming mode does not give."""
+    from openpyxl.utils import column_index_from_string
+
+    merged = defaultdict(list)
+    with sheet._get_source() as source:
+        for column, first, last in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):\1(\d+)"', source.read()):
+            merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+    return merged
 
 
 def _shown(cell: Any) -> str:

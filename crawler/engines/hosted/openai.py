@@ -26,9 +26,10 @@ _INSTRUCTIONS = (
 )
 # The instructions and the chat template, generously.
 _PROMPT_TOKENS = 120
+# Narrow, since "sorry, I can't log in" is just what users' own utterances say.
 _REFUSAL = re.compile(
-    r"(as an ai\b|(i'?m |i am )?(sorry|unable)\b.{0,40}\b(translat|assist|comply|help with|fulfil)"
-    r"|i (can ?not|can't|won't) (translate|assist|comply|help with|fulfil))",
+    r"as an ai\b.{0,30}\bi\b|\bi(?: can ?not| can't| won't|'m unable to| am unable to) "
+    r"(?:translate|provide a translation|(?:assist|comply|help) with (?:that|this)(?: request)?\.?$)",
     re.IGNORECASE,
 )
 
@@ -57,6 +58,8 @@ class OpenAiChat(Service):
         self._chat = settings
         host = urlsplit(self.url).hostname or ""
         self.needs_key = host == "api.openai.com"
+        if settings.url and not (settings.api_key_env or self.needs_key or _is_own_machine(host)):
+            self.key = ""  # OpenAI's key is not for other companies' servers.
         self.list_price = 0 if _is_own_machine(host) else None
         self._cap_field = settings.output_cap_field or ("max_completion_tokens" if self.needs_key else "max_tokens")
         prices = settings.price_per_million_input_tokens, settings.price_per_million_output_tokens
@@ -147,15 +150,16 @@ class OpenAiChat(Service):
 def _outcome(choice: Any, source: str) -> Outcome:
     message = choice["message"]
     if choice.get("finish_reason") == "length":
-        return Failure("cut off", "the answer reached its cap")
+        return Failure("cut off", "the answer reached its cap; a model that thinks first needs reasoning_tokens")
     if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
         return Failure("refused", "the model declined")
     answer = re.sub(r"^\s*<think>.*?(</think>|$)", "", message.get("content") or "", flags=re.DOTALL).strip()
-    return (
-        Failure("refused", "the model declined")
-        if _REFUSAL.match(answer.replace("’", "'")) and not _REFUSAL.match(source)
-        else answer
-    )
+    if _REFUSAL.search(answer.replace("’", "'")) and not _REFUSAL.search(source):
+        return Failure("refused", "the model declined")
+    # Chinese takes a third of the characters that English does, and as many bytes.
+    if len(answer) > 2 * len(source.encode()) + 40:
+        return Failure("no translation", "the answer is far longer than the text")
+    return answer
 
 
 def _is_own_machine(host: str) -> bool:

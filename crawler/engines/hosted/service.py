@@ -42,7 +42,7 @@ class Meaning:
 
     fault: Fault
     cause: str
-    wait_seconds: float | None = None
+    resets_in: float = 0
 
 
 THROTTLED = Meaning(Fault.THROTTLED, "throttled")
@@ -229,13 +229,14 @@ class Service(Engine):
             detail = f"to {host}; a key never follows a redirect, so set url to the final address"
             return EngineError(Fault.FATAL, "redirected", detail, billed=False)
         meaning = self.meaning(status, text) or _usual_meaning(status, text)
-        wait = _retry_after(headers)
         return EngineError(
             meaning.fault,
             meaning.cause,
             detail,
-            wait_seconds=meaning.wait_seconds if wait is None else wait,
-            billed=not (400 <= status < 500 or status in (503, 529)),
+            wait_seconds=_retry_after(headers),
+            resets_in=meaning.resets_in,
+            # A gateway that gave up waiting cannot say what the service went on to do.
+            billed=status < 300 or status == 504,
         )
 
     def _safe(self, text: str) -> str:

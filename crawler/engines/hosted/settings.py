@@ -1,5 +1,6 @@
 """The settings that every hosted kind takes."""
 
+import re
 from dataclasses import replace
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -22,7 +23,7 @@ def checked_url(url: str) -> str:
 
 
 def _variable_name(name: str) -> str:
-    if not (name.isidentifier() and (name.isupper() or name.islower()) and len(name) < 64):
+    if not (name.isidentifier() and (name.isupper() or name.islower())) or re.search("[^_]{24}", name):
         raise ValueError("give the name of an environment variable, such as MY_KEY, never the key itself")
     return name
 
