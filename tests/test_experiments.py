@@ -10,15 +10,16 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
+from sklearn.svm import LinearSVC
 
 from analysis.dataset import load_dataset
-from analysis.experiments import comparison, folds, logistic
+from analysis.experiments import comparison, folds, logistic, svm
 from analysis.experiments.features import choose_features, ignoring
 from analysis.experiments.results import judge_gain
 from analysis.experiments.scoring import Scorer
 from analysis.experiments.study import Condition, Expansion, Study
 from analysis.experiments.task import Scope, make_task
-from benchmarks.paper_grid import plain_pipeline
+from benchmarks.paper_grid import CONVERGED, plain_pipeline
 from crawler.store.corpora import choose_corpus
 from tests.project import EXAMPLE
 
@@ -144,7 +145,7 @@ def test_the_papers_grid_equals_a_plain_pipelines(project):
     project.add_trips(synonyms())
     result = project.json("experiment", "--protocol", "paper", "--features", "ngrams")
     ours = {row["condition"]: row["macro_f1"] for row in result["rows"]}
-    theirs = plain_pipeline(task_of(project))
+    theirs = plain_pipeline(task_of(project), **CONVERGED)
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=0.005)
     assert {
         "oversampled",
@@ -192,6 +193,19 @@ def test_logistic_regression_equals_scikit_learns(monkeypatch, most_rows, multil
     expected = [theirs.fit(together, y, sample_weight=weights).coef_ for y in (targets.T if multilabel else [labels])]
     ours = logistic.fit_logistic(ngrams, vectors, targets, weights, multilabel)
     assert np.vstack(ours) == pytest.approx(np.vstack(expected).T, abs=0.05)
+
+
+@pytest.mark.parametrize("most_rows", [1000, 0])
+def test_the_svms_equal_scikit_learns(monkeypatch, most_rows):
+    monkeypatch.setattr(svm, "_MOST_ROWS_IN_A_KERNEL", most_rows)
+    generator = np.random.default_rng(0)
+    features = sparse.csr_matrix(generator.random((150, 200)) < 0.04, dtype=float)
+    labels, weights = generator.integers(3, size=150), generator.random(150) + 0.5
+    theirs = LinearSVC(C=svm.PAPER_C, dual=False, tol=1e-10, max_iter=10**5).fit(features, labels, weights)
+    ours = svm.fit_svms(features, np.eye(3, dtype=bool)[labels], weights)
+    assert np.vstack(ours) == pytest.approx(
+        np.vstack([theirs.coef_.T, theirs.intercept_]), abs=1e-3 if most_rows else 0.1
+    )
 
 
 def test_an_ignore_list_drops_whole_words_phrases_and_numbers():

@@ -1,24 +1,21 @@
 """Linear classifiers over n-grams and embeddings. Everything that is fitted is fitted here, on training rows."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
-from sklearn.svm import LinearSVC
 
 from analysis.experiments.features import Sparse
 from analysis.experiments.logistic import fit_logistic
+from analysis.experiments.svm import fit_svms
 from analysis.experiments.task import Truth
 
 Matrix = NDArray[np.floating[Any]]
-PAPER_C = 100
-# At that C the solver often stops at its limit of steps. Going on takes five times as long and hardly moves F1.
-warnings.filterwarnings("ignore", "Liblinear failed to converge")
 # Chosen on held-out training data; docs/experiments.md says how.
 _C = 10
 _PRIOR_SHIFT = 0.3
@@ -80,16 +77,17 @@ def fit_svm(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> 
     """The paper's: one SVM per label on binary features."""
     columns = _seen_columns(inputs)
     matrix = _ngram_matrix(inputs, columns, ()).astype(np.float64)
+    # Texts that differ only in case or punctuation are one row here.
+    merged: dict[bytes, int] = {}
+    rows = zip(pairwise(matrix.indptr.tolist()), truth, strict=True)
+    keys = (labels.tobytes() + matrix.indices[start:end].tobytes() for (start, end), labels in rows)
+    group = [merged.setdefault(key, len(merged)) for key in keys]
+    first = np.unique(group, return_index=True)[1]
     coefficients = np.zeros((matrix.shape[1], truth.shape[1]))
     bias = np.where(truth.all(axis=0), 1.0, -np.inf)
     learnable = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
-    # With one label each, the library loops over the labels itself, which saves converting the matrix each time.
-    at_once = len(learnable) > 2 and not multilabel
-    for labels in [learnable] if at_once else learnable[:, None]:
-        target = truth.argmax(axis=1) if at_once else truth[:, labels[0]]
-        # The primal solver draws no random numbers, so threads cannot disturb each other.
-        model = LinearSVC(C=PAPER_C, dual=False).fit(matrix, target, sample_weight=weights)
-        coefficients[:, labels], bias[labels] = model.coef_.T, model.intercept_
+    fitted = fit_svms(matrix[first], truth[first][:, learnable], np.bincount(group, weights))
+    coefficients[:, learnable], bias[learnable] = fitted
     return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, multilabel)
 
 

@@ -54,7 +54,12 @@ class Store:
             driver_connection.isolation_level = None
             cursor = driver_connection.cursor()
             # FULL, because a paid reply must outlast a power cut.
-            for pragma in ("synchronous=FULL", "cache_size=-65536", "journal_size_limit=67108864"):
+            for pragma in (
+                "synchronous=FULL",
+                "cache_size=-65536",
+                "wal_autocheckpoint=10000",
+                "journal_size_limit=67108864",
+            ):
                 cursor.execute(f"PRAGMA {pragma}")
 
     def lock(self, connection: Connection) -> None:
