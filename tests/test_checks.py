@@ -45,6 +45,7 @@ def utterance(marked):
         ("my card is not working", "my card is broken", None),
         ("do not cancel my order, change it", "cancel my order, do not change it", "flipped_negation"),
         ("turn on notifications", "switch off notifications", "opposite"),
+        ("I ordered it last week", "I bought it last year", "opposite"),
         ("book a table at 7pm", "reserve a table at 7 am", "opposite"),
         ("move money from savings to checking", "shift money from checking to savings", "opposite"),
         ("move money from savings to checking", "to checking, shift money from savings", None),

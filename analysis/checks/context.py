@@ -12,7 +12,7 @@ from crawler.wording import plain_form
 
 _ROWS_AT_ONCE = 20_000
 # How much less like its label's other examples a paraphrase may be than its source, in cosine.
-MOST_DRIFT = 0.15
+MOST_DRIFT = 0.2
 
 
 def check_in_context(judged: Judged, train: Sequence[int], test_forms: Collection[str]) -> dict[int, str | None]:

@@ -1,16 +1,19 @@
-"""English words that embeddings place close together though they mean the opposite."""
+"""English words that embeddings place close together though each rules out the other."""
 
 import re
+from itertools import permutations
 
 from crawler.wording import words
 
-_PAIRS = (
+_GROUPS = (
     "on:off enable:disable open:close start:stop add:remove increase:decrease increase:reduce raise:lower "
     "higher:lower more:less most:least minimum:maximum up:down before:after earlier:later buy:sell send:receive "
     "deposit:withdraw keep:cancel keep:stop confirm:cancel cheap:expensive am:pm first:second first:last next:last "
-    "today:tomorrow today:yesterday tomorrow:yesterday yes:no true:false arrive:depart incoming:outgoing"
+    "today:tomorrow:yesterday yes:no true:false arrive:depart incoming:outgoing "
+    "failed:completed failed:succeeded failed:successful minute:hour:day:week:month:year "
+    "minutes:hours:days:weeks:months:years monday:tuesday:wednesday:thursday:friday:saturday:sunday"
 )
-_OPPOSITES = [(a, b) for pair in _PAIRS.split() for a, b in (pair.split(":"), pair.split(":")[::-1])]
+_OPPOSITES = [pair for group in _GROUPS.split() for pair in permutations(group.split(":"), 2)]
 
 
 def _ends(text: list[str], preposition: str) -> set[str]:

@@ -12,8 +12,8 @@ from crawler.records import Utterance
 from crawler.wording import plain_form
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
-VERSION = 2
-LEAST_MEANING = 0.6
+VERSION = 3
+LEAST_MEANING = 0.7
 
 
 def checks_not_run(language: str, has_embeddings: bool) -> list[str]:

@@ -27,8 +27,8 @@ class Features:
     def describe(self) -> str:
         if self.name == "words":
             return "a linear SVM on " + ("words" if self.ngrams == ("words-1",) else "word n-grams")
-        models = " and ".join(model.replace("\\", "/").rpartition("/")[2] for model in self.models)
-        return "logistic regression on word and character n-grams" + (f" with {models} embeddings" if models else "")
+        models = " + ".join(model.replace("\\", "/").rpartition("/")[2] for model in self.models)
+        return "logistic regression on word and character n-grams" + (f" and {models} embeddings" if models else "")
 
 
 def available_features(language: str, model: str | None, svm_order: int = 1) -> dict[str, Features]:
