@@ -1,7 +1,7 @@
 """A corpus and its paraphrases in memory, read in short transactions so that a crawl can go on."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -49,6 +49,12 @@ class Dataset:
     def paraphrases(self) -> list[str]:
         texts = self.fetch(self.paraphrase_id)
         return [texts[text_id] for text_id in self.paraphrase_id.tolist()]
+
+    def only(self, positions: Sequence[int]) -> "Dataset":
+        """Every utterance, but only these ones' paraphrases."""
+        rows = np.isin(self.utterance, positions)
+        arrays = ("ids", "utterance", "route", "source_id", "paraphrase_id", "pivot_text_id")
+        return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
 
     def fetch(self, text_ids: Indices) -> dict[int, str]:
         with self.store.reading() as connection:

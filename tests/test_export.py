@@ -221,7 +221,9 @@ def test_german_is_checked_and_an_unknown_language_is_reported_as_not_run(projec
     ]
 
 
-def test_show_marks_changed_words_and_gives_each_verdict(project):
+@pytest.mark.parametrize("most_judged", [1, 100])
+def test_show_marks_changed_words_and_gives_each_verdict(project, monkeypatch, most_judged):
+    monkeypatch.setattr("analysis.cli.show._MOST_JUDGED", most_judged)
     project.add_trips(TRIPS)
     lines = project("show", "lost my").stdout.splitlines()
     assert lines[0] == f"1: {LOST}  (lost)"

@@ -11,6 +11,7 @@ from crawler.cli.output import print_json, say, visible
 from crawler.errors import InputError
 
 _MOST_SHOWN = 10
+_MOST_JUDGED = 20_000
 
 
 def show(
@@ -29,6 +30,9 @@ def show(
 
     with shared.opened_dataset(db, corpus) as data:
         found = find_utterances(data, utterance)
+        if len(data) > _MOST_JUDGED:
+            say("The corpus is large, so other utterances' paraphrases are not searched for duplicates of these.")
+            data = data.only(found[:_MOST_SHOWN])
         judged = shared.judge_with_progress(data, embedding_model)
         rows = describe_paraphrases(judged, choose_for_export(judged), found[:_MOST_SHOWN])
     if as_json:
