@@ -16,15 +16,16 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-def test_the_readmes_commands_and_the_stores_queries_run(project):
-    shutil.copytree(ROOT / "examples", project.folder / "examples")
+def test_the_readmes_commands_and_the_stores_queries_run(either):
+    shutil.copytree(ROOT / "examples", either.folder / "examples")
     commands = [line for block in blocks("README.md", "sh") for line in re.findall(r"parapivot (.*)", block)]
     assert commands[0].startswith("run ")
     for command in commands:
-        project(*shlex.split(command))
-    assert len((project.folder / "parapivot-out/intents/augmented.csv").read_text().splitlines()) > 150
+        either(*shlex.split(command))
+    assert len((either.folder / "parapivot-out/intents/augmented.csv").read_text().splitlines()) > 150
     for query in blocks("docs/store.md", "sql"):
-        assert project.sql(query)
+        if "on SQLite" not in query or either.store().path:
+            assert either.sql(query)
 
 
 def test_the_example_config_is_valid(project):

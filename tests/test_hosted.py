@@ -287,3 +287,14 @@ def test_a_real_apertium_server_alone_and_beside_a_local_model(project, apertium
     project("crawl", "--engine", "apertium,flan-t5", "--pivot", "es")
     mixed = [row for row in project.rows() if row[3] != row[5]]
     assert len(mixed) == 2 and all("house" in row[7] or "home" in row[7] for row in mixed)
+
+
+def test_a_lone_text_that_failed_for_the_services_fault_is_tried_again(project, monkeypatch):
+    monkeypatch.setattr("crawler.pacing.backoff", lambda *_, **__: 0.01)
+    monkeypatch.setattr(courier, "backoff", lambda *_, **__: 0.01)
+    google = project.serve("google")
+    google.script = lambda texts: "html"
+    command = ["paraphrase", "where is my parcel", "--engine", "google", "--pivot", "de", "--max-cost", 1]
+    assert "same command again" in project(*command, code=1).stderr
+    google.script = lambda texts: None
+    assert len(project.json(*command)["rows"]) == 1

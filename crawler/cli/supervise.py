@@ -17,8 +17,8 @@ from crawler.records import Route, Utterance
 from crawler.routing import Choice, connect_engines, possible_orders
 from crawler.store.corpora import Corpus
 from crawler.store.database import Store
-from crawler.store.progress import FailureCount
-from crawler.store.requests import Order
+from crawler.store.progress import FailureCount, count_failures
+from crawler.store.requests import Order, list_requests
 
 
 def describe_plan(plan: Plan) -> None:
@@ -78,9 +78,13 @@ def crawl_aside(
 
     routes = check_routes(registry, choice, Corpus(0, "", language))
     corpus = store_unlisted(store, utterances, language)
-    summary = carry_out(store, registry, [Order(corpus, route) for route in routes], max_cost)
-    unfinished = conclude(summary)
-    return corpus, routes, unfinished if summary.left else None
+    # `crawl --retry-failed` cannot reach an unlisted corpus, so asking again retries what was not the texts' fault.
+    with store.reading() as connection:
+        retry = any(failure.temporary for failure in count_failures(connection, list_requests(connection, corpus)))
+    summary = carry_out(store, registry, [Order(corpus, route) for route in routes], max_cost, retry)
+    conclude(summary)
+    is_unfinished = summary.left or any(failure.temporary for failure in summary.failures)
+    return corpus, routes, "Some hops are missing. Run the same command again to go on." if is_unfinished else None
 
 
 def _ceiling(plan: Plan, max_cost: float | None) -> int:
