@@ -55,6 +55,8 @@ class Runner:
                 [inputs[sentence] for sentence in batch],
                 target_prefix=[prefix] * len(batch) if prefix else None,
                 beam_size=beam_size,
+                # By default the search ends once `beam_size` beams have, even if the best is still mid-sentence.
+                patience=3 if beam_size > 1 else 1,
                 max_input_length=0,
                 max_decoding_length=max(caps),
                 min_decoding_length=0,
