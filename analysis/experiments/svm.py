@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.lapack import dposv
 from sklearn.svm import LinearSVC
 
 from analysis.experiments.features import Sparse
@@ -46,8 +47,10 @@ def _solve_exactly(kernel: Matrix, signs: Matrix) -> Matrix | None:
     is_support[:: max(8, len(signs) // 200)] = True
     for _ in range(_MOST_STEPS):
         support = np.flatnonzero(is_support)
-        rows = kernel[support]
-        solution = np.linalg.solve(rows[:, support], signs[support])
+        rows = kernel.take(support, axis=0)
+        _, solution, failed = dposv(rows.take(support, axis=1).T, signs[support], overwrite_a=True)
+        if failed:
+            break
         corrected = signs * (solution @ rows) < 1 - 1e-6
         corrected[support] = solution * signs[support] > 0
         if np.array_equal(corrected, is_support):
