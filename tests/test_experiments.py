@@ -142,11 +142,16 @@ def test_label_aware_checks_see_the_training_fold_alone(project):
 
 
 def test_the_papers_grid_equals_a_plain_pipelines(project):
-    project.add_trips(synonyms())
+    def padded(text):
+        """Texts of one length make the labels' scores tie exactly, and rounding would pick the winner."""
+        generator = random.Random(text)
+        return " ".join([text, *generator.sample([f"filler{n}" for n in range(30)], generator.randint(1, 6))])
+
+    project.add_trips([(padded(text), *rest) for text, *rest in synonyms()])
     result = project.json("experiment", "--protocol", "paper", "--features", "ngrams")
     ours = {row["condition"]: row["macro_f1"] for row in result["rows"]}
     theirs = plain_pipeline(task_of(project), **CONVERGED)
-    assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=0.005)
+    assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=0.002)
     assert {
         "oversampled",
         "pivot:zh",
