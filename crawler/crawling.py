@@ -18,6 +18,7 @@ from crawler.store import hops, ledger
 from crawler.store.database import Store
 from crawler.store.progress import FailureCount, Progress, count_failures, measure_progress
 from crawler.store.requests import Order, Request, adopt_identities, keep_orders
+from crawler.store.writer import Writer
 
 Result = TypeVar("Result")
 # Called a few times a second with the lanes' counts, and each engine's expected number of hops.
@@ -116,8 +117,6 @@ class Crawl:
         return [updated.get(each.request, each) for each in progress]
 
     async def _translate(self, requests: list[Request], watch: Watcher) -> list[LaneReport]:
-        from crawler.store.writer import Writer
-
         engines = {name: self._registry[name] for name in _engines_needed(self._registry, self._plan)}
         totals = {each.engine: each.hops for each in self._plan.estimates}
         async with Writer(self._store) as writer:

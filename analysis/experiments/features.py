@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
@@ -12,7 +12,6 @@ from analysis.meaning.encoder import ENGLISH, default_model
 from crawler.errors import InputError
 from crawler.sentences import WRITTEN_WITHOUT_SPACES
 
-FeatureName = Literal["words", "ngrams", "full", "large"]
 Sparse = Any
 ANY_NUMBER = "<number>"
 _LARGE = "sentence-transformers/all-mpnet-base-v2"

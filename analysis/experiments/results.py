@@ -10,10 +10,10 @@ from sqlalchemy import select
 from analysis.bootstrap import RESAMPLES
 from analysis.checks.pair import VERSION
 from analysis.dataset import Dataset
+from analysis.experiments.scoring import Row
 from analysis.experiments.task import Task, fingerprint
 from crawler.store.schema import experiments
 
-Row = dict[str, Any]
 Outcome = Literal["helps", "hurts", "cannot tell"]
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, false, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, false, func, select, update
 
 from crawler.chunks import chunks
 from crawler.protection import Protected
@@ -30,8 +30,8 @@ def to_row(utterance: Utterance, protected: Protected | None, text_ids: dict[str
     }
 
 
-def is_live(table: FromClause = utterances) -> ColumnElement[bool]:
-    return table.c.retired == false()
+def is_live() -> ColumnElement[bool]:
+    return utterances.c.retired == false()
 
 
 def replace_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequence[Row]) -> Counter[str]:
