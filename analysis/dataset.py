@@ -20,6 +20,8 @@ from crawler.store.schema import round_trips, routes, utterances
 from crawler.store.texts import fetch_texts
 from crawler.store.utterances import read_utterances
 
+# The engines' names in the routes of rewrites: with phrases from other text, and from the corpus itself.
+PHRASES, OWN_PHRASES = "phrases", "own-phrases"
 _ROWS_PER_TRANSACTION = 100_000
 RouteFilter = Callable[[Route], bool]
 

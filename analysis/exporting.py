@@ -1,6 +1,5 @@
 """The training file: every original, each followed by its chosen paraphrases."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +15,6 @@ from crawler.formats.base import Export, ExportRow
 from crawler.formats.registry import write_file
 from crawler.records import Utterance
 from crawler.store.corpora import list_files
-from crawler.store.database import Store
 from crawler.store.schema import export_verdicts, round_trips, utterances
 from crawler.wording import plain_form
 
@@ -34,24 +32,6 @@ class ExportReport:
     @property
     def kept(self) -> int:
         return self.verdicts[KEPT]
-
-
-def check_target(store: Store, path: Path, force: bool = False, inputs: tuple[Path, ...] = ()) -> None:
-    """Refuses, before any work is done, a file that cannot or must not be written."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file.")
-    if not path.exists():
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        if not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise InputError(f"Cannot write {path}: {folder} is not a folder that can be written to.")
-        return
-    if store.path and store.exists() and path.samefile(store.path):
-        raise InputError(f"{path} is the store. Name another file.")
-    if store.exists():
-        with store.open().reading() as connection:
-            inputs = (*inputs, *(file.path for file in list_files(connection)))
-    if not force and any(each.exists() and path.samefile(each) for each in inputs):
-        raise InputError(f"{path} is an input file. Write elsewhere, or use `export --force`.")
 
 
 def choose_for_export(judged: Judged, per_utterance: int = DEFAULT_PER_UTTERANCE, balance: bool = False) -> Selection:

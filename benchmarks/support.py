@@ -80,3 +80,14 @@ def five_shot_corpus(name, seed):
     parapivot("import", write_csv(work_folder() / f"{name}-{seed}.csv", ["text", "label"], sample), *where)
     parapivot("crawl", "--engine", "flan-t5", "--pivot", FOUR_PIVOTS, *where)
     return where, sample
+
+
+def europarl_files():
+    return [data_folder() / f"parallel/europarl-en-fr/train.{language}.gz" for language in ("en", "fr")]
+
+
+def mined_europarl():
+    path = work_folder() / "europarl.db"
+    if not path.exists():
+        parapivot("phrases", "mine", *europarl_files(), "--pivot", "fr", "--name", "europarl", "--db", path)
+    return path

@@ -4,6 +4,8 @@ import hashlib
 import logging
 import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -66,6 +68,14 @@ def ensure_converted(model: str, runtime: str, convert: Callable[[Path, Path], N
             finally:
                 shutil.rmtree(unfinished, ignore_errors=True)
     return target
+
+
+def run_converter(*arguments: str | Path) -> None:
+    """In a process of its own, so that PyTorch and the full-size weights leave memory afterwards."""
+    result = subprocess.run([sys.executable, "-P", *arguments], capture_output=True, text=True, errors="replace")
+    if result.returncode:
+        last_line = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
+        raise ValueError(last_line.split("Error: ")[-1])
 
 
 def _download(model: str, advice: str) -> Path:

@@ -17,7 +17,7 @@ ADDRESS = re.compile(
     r"|(?<![\w.@-])(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|gov|edu|io)\b(?:/[\w/%-]*)?"
 )
 # Engines copy short acronyms, even into other scripts.
-_STAND_INS = ("XYZ", "QRS", "KLM", "TVW", "JKN", "PQZ")
+STAND_INS = ("XYZ", "QRS", "KLM", "TVW", "JKN", "PQZ")
 
 
 class Protected(NamedTuple):
@@ -28,10 +28,10 @@ class Protected(NamedTuple):
 def _stand_ins(text: str) -> Iterator[str]:
     spare = ("".join(letters) for letters in permutations("QXZKVJWBGHF", 4))
     taken = text.upper()
-    return (name for names in (_STAND_INS, spare) for name in names if name not in taken)
+    return (name for names in (STAND_INS, spare) for name in names if name not in taken)
 
 
-def _protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
+def protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
     """In order. Spans that overlap or touch are one."""
     text = utterance.text
     spans = [(entity.start, entity.end) for entity in utterance.entities]
@@ -51,7 +51,7 @@ def _protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
 
 def protect(utterance: Utterance) -> Protected | None:
     """What to send, or None if there are no words to translate."""
-    text, spans = utterance.text, _protected_spans(utterance)
+    text, spans = utterance.text, protected_spans(utterance)
     if not spans:
         return Protected(text.strip(), {}) if has_letters(text) else None
     sent, rest, position, stand_ins = "", "", 0, {}

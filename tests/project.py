@@ -109,5 +109,8 @@ class Project(ExitStack):
     def crawl(self, engine="google", pivot="de", *options, code=0):
         return self("crawl", "--engine", engine, "--pivot", pivot, "--max-cost", 1000, *options, code=code)
 
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
     def read_lines(self, name):
-        return [json.loads(line) for line in (self.folder / name).read_bytes().splitlines()]
+        return [json.loads(line) for line in self.read(name).splitlines()]

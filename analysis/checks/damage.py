@@ -1,11 +1,11 @@
 """The ways in which a translation breaks: loops, lost endings, unknown tokens and words left in the pivot."""
 
-import math
 import re
 import unicodedata
 from collections import Counter
-from functools import cache, lru_cache
+from functools import lru_cache
 
+from analysis.frequencies import word_frequencies, zipf
 from crawler.sentences import WRITTEN_WITHOUT_SPACES, has_letters, split_sentences
 from crawler.wording import words
 
@@ -70,23 +70,8 @@ def has_debris(source: str, paraphrase: str) -> bool:
     return bool(Counter(_DEBRIS.findall(paraphrase)) - Counter(_DEBRIS.findall(source)))
 
 
-@cache
-def _frequencies(language: str) -> dict[str, float] | None:
-    import wordfreq
-
-    code = language.split("-")[0]
-    if language in WRITTEN_WITHOUT_SPACES or code not in wordfreq.available_languages():
-        return None
-    return dict(wordfreq.get_frequency_dict(code))
-
-
-def _zipf(word: str, frequencies: dict[str, float]) -> float:
-    frequency = frequencies.get(word) or frequencies.get(word.removesuffix("'s"))
-    return math.log10(frequency) + 9 if frequency else 0
-
-
 def can_check_vocabulary(language: str) -> bool:
-    return _frequencies(language) is not None
+    return word_frequencies(language) is not None
 
 
 def _spellings(text: str) -> set[str]:
@@ -99,21 +84,21 @@ def _scripts(text: str) -> set[str]:
 
 def has_pivot_words(source: str, paraphrase: str, language: str, pivot: str, pivot_text: str) -> bool:
     """A new word that is far commoner in the pivot, or that is rare and came straight from the pivot text."""
-    own = _frequencies(language)
+    own = word_frequencies(language)
     if own is None:
         return False
     if not paraphrase.isascii() and _scripts(paraphrase) - _scripts(source):
         return True
     for word in _spellings(paraphrase) - _spellings(source):
-        if (zipf := _zipf(word, own)) < _COMMON:
-            if _zipf(word, _frequencies(pivot) or {}) - zipf >= _TELLING_GAP:
+        if (usual := zipf(word, own)) < _COMMON:
+            if zipf(word, word_frequencies(pivot) or {}) - usual >= _TELLING_GAP:
                 return True
-            if zipf < _RARE and word in _spellings(pivot_text):
+            if usual < _RARE and word in _spellings(pivot_text):
                 return True
     return False
 
 
 def has_invented_words(source: str, paraphrase: str, language: str) -> bool:
     """Only in English: other languages coin compounds and inflections that no list has."""
-    own = _frequencies(language) if language == "en" else None
-    return own is not None and any(not _zipf(word, own) for word in _spellings(paraphrase) - _spellings(source))
+    own = word_frequencies(language) if language == "en" else None
+    return own is not None and any(not zipf(word, own) for word in _spellings(paraphrase) - _spellings(source))

@@ -2,7 +2,7 @@
 
 import typer
 
-from analysis.cli import advise, experiment, export, rank, report, run, show, train
+from analysis.cli import advise, experiment, export, phrases, rank, report, run, show, train
 
 app = typer.Typer()
 app.command()(run.run)
@@ -15,3 +15,4 @@ app.command()(advise.advise)
 app.command()(train.train)
 app.command()(train.predict)
 app.command()(report.report)
+app.add_typer(phrases.app, name="phrases")

@@ -32,12 +32,13 @@ def export(
     Example: parapivot export train.jsonl --per-utterance 2 --balance
     """
     from analysis import exporting
+    from analysis.targets import check_target
     from crawler.formats.registry import format_of
 
     format_of(file)
     wanted = shared.route_filter(engine, pivot, route)
     with shared.opened_dataset(db, corpus, wanted, needs_paraphrases=False) as data:
-        exporting.check_target(data.store, file, force)
+        check_target(data.store, file, force)
         shared.warn_if_unfinished(data, wanted)
         judged = shared.judge_with_progress(data, embedding_model)
         selection = exporting.choose_for_export(judged, per_utterance, balance)

@@ -33,8 +33,9 @@ def report(
     """
     from analysis.experiments.results import latest_result
     from analysis.experiments.study import Expansion
-    from analysis.exporting import check_target, choose_for_export
+    from analysis.exporting import choose_for_export
     from analysis.report.page import Report
+    from analysis.targets import check_target
 
     if file.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page. Name it {file.stem}.html.")

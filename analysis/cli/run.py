@@ -53,6 +53,7 @@ def run(
     from analysis.experiments.study import Expansion
     from analysis.meaning.encoder import Encoder, default_model
     from analysis.report.page import Report
+    from analysis.targets import check_target
     from crawler.cli.supervise import carry_out, check_routes, conclude
     from crawler.engines.registry import Registry
     from crawler.formats.registry import OUTPUT_FOLDER, extension, format_of
@@ -79,7 +80,7 @@ def run(
         planned = job.destination.corpus
         folder = out or Path(OUTPUT_FOLDER, planned.name)
         target = folder / f"augmented{extension(job.readings[0][0].path)}"
-        exporting.check_target(store, target, inputs=tuple(reading.path for reading, _ in job.readings))
+        check_target(store, target, inputs=tuple(reading.path for reading, _ in job.readings))
         routes = check_routes(registry, choice, planned)
         if model := embedding_model or default_model(planned.language):
             Encoder(model).fetch()

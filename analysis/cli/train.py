@@ -46,7 +46,7 @@ def train(
     from analysis.experiments import training
     from analysis.experiments.features import available_features, choose_features
     from analysis.experiments.model import Model
-    from analysis.exporting import check_target
+    from analysis.targets import check_target
 
     scope, wanted = (
         make_scope(exclude_label, None, single_label, ignore_list),

@@ -11,10 +11,11 @@ from typing import Literal
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from analysis.dataset import OWN_PHRASES
 from analysis.experiments.classifier import Classifier, Inputs, Matrix, fit_regression, fit_svm
 from analysis.experiments.features import Features, Sparse, ignoring, ngram_counter
 from analysis.experiments.folds import Fold
-from analysis.experiments.task import Task, Truth
+from analysis.experiments.task import Task, TooLittleData, Truth
 from analysis.judging import Judged
 from analysis.meaning.cache import Embedder, OnProgress
 from analysis.selection import DEFAULT_PER_UTTERANCE, select_paraphrases
@@ -100,6 +101,7 @@ class Study:
 
     def training_rows(self, fold: Fold, expansion: Expansion) -> TrainingRows:
         """Equal rows are merged by adding their weights, which leaves the fit as it was."""
+        self._refuse_leaks(fold, expansion)
         chosen: dict[int, list[int]] = {}
         if expansion.source == "checked":
             arguments = fold.forbidden, expansion.per_utterance, expansion.balance, expansion.routes
@@ -118,6 +120,16 @@ class Study:
             for text, count in Counter(map(self._paraphrase.__getitem__, chosen.get(position, ()))).items():
                 rows[text, position] += count / len(chosen[position]) if expansion.weighted else count
         return rows
+
+    def _refuse_leaks(self, fold: Fold, expansion: Expansion) -> None:
+        data = self.task.data
+        routes = data.routes if expansion.routes is None else [data.routes[each] for each in expansion.routes]
+        is_leaky = expansion.source != "none" and any(route.forward_engine == OWN_PHRASES for route in routes)
+        if is_leaky and any(data.utterances[position].split == "train" for position in fold.test):
+            raise TooLittleData(
+                f"The paraphrases by {OWN_PHRASES} use phrases mined from these very utterances, so cross-validation "
+                "would flatter them. Import a test split, or choose other routes with --engine."
+            )
 
     def fit(self, features: Features, rows: TrainingRows) -> Classifier:
         inputs = self.inputs(features)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -95,16 +95,26 @@ def _unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _write(export: Export, file: BinaryIO, separator: str) -> None:
+def write_grid(grid: Iterable[Sequence[str | float]], file: BinaryIO, separator: str) -> int:
+    """Returns how many cells had to be escaped."""
+    escaped = 0
+
     def escape(cell: str | float) -> str | float:
+        nonlocal escaped
         if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-            export.altered["cells escaped with an apostrophe, so that no spreadsheet runs them"] += 1
+            escaped += 1
             return f"'{cell}"
         return cell
 
     text = io.TextIOWrapper(file, encoding="utf-8", newline="")
-    csv.writer(text, delimiter=separator).writerows(map(escape, row) for row in export_grid(export))
+    csv.writer(text, delimiter=separator).writerows(map(escape, row) for row in grid)
     text.detach()
+    return escaped
+
+
+def _write(export: Export, file: BinaryIO, separator: str) -> None:
+    escaped = write_grid(export_grid(export), file, separator)
+    export.altered["cells escaped with an apostrophe, so that no spreadsheet runs them"] += escaped
 
 
 def write_csv(export: Export, file: BinaryIO) -> None:

@@ -4,7 +4,7 @@ import gzip
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, BinaryIO, NamedTuple, cast
@@ -96,8 +96,6 @@ def write_file(path: Path, export: Export) -> None:
         raise InputError(f"{path} has no way to tell test rows from training rows. Leave out --with-test.")
     with ExitStack() as stack:
         file = stack.enter_context(replacing(path))
-        if path.suffix.lower() == ".gz":
-            file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0)))
         marks = [stack.enter_context(replacing(marks_path(path)))] if kind.module == "plain_text" else []
         try:
             kind.function(kind.writer)(export, file, *marks)
@@ -107,13 +105,15 @@ def write_file(path: Path, export: Export) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """The file appears whole or not at all."""
+    """The file appears whole or not at all, gzipped if its name says so."""
     unfinished = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with unfinished.open("wb") as file:
-                yield file
+                zipped = path.suffix.lower() == ".gz"
+                with gzip.GzipFile("", "wb", 6, file, mtime=0) if zipped else nullcontext(file) as target:
+                    yield cast(BinaryIO, target)
                 file.flush()
                 os.fsync(file.fileno())
             unfinished.replace(path)

@@ -180,14 +180,33 @@ def insert(connection: Connection, table: Table) -> sqlite.Insert:
     return postgresql.insert(table)  # type: ignore[return-value]
 
 
-def insert_new(connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
-    """Insert plain values in bulk, skipping rows whose key is taken. Tuples cost a third of what dicts do."""
+def insert_new(connection: Connection, table: Table, names: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
+    """Insert plain values in bulk, skipping rows whose key is taken."""
     if rows:
-        marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(columns))
-        connection.exec_driver_sql(
-            f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({marks}) ON CONFLICT DO NOTHING",
-            list(rows),
-        )
+        insert_columns(connection, table, names, list(zip(*rows, strict=True)))
+
+
+def insert_columns(
+    connection: Connection, table: Table, names: Sequence[str], columns: Sequence[Sequence[Any]]
+) -> None:
+    """`insert_new` for values given by column. Many rows to a statement cost half of what one each does."""
+    statement = f"INSERT INTO {table.name} ({', '.join(names)}) {{}} ON CONFLICT DO NOTHING"
+    if connection.dialect.name != "sqlite":
+        arrays = ", ".join(f"CAST(%s AS {table.c[name].type.compile(connection.dialect)}[])" for name in names)
+        connection.exec_driver_sql(statement.format(f"SELECT * FROM unnest({arrays})"), tuple(map(list, columns)))
+        return
+    width, row = len(names), f"({','.join('?' * len(names))})"
+    values: list[Any] = [None] * (width * len(columns[0]))
+    for offset, column in enumerate(columns):
+        values[offset::width] = column
+    done = 0
+    # Few distinct statements, so that each stays compiled.
+    for rows in (128, 8, 1):
+        starts = range(done, len(values) - rows * width + 1, rows * width)
+        if starts:
+            groups = [tuple(values[start : start + starts.step]) for start in starts]
+            connection.exec_driver_sql(statement.format(f"VALUES {','.join([row] * rows)}"), groups)
+            done = starts[-1] + starts.step
 
 
 def find_or_add(connection: Connection, table: Table, **key: object) -> int:

@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 
 # The newest migration, so that opening a current store need not import Alembic.
-REVISION = "parapivot_0002"
+REVISION = "parapivot_0003"
 # The crawler's paraphrases are variant 0; imported ones count up from 1.
 CRAWLED = 0
 
@@ -251,5 +251,67 @@ experiments = Table(
     _required("result", _Json),
 )
 
+parallel_corpora = Table(
+    "parallel_corpora",
+    metadata,
+    _id(),
+    _required("name", Text),
+    _required("language", Text),
+    _required("pivot", Text),
+    _required("longest", Integer),
+    _required("tokenised", Boolean),
+    _required("sentence_pairs", BigInteger),
+    _required("phrase_pairs", BigInteger),
+    _required("digest", Text),
+    # Only a "finished" corpus is ever read.
+    _required("state", Text),
+    _required("machine", Text),
+    _required("process", Text),
+    sqlite_autoincrement=True,
+)
+
+
+def _mined_key(name: str) -> Column[int]:
+    """The corpus's id is in the high 32 bits. Checking a foreign key would double the time to store a row."""
+    return Column(name, _RowId, primary_key=True, autoincrement=False)
+
+
+parallel_sentences = Table(
+    "parallel_sentences",
+    metadata,
+    _mined_key("id"),
+    _required("digest", BigInteger),
+    *(_required(name, Text) for name in ("source", "pivot", "links", "tags")),
+    Index(None, "digest"),
+)
+
+phrases = Table(
+    "phrases",
+    metadata,
+    _mined_key("id"),
+    _required("corpus_id", _RowId),
+    _required("text", Text),
+    _required("total", BigInteger),
+    Index(None, "corpus_id", "text", unique=True),
+)
+
+pivot_phrases = Table(
+    "pivot_phrases", metadata, _mined_key("id"), _required("text", Text), _required("total", BigInteger)
+)
+
+# The same counts in two orders. An index would do, but could not be filled in order.
+counts_by_phrase, counts_by_pivot = (
+    Table(name, metadata, *map(_mined_key, key), _required("count", BigInteger), sqlite_with_rowid=False)
+    for name, key in (
+        ("counts_by_phrase", ("phrase_id", "pivot_phrase_id")),
+        ("counts_by_pivot", ("pivot_phrase_id", "phrase_id")),
+    )
+)
+
+# Those counts once more, for pivot phrases with several phrases. A common one's 50,000 rows are then one read.
+pivot_lists = Table("pivot_lists", metadata, _mined_key("pivot_phrase_id"), _required("packed", LargeBinary))
+
+# What a mined corpus fills. Each table's first column holds ids from the corpus's range.
+MINED = (parallel_sentences, phrases, pivot_phrases, counts_by_phrase, counts_by_pivot, pivot_lists)
 # Everything that analysis derives from a round trip, and that goes when the round trip or its utterance changes.
 DERIVED = (bleu_scores, pair_checks, export_verdicts)

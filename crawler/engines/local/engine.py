@@ -1,8 +1,6 @@
 """What every local kind shares. A kind says only which model serves which pair."""
 
 import asyncio
-import subprocess
-import sys
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +17,7 @@ from crawler.errors import require_extra
 from crawler.languages import plain_code
 from crawler.limits import Limits
 from crawler.machine import usable_cores
-from crawler.model_cache import converted_folder, ensure_converted, model_identity
+from crawler.model_cache import converted_folder, ensure_converted, model_identity, run_converter
 from crawler.records import Failure, Outcome
 from crawler.sentences import has_letters, rejoin, split_sentences
 
@@ -117,12 +115,7 @@ class LocalEngine(Engine):
 
 
 def _convert(source: Path, target: Path) -> None:
-    """In a process of its own, so that PyTorch and the full-size weights leave memory afterwards."""
-    command = [sys.executable, "-P", str(Path(__file__).with_name("convert.py")), str(source), str(target)]
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    if result.returncode:
-        last_line = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
-        raise ValueError(last_line.split("Error: ")[-1])
+    run_converter(Path(__file__).with_name("convert.py"), source, target)
 
 
 def _assemble(parts: list[str], outcomes: dict[str, Outcome], language: str) -> Outcome:

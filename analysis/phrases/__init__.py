@@ -1,0 +1,1 @@
+"""Phrase paraphrases from parallel text: part 1 of Callison-Burch's talk."""

@@ -1,0 +1,186 @@
+"""Sentence pairs from line-aligned files, `a ||| b` files and TMX."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError
+
+from analysis.phrases.links import LinkFile, format_links
+from analysis.phrases.tokens import Tokeniser, normalise
+from crawler.errors import InputError
+from crawler.formats.decoding import open_bytes, read_lines
+from crawler.formats.registry import extension
+from crawler.languages import plain_code
+
+# Aligning takes time in the product of two sentences' lengths.
+MOST_TOKENS = 250
+_LONGEST_TOKEN = 100
+_TOO_LONG_TOKEN = re.compile(rf"(?<!\S)\S{{{_LONGEST_TOKEN + 1}}}")
+_TAGGED = re.compile(r"\S+\|(?:[A-Z][A-Z\d$_+-]*|-[A-Z]+-|[^\w\s|]{1,2})")
+_LINES_SEARCHED_FOR_TAGS = 50
+_XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+# In TMX these hold the original file's markup, not text.
+_TMX_MARKUP = ("bpt", "ept", "it", "ph", "ut")
+
+
+class SentencePair(NamedTuple):
+    """Each field is a list with spaces between. Links are in Pharaoh's notation, and tags are the source's."""
+
+    source: str
+    pivot: str
+    links: str = ""
+    tags: str = ""
+
+
+@dataclass
+class ParallelText:
+    texts: Iterable[tuple[str, str]]
+    language: str
+    pivot: str
+    links: LinkFile | None = None
+    # Whether the words between spaces are the tokens.
+    tokenised: bool = False
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def sentence_pairs(self, keep_all: bool = False) -> Iterator[SentencePair]:
+        """Can be read once."""
+        texts = iter(self.texts)
+        first = list(islice(texts, _LINES_SEARCHED_FOR_TAGS))
+        tagged = [_is_tagged(pair[side] for pair in first) for side in (0, 1)]
+        self.tokenised = self.tokenised or tagged[0] or self.links is not None
+        as_given = [self.tokenised, tagged[1] or self.links is not None or (self.tokenised and not tagged[0])]
+        cut_source, cut_pivot = (
+            _as_given if given else Tokeniser(language)
+            for given, language in zip(as_given, (self.language, self.pivot), strict=True)
+        )
+        link_lines = read_lines(self.links.path) if self.links else iter(())
+        number = 0
+        for number, (source, pivot) in enumerate(chain(first, texts), start=1):
+            source, tags = _split_tags(source, number) if tagged[0] else (source, "")
+            source, pivot = cut_source(source), cut_pivot(_split_tags(pivot, number)[0] if tagged[1] else pivot)
+            lengths, links = (_count(source), _count(pivot)), ""
+            if self.links:
+                if (line := next(link_lines, None)) is None and source and pivot:
+                    raise InputError(f"{self.links.path} ends before line {number:,}. It needs a line for each pair.")
+                links = format_links(self.links.parse(line or "", number, lengths))
+            if keep_all or self._is_usable(source, pivot, lengths):
+                yield SentencePair(source, pivot, links, tags)
+        if self.links and any(map(str.strip, link_lines)):
+            raise InputError(f"{self.links.path} goes on after line {number:,}, where the text ends.")
+
+    def _is_usable(self, source: str, pivot: str, lengths: tuple[int, int]) -> bool:
+        if not source or not pivot:
+            self.skipped["with an empty side"] += bool(source or pivot)
+        elif max(lengths) > MOST_TOKENS or _TOO_LONG_TOKEN.search(f"{source} {pivot}"):
+            self.skipped[f"with over {MOST_TOKENS} tokens, or a token of over {_LONGEST_TOKEN} letters"] += 1
+        else:
+            return True
+        return False
+
+
+def _count(tokens: str) -> int:
+    return tokens.count(" ") + bool(tokens)
+
+
+def _as_given(text: str) -> str:
+    """Links and tags count words, so one that is all invisible must not vanish."""
+    return " ".join(text.split() if text.isascii() else [normalise(word) or word for word in text.split()])
+
+
+def _is_tagged(lines: Iterable[str]) -> bool:
+    tagged = [bool(_TAGGED.fullmatch(word)) for line in lines for word in line.split()]
+    return 2 * sum(tagged) > len(tagged)
+
+
+def _split_tags(text: str, number: int) -> tuple[str, str]:
+    parts = [word.rpartition("|") for word in text.split()]
+    if untagged := [word + bar + tag for word, bar, tag in parts if not (word and tag)]:
+        raise InputError(f'Line {number:,}: "{untagged[0][:40]}" has no tag. Write every word as word|TAG.')
+    return " ".join(part[0] for part in parts), " ".join(part[2] for part in parts)
+
+
+def read_parallel(
+    source: Path, pivot_file: Path | None, language: str, pivot: str, encoding: str | None = None
+) -> Iterator[tuple[str, str]]:
+    if extension(source) == ".tmx":
+        if pivot_file:
+            raise InputError(f"{source} holds both languages. Leave out {pivot_file}.")
+        return _read_tmx(source, language, pivot)
+    if pivot_file:
+        return read_side_by_side(source, pivot_file, language, pivot, encoding)
+    return _read_joined(source, language, encoding)
+
+
+def read_side_by_side(
+    first: Path, second: Path, language: str, other_language: str, encoding: str | None = None
+) -> Iterator[tuple[str, str]]:
+    lines = zip_longest(read_lines(first, encoding, language), read_lines(second, encoding, other_language))
+    paired = 0
+    for left, right in lines:
+        if left is not None and right is not None:
+            paired += 1
+            yield left, right
+        elif (left or right or "").strip():
+            longer, shorter = (first, second) if right is None else (second, first)
+            raise InputError(
+                f"{longer} goes on at line {paired + 1:,}, but {shorter} has only {paired:,} lines. "
+                "Each line of one must translate the same line of the other."
+            )
+
+
+def _read_joined(path: Path, language: str, encoding: str | None) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(read_lines(path, encoding, language), start=1):
+        sides = line.split("|||" if "|||" in line else "\t") if line.strip() else ["", ""]
+        if len(sides) != 2:
+            raise InputError(
+                f"{path}, line {number:,}: expected a sentence, ||| and its translation. "
+                "If the translations are in another file, name that too."
+            )
+        yield sides[0], sides[1]
+
+
+def _read_tmx(path: Path, language: str, pivot: str) -> Iterator[tuple[str, str]]:
+    from defusedxml.ElementTree import iterparse
+
+    seen: set[str] = set()
+    with open_bytes(path) as file:
+        body = Element("body")
+        try:
+            for event, element in iterparse(file, events=("start", "end")):
+                if event == "start" and _tag(element) == "body":
+                    body = element
+                elif event == "end" and _tag(element) == "tu":
+                    texts = _variants(element)
+                    seen.update(texts)
+                    yield texts.get(language, ""), texts.get(pivot, "")
+                    body.clear()
+        except (ParseError, ValueError, LookupError) as error:
+            raise InputError(f"{path} is not TMX that can be read: {error}.") from None
+    if not seen.issuperset((language, pivot)):
+        raise InputError(
+            f"{path} has no {language} beside {pivot}. Its languages: {', '.join(sorted(seen)) or 'none'}."
+        )
+
+
+def _tag(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _variants(unit: Element) -> dict[str, str]:
+    """The unit's texts by language. A regional one, such as pt-PT, also stands for its language."""
+    texts: dict[str, str] = {}
+    for variant in unit:
+        code = plain_code(variant.get(_XML_LANGUAGE) or variant.get("lang") or "?")
+        if _tag(variant) == "tuv" and code:
+            texts[code] = "".join(_text(segment) for segment in variant if _tag(segment) == "seg")
+            texts.setdefault(code.split("-")[0], texts[code])
+    return texts
+
+
+def _text(element: Element) -> str:
+    inner = (("" if _tag(child) in _TMX_MARKUP else _text(child)) + (child.tail or "") for child in element)
+    return (element.text or "") + "".join(inner)
