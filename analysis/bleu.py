@@ -1,7 +1,7 @@
-"""Smoothed sentence BLEU for many pairs at once: equations 1 to 4 of Konovalov, Adler and Dagan."""
+"""BLEU for many pairs at once: by sentence (equations 1 to 4 of Konovalov, Adler and Dagan), and by corpus."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -111,10 +111,32 @@ def _matched_ngrams(texts: Tokenised, candidates: Indices, references: Indices, 
     return matched
 
 
-def pair_bleu(candidates: list[str], references: list[str], order: int = DEFAULT_ORDER) -> Scores:
+def _tokenise_pairs(candidates: Sequence[str], references: Sequence[str]) -> tuple[Tokenised, Indices, Indices]:
     position: dict[str, int] = {}
     first, second = (
         np.array([position.setdefault(text, len(position)) for text in side], np.int64)
         for side in (candidates, references)
     )
-    return sentence_bleu(tokenise(position), first, second, order)
+    return tokenise(position), first, second
+
+
+def pair_bleu(candidates: Sequence[str], references: Sequence[str], order: int = DEFAULT_ORDER) -> Scores:
+    return sentence_bleu(*_tokenise_pairs(candidates, references), order)
+
+
+def bleu_statistics(candidates: Sequence[str], references: Sequence[str]) -> Scores:
+    """For each pair: its matched n-grams by order, the candidate's n-grams by order, and the reference's length."""
+    texts, first, second = _tokenise_pairs(candidates, references)
+    parts = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(first), _PAIRS_AT_ONCE)]
+    matched = np.hstack([_matched_ngrams(texts, first[part], second[part], DEFAULT_ORDER) for part in parts])
+    totals = np.maximum(texts.lengths[first] - np.arange(DEFAULT_ORDER)[:, None], 0)
+    return np.vstack([matched, totals, texts.lengths[second]]).T
+
+
+def corpus_bleu(sums: Scores) -> Scores:
+    """From summed statistics along the last axis. Each order with no match gets half the last one's credit."""
+    matched, totals, reference_length = sums[..., :DEFAULT_ORDER], sums[..., DEFAULT_ORDER:-1], sums[..., -1]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        precisions = np.where(matched > 0, matched, 0.5 ** (matched <= 0).cumsum(axis=-1)) / totals
+        bleu = np.exp(np.log(precisions).mean(axis=-1) + np.minimum(0, 1 - reference_length / totals[..., 0]))
+    return np.where((matched[..., 0] > 0) & (totals[..., -1] > 0), bleu, 0)

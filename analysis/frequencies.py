@@ -5,6 +5,9 @@ from functools import cache
 
 from crawler.sentences import WRITTEN_WITHOUT_SPACES
 
+# The Zipf frequency from which a word is an article, a preposition or the like.
+FUNCTION_WORD = 6.3
+
 
 @cache
 def word_frequencies(language: str, wordlist: str = "best") -> dict[str, float] | None:

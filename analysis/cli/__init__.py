@@ -2,7 +2,7 @@
 
 import typer
 
-from analysis.cli import advise, experiment, export, phrases, rank, report, run, show, train
+from analysis.cli import advise, experiment, export, phrases, rank, report, run, show, smt, train
 
 app = typer.Typer()
 app.command()(run.run)
@@ -16,3 +16,4 @@ app.command()(train.train)
 app.command()(train.predict)
 app.command()(report.report)
 app.add_typer(phrases.app, name="phrases")
+app.add_typer(smt.app, name="smt")

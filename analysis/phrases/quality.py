@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.bleu import Scores
-from analysis.frequencies import word_frequencies, zipf
+from analysis.frequencies import FUNCTION_WORD, word_frequencies, zipf
 from analysis.meaning.encoder import Encoder, default_model
 from analysis.phrases.table import Candidate
 from analysis.phrases.tokens import join_tokens
@@ -15,8 +15,8 @@ from crawler.sentences import has_letters
 # A logistic model of the features below, fitted by `python -m benchmarks.phrase_quality fit`.
 _WEIGHTS = (1.158, 0.043, -0.099, -0.313, -0.027, 3.088)
 _WEIGHTS_WITHOUT_MEANING = (2.542, 0.071, -0.146, -0.19, -0.064)
-# Zipf frequencies: of articles and prepositions, of the rarest listed word, and where there is no list.
-_FUNCTION_WORD, _RARE_WORD, _UNKNOWN = 6.3, 3.0, 5.0
+# Zipf frequencies: of the rarest listed word, and where there is no list.
+_RARE_WORD, _UNKNOWN = 3.0, 5.0
 # Extraction pads phrases with unlinked words. Rated pairs hold too few of those to learn from, so these are rules.
 _PER_FLAW, _PER_UNLIKE_END = 0.5, 0.8
 
@@ -62,11 +62,11 @@ class Scorer:
         return np.asarray(np.einsum("ij,ij->i", vectors[first], vectors[second]), np.float64)
 
     def is_function_word(self, token: str) -> bool:
-        return self._commonness(token) >= _FUNCTION_WORD
+        return self._commonness(token) >= FUNCTION_WORD
 
     def _commonness(self, token: str) -> float:
         if not has_letters(token) or "'" in token:
-            return _FUNCTION_WORD
+            return FUNCTION_WORD
         return max(zipf(token, self._frequencies), _RARE_WORD) if self._frequencies else _UNKNOWN
 
     def _unlike_ends(self, candidate: Candidate) -> int:
@@ -76,6 +76,5 @@ class Scorer:
 
     @staticmethod
     def _flaws(candidate: Candidate) -> int:
-        first, second = f" {candidate.phrase} ", f" {candidate.paraphrase} "
-        marks = [[token for token in text.split() if not has_letters(token)] for text in (first, second)]
-        return (first in second or second in first) + (marks[0] != marks[1])
+        marks = [[token for token in text.split() if not has_letters(token)] for text in candidate[:2]]
+        return candidate.only_adds_or_drops_words + (marks[0] != marks[1])

@@ -78,8 +78,6 @@ def score_sheets(paths: Sequence[Path], key: Path | None = None) -> tuple[list[d
         blank += len(conditions) - len(judged)
         for name, own in judged.items():
             answers[name].append(own)
-    if not answers:
-        raise InputError(f"Nothing has been judged yet. Fill in {' and '.join(questions)} with y or n.")
     by_condition: dict[str, list[list[list[bool]]]] = defaultdict(list)
     for name, own_conditions in conditions.items():
         for condition in own_conditions if name in answers else ():

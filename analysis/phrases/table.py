@@ -64,6 +64,11 @@ class Candidate(NamedTuple):
     # Each shared pivot phrase's id and its part of the probability, where they were asked for.
     pivots: Sequence[tuple[int, float]] = ()
 
+    @property
+    def only_adds_or_drops_words(self) -> bool:
+        first, second = f" {self.phrase} ", f" {self.paraphrase} "
+        return first in second or second in first
+
 
 class PhraseTable:
     def __init__(self, store: Store, corpora: Sequence[MinedCorpus]) -> None:

@@ -75,6 +75,13 @@ def print_table(rows: Sequence[Row], show: Callable[[Any], str] = readable) -> N
     sys.stdout.flush()
 
 
+def print_lines(lines: Iterable[str]) -> None:
+    """For output that is meant to become a file: in UTF-8, whatever the console's code page."""
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(encoding="utf-8")
+    sys.stdout.writelines(f"{visible(line)}\n" for line in lines)
+
+
 def print_result(as_json: bool, rows: Sequence[Row], **facts: Any) -> None:
     if as_json:
         print_json(rows, **facts)

@@ -9,6 +9,7 @@ from analysis.cli.phrases import shared as p
 from analysis.cli.shared import EmbeddingModel
 from crawler.cli import options as o
 from crawler.cli.output import plural, print_result, say
+from crawler.errors import InputError
 
 app = Typer(
     help="Have people judge paraphrases, or compare with rated pairs or gold links.\n\n"
@@ -72,6 +73,8 @@ def judged(
     from analysis.phrases.sheets import score_sheets
 
     rows, blank = score_sheets(files, key)
+    if not rows:
+        raise InputError("Nothing has been judged yet. Fill in the sheet's last columns with y or n.")
     print_result(as_json, rows, not_judged=blank)
     say(f"Intervals: 95%, Wilson's. Rows not judged, and left out: {blank:,}.")
 

@@ -58,10 +58,10 @@ def report_skipped(text: "ParallelText") -> None:
         say(f"Skipped {plural(count, 'pair')} {reason}.")
 
 
-def check_output(path: Path, db: str | None, *inputs: Path | None) -> None:
+def check_output(path: Path, db: str, *inputs: Path | None) -> None:
     """Refuses, before any work is done, a file that cannot or must not be written."""
     from analysis.targets import check_target
     from crawler.store.database import Store
 
-    with Store(db or "parapivot.db") as store:
+    with Store(db) as store:
         check_target(store, path, inputs=tuple(filter(None, inputs)))

@@ -1,0 +1,66 @@
+"""Entries for what a table lacks, from the translations of its paraphrases."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from analysis.phrases.table import PhraseTable
+from analysis.smt.source_text import SourceText
+from analysis.smt.tables import Entry, TableFile
+from crawler.chunks import chunks
+
+# Phrases to their paraphrases and probabilities, likeliest first.
+Paraphrases = dict[str, list[tuple[str, float]]]
+Entries = Mapping[str, Sequence[Entry]]
+
+
+@dataclass(frozen=True)
+class Pruning:
+    words_only: bool = False
+    least_probability: float = 0.05
+    most: int = 10
+
+    def apply(self, paraphrases: Paraphrases) -> Paraphrases:
+        kept = {
+            phrase: [each for each in own if each[1] >= self.least_probability][: self.most]
+            for phrase, own in paraphrases.items()
+            if not (self.words_only and " " in phrase)
+        }
+        return {phrase: own for phrase, own in kept.items() if own}
+
+
+def find_paraphrases(phrases: PhraseTable, text: SourceText, wanted: Iterable[str], least: float) -> Paraphrases:
+    """Leaves out those that add a name, a number or punctuation, or that only add or drop words."""
+    found: Paraphrases = {}
+    for chunk in chunks(sorted(filter(text.can_be_paraphrased, wanted)), 5000):
+        queries = phrases.queries(phrase.lower() for phrase in chunk)
+        by_phrase = dict(zip(queries, phrases.paraphrases(list(queries.values()), least=least), strict=True))
+        for phrase in chunk:
+            found[phrase] = [
+                (each.paraphrase, each.probability)
+                for each in by_phrase.get(phrase.lower(), ())
+                if text.can_be_paraphrased(each.paraphrase) and not each.only_adds_or_drops_words
+            ]
+    return found
+
+
+def fill_gaps(table: TableFile, phrases: PhraseTable, text: SourceText, least: float) -> tuple[Entries, Paraphrases]:
+    """The entries that the text needs, and the covered paraphrases of each word and phrase that has none."""
+    wanted = text.phrases(max(table.longest, phrases.longest))
+    entries = table.by_source(wanted)
+    found = find_paraphrases(phrases, text, wanted - entries.keys(), least)
+    entries |= table.by_source({paraphrase for own in found.values() for paraphrase, _ in own})
+    return entries, {phrase: [each for each in own if each[0] in entries] for phrase, own in found.items()}
+
+
+def expand(old: Iterable[Entry], entries: Entries, paraphrases: Paraphrases, feature: bool = True) -> Iterator[Entry]:
+    """The old entries, then the new. The extra feature is 1 on the old, and the paraphrase probability on the new."""
+    for entry in old:
+        yield entry._replace(scores=(*entry.scores, 1.0)) if feature else entry
+    for phrase, own in paraphrases.items():
+        # A translation that several paraphrases have is taken from the likeliest.
+        taken = set()
+        for paraphrase, probability in own:
+            for _, target, scores, _ in entries[paraphrase]:
+                if target not in taken:
+                    taken.add(target)
+                    yield Entry(phrase, target, (*scores, probability) if feature else scores)

@@ -1,0 +1,190 @@
+"""The talk's translation experiment. Each finished step is a file, so a stopped run goes on from there."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from hashlib import file_digest, sha256
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from analysis.bleu import corpus_bleu
+from analysis.meaning.cache import OnProgress
+from analysis.phrases.corpora import shares_text, was_mined_from
+from analysis.phrases.parallel_text import SentencePair, read_side_by_side
+from analysis.phrases.table import PhraseTable
+from analysis.phrases.tokens import Tokeniser
+from analysis.smt.decoder import Derivation, Search
+from analysis.smt.estimating import estimate_model
+from analysis.smt.expansion import Paraphrases, Pruning, expand, fill_gaps
+from analysis.smt.source_text import SourceText, coverage, read_source
+from analysis.smt.tables import TableFile, write_table
+from analysis.smt.training import train_table
+from analysis.smt.translating import Translator, default_weights
+from analysis.smt.tuning import statistics, tune
+from crawler.errors import InputError
+from crawler.formats.decoding import open_bytes
+from crawler.formats.registry import replacing
+
+BASELINE, WORDS, PHRASES, NO_FEATURE = "baseline", "single words", "words and phrases", "without the feature"
+THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+_MODEL_ORDER = 4
+Bitext = Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    target_language: str
+    longest: int
+    rounds: int
+    search: Search
+    seed: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One condition at one size, on the test text."""
+
+    size: int
+    condition: str
+    least_probability: float | None
+    coverage: list[dict[str, Any]]
+    translations: list[Derivation]
+    sentences: list[tuple[str, ...]]
+    new_phrases: set[str]
+
+
+def read_held_out(source: Path, target: Path, language: str, target_language: str) -> Bitext:
+    read_source(source, language, None)
+    return [pair for pair in read_side_by_side(source, target, language, target_language) if "".join(pair).strip()]
+
+
+class _Part:
+    """The tuning or the test text, with all that any condition needs of one table."""
+
+    def __init__(self, pairs: Bitext, table: TableFile, phrases: PhraseTable) -> None:
+        self.text = SourceText((source for source, _ in pairs), phrases.language, table)
+        self.references = [reference for _, reference in pairs]
+        self.entries, self._paraphrases = fill_gaps(table, phrases, self.text, min(THRESHOLDS))
+
+    def paraphrases(self, condition: str, least: float | None) -> Paraphrases:
+        return {} if least is None else Pruning(condition == WORDS, least).apply(self._paraphrases)
+
+    def translator(self, condition: str, least: float | None, model: Path, search: Search) -> Translator:
+        old, new = chain.from_iterable(self.entries.values()), self.paraphrases(condition, least)
+        return Translator(expand(old, self.entries, new, condition in (WORDS, PHRASES)), model, search)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    folder: Path
+    phrases: PhraseTable
+    train: list[SentencePair]
+    tuning: Bitext
+    test: Bitext
+    # A language model, or else more target sentences to estimate one from.
+    given_model: Path | None
+    model_text: Sequence[str]
+    settings: Settings
+    on_progress: OnProgress = lambda *_: None
+
+    @property
+    def model(self) -> Path:
+        return self.given_model or self.folder / "model.arpa"
+
+    def run(self, sizes: Sequence[int]) -> Iterator[Outcome]:
+        tokenise = Tokeniser(self.settings.target_language)
+        model_text = [*(pair.pivot for pair in self.train), *map(tokenise, self.model_text)]
+        self._refuse_leaks(model_text)
+        self._claim_folder()
+        if not self.given_model and not self.model.exists():
+            estimate_model(model_text, self.model, _MODEL_ORDER)
+        for size in sizes:
+            path = self.folder / str(size) / "table.gz"
+            if not path.exists():
+                write_table(path, train_table(self.train[:size], self.settings.longest))
+            table = TableFile(path)
+            tuning, test = (_Part(pairs, table, self.phrases) for pairs in (self.tuning, self.test))
+            for condition in (BASELINE, WORDS, PHRASES, NO_FEATURE):
+                yield self._test(size, condition, test, *self._tune(size, condition, tuning))
+
+    def _tune(self, size: int, condition: str, part: _Part) -> tuple[float | None, list[float]]:
+        """Every condition starts from the baseline's first weights, the baseline too, so all are tuned alike."""
+
+        def tuned(name: str, condition: str, least: float | None, weights: list[float]) -> Any:
+            def work() -> Any:
+                translator = part.translator(condition, least, self.model, self.settings.search)
+                options = self.settings.rounds, self.settings.seed + (name == condition), self._progress(size, name)
+                return asdict(tune(translator, part.text.sentences, part.references, weights, *options))
+
+            return self._step(size, f"{name} weights", work)["weights"]
+
+        start = tuned("first", BASELINE, None, default_weights(4))
+        if condition == BASELINE:
+            return None, tuned(condition, condition, None, start)
+        # The new feature starts with the weight of p(target|source) and its lexical weight together.
+        wider = [*start[:4], max(start[2] + start[3], 0.01), *start[4:]]
+
+        def bleu(least: float) -> float:
+            pruned = part.translator(compared, least, self.model, self.settings.search)
+            best = [own[0] for own in pruned.translate(part.text.sentences, wider)]
+            return float(corpus_bleu(statistics(best, part.references).sum(axis=0)))
+
+        # Leaving out the feature must be the only change.
+        compared = PHRASES if condition == NO_FEATURE else condition
+        tried = self._step(size, f"{compared} pruning", lambda: [(bleu(least), least) for least in THRESHOLDS])
+        least = max(tried)[1]
+        return least, tuned(condition, condition, least, start if condition == NO_FEATURE else wider)
+
+    def _test(self, size: int, condition: str, part: _Part, least: float | None, weights: list[float]) -> Outcome:
+        def work() -> list[Derivation]:
+            translator = part.translator(condition, least, self.model, self.settings.search)
+            return [
+                own[0] for own in translator.translate(part.text.sentences, weights, 1, self._progress(size, condition))
+            ]
+
+        translations = [Derivation(*each) for each in self._step(size, f"{condition} translations", work)]
+        new = set(part.paraphrases(condition, least))
+        covered = coverage(part.text, new | part.entries.keys())
+        return Outcome(size, condition, least, covered, translations, part.text.sentences, new)
+
+    def _progress(self, size: int, name: str) -> OnProgress:
+        return lambda job, done, total: self.on_progress(f"{size:,} pairs, {name}: {job}", done, total)
+
+    def _step(self, size: int, name: str, work: Callable[[], Any]) -> Any:
+        path = self.folder / str(size) / f"{name.replace(' ', '-')}.json"
+        if not path.exists():
+            result = json.dumps(work())
+            with replacing(path) as file:
+                file.write(result.encode())
+        return json.loads(path.read_bytes())
+
+    def _claim_folder(self) -> None:
+        inputs = self.train, self.tuning, self.test, self.model_text, self.phrases.corpora, self.settings, THRESHOLDS
+        digest = sha256(repr(inputs).encode())
+        if self.given_model:
+            with open_bytes(self.given_model) as model:
+                digest.update(file_digest(model, "sha256").digest())  # type: ignore[call-overload]
+        mark = self.folder / "inputs.sha256"
+        if not mark.exists() and not (self.folder.exists() and (self.folder.is_file() or any(self.folder.iterdir()))):
+            with replacing(mark) as file:
+                file.write(digest.hexdigest().encode())
+        if not mark.exists() or mark.read_bytes().decode() != digest.hexdigest():
+            raise InputError(f"{self.folder} holds other files, or a run with other inputs or settings. See --out.")
+
+    def _refuse_leaks(self, model_text: list[str]) -> None:
+        tokenisers = self.phrases.tokeniser, Tokeniser(self.settings.target_language)
+        seen = {"the training text": {pair.source.lower() for pair in self.train}}
+        seen["the language model's text"] = set(map(str.lower, model_text))
+        for name, pairs in (("tuning", self.tuning), ("test", self.test)):
+            sources, targets = ({tokenisers[side](pair[side]).lower() for pair in pairs} for side in (0, 1))
+            holders = [each.name for each in self.phrases.corpora if was_mined_from(self.phrases.store, each, sources)]
+            holders += [
+                place
+                for place, known in seen.items()
+                for own in (sources, targets)
+                if shares_text(own, known.intersection)
+            ]
+            if holders:
+                raise InputError(f"The {name} text is also in {holders[0]}, so the figures would flatter. Hold it out.")
+            seen["the tuning text"] = sources

@@ -1,0 +1,110 @@
+"""An experiment's figures, plots and sheet."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from analysis.bleu import corpus_bleu
+from analysis.bootstrap import resample
+from analysis.frequencies import FUNCTION_WORD, word_frequencies, zipf
+from analysis.phrases.sheets import Item
+from analysis.phrases.tokens import Tokeniser, join_tokens
+from analysis.report.plots import Draw, render
+from analysis.smt.experiment import BASELINE, Bitext, Outcome
+from analysis.smt.tuning import statistics
+from crawler.formats.registry import replacing
+from crawler.sentences import has_letters
+
+Row = dict[str, Any]
+BLEU = "corpus BLEU, tokeniser 13a, lower case, order 4, exponential smoothing"
+QUESTIONS = ("correct",)
+_ITEMS_PER_CONDITION = 50
+
+
+def summarise(outcomes: Sequence[Outcome], test: Bitext, language: str, seed: int) -> list[Row]:
+    """Each gain is over the baseline of its size, on the same resamples of the sentences."""
+    references = [reference for _, reference in test]
+    block_of, draws = resample(len(test), seed)
+    rows = []
+    for outcome in outcomes:
+        counts = statistics(outcome.translations, references)
+        blocks = np.zeros((draws.shape[1], counts.shape[1]))
+        np.add.at(blocks, block_of, counts)
+        bleu, resampled, words = (
+            float(corpus_bleu(counts.sum(axis=0))),
+            corpus_bleu(draws @ blocks),
+            outcome.coverage[0],
+        )
+        if outcome.condition == BASELINE:
+            base_bleu, base_resampled, base_covered = bleu, resampled, words["covered"]
+        row: Row = {
+            "size": outcome.size,
+            "condition": outcome.condition,
+            "least_probability": outcome.least_probability,
+        }
+        row |= {f"coverage_{each['order']}": each["coverage"] for each in outcome.coverage}
+        row["newly_covered"] = (words["covered"] - base_covered) / max(words["distinct"] - base_covered, 1)
+        for name, value, values in (("bleu", bleu, resampled), ("gain", bleu - base_bleu, resampled - base_resampled)):
+            low, high = np.quantile(values, [0.025, 0.975]).tolist()
+            row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+        row["significant"] = row["gain_low"] > 0 or row["gain_high"] < 0
+        rows.append(row | _in_reference(outcome, references, language))
+    return rows
+
+
+def _newly_translated(outcome: Outcome) -> Iterator[tuple[int, str, str]]:
+    """Each use of a new entry: its sentence's position, its source and its translation."""
+    for position, (sentence, derivation) in enumerate(zip(outcome.sentences, outcome.translations, strict=True)):
+        for start, end, target in derivation.steps:
+            if (source := " ".join(sentence[start:end])) in outcome.new_phrases:
+                yield position, source, target
+
+
+def _in_reference(outcome: Outcome, references: Sequence[str], language: str) -> Row:
+    """A translation counts if it has a content word, and the reference has each of those. "the" is in any."""
+    tokenise, frequencies, hits = Tokeniser(language), word_frequencies(language, "small") or {}, []
+    for position, source, target in _newly_translated(outcome):
+        if " " not in source:
+            content = {word for word in target.split() if has_letters(word) and zipf(word, frequencies) < FUNCTION_WORD}
+            hits.append(bool(content) and content.issubset(tokenise(references[position]).lower().split()))
+    return {"new_words": len(hits), "in_reference": sum(hits) / len(hits) if hits else None}
+
+
+def sheet_items(outcomes: Sequence[Outcome], test: Bitext, seed: int) -> list[Item]:
+    generator, items = random.Random(seed), []
+    for outcome in outcomes:
+        uses = list(_newly_translated(outcome))
+        for position, source, target in generator.sample(uses, min(len(uses), _ITEMS_PER_CONDITION)):
+            shown = {"phrase": join_tokens([source]), "translation": join_tokens([target])}
+            context = {"sentence": test[position][0], "reference": test[position][1]}
+            items.append(Item(f"{outcome.condition}, {outcome.size} pairs", shown | context))
+    return items
+
+
+def write_plots(rows: Sequence[Row], folder: Path) -> None:
+    for name, key, label in (
+        ("coverage", "coverage_1", "Distinct words covered"),
+        ("bleu", "bleu", "BLEU, with 95% interval"),
+    ):
+        with replacing(folder / f"{name}.png") as file:
+            file.write(render(_against_size(rows, key, label), "png"))
+
+
+def _against_size(rows: Sequence[Row], key: str, label: str) -> Draw:
+    def draw(axes: Axes) -> None:
+        for condition, marker in zip(dict.fromkeys(row["condition"] for row in rows), "os^x", strict=False):
+            own = [row for row in rows if row["condition"] == condition]
+            sizes = [row["size"] for row in own]
+            [line] = axes.plot(sizes, [row[key] for row in own], marker=marker, markersize=4, label=condition)
+            if f"{key}_low" in own[0]:
+                low, high = ([row[f"{key}_{end}"] for row in own] for end in ("low", "high"))
+                axes.vlines(sizes, low, high, color=line.get_color(), alpha=0.4)
+        axes.set(xlabel="Training sentence pairs", ylabel=label)
+        axes.legend(frameon=False, fontsize=8)
+        axes.grid(alpha=0.25)
+
+    return draw

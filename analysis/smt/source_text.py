@@ -1,0 +1,87 @@
+"""The text to translate, cut and cased as a table expects; its names; and how much of it the table covers."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from analysis.phrases.parallel_text import MOST_TOKENS
+from analysis.phrases.tokens import Tokeniser
+from analysis.smt.tables import TableFile, unescape
+from crawler.errors import InputError
+from crawler.formats.decoding import read_lines
+from crawler.sentences import has_letters
+
+Sentence = tuple[str, ...]
+# In these, a capital marks every noun.
+_CAPITALISED_NOUNS = ("de", "lb")
+_OPENERS = set(".?!:¿¡\"'«“(-–—")
+_ORDERS = (1, 2, 3, 4)
+
+
+class SourceText:
+    def __init__(self, lines: Iterable[str], language: str, table: TableFile | None, tokenised: bool = False) -> None:
+        """A word that the table has is never cut, so text that is tokenised already stays as it is."""
+        tokenise, known = Tokeniser(language), table.words if table else set()
+        spell = str if table and table.is_cased else str.lower
+        written = [
+            [
+                token
+                for word in (unescape(line) if table and table.is_escaped else line).split()
+                for token in ([word] if tokenised or spell(word) in known else tokenise(word).split())
+            ]
+            for line in lines
+        ]
+        self.sentences: list[Sentence] = [tuple(map(spell, tokens)) for tokens in written]
+        self._names = set() if language in _CAPITALISED_NOUNS else _find_names(written)
+
+    def phrases(self, longest: int) -> set[str]:
+        return {phrase for sentence in self.sentences for _, _, phrase in spans(sentence, longest)}
+
+    def can_be_paraphrased(self, phrase: str) -> bool:
+        """Not if it holds a name, a number or punctuation."""
+        tokens = phrase.lower().split()
+        return not any(map(str.isdigit, phrase)) and all(map(has_letters, tokens)) and self._names.isdisjoint(tokens)
+
+
+def read_source(path: Path, language: str, table: TableFile | None, tokenised: bool = False) -> SourceText:
+    text = SourceText(read_lines(path, None, language), language, table, tokenised)
+    if not any(text.sentences):
+        raise InputError(f"{path} holds no text.")
+    for number, sentence in enumerate(text.sentences, start=1):
+        if len(sentence) > 4 * MOST_TOKENS:
+            raise InputError(f"{path}, line {number:,} has over {4 * MOST_TOKENS:,} tokens. Write a sentence a line.")
+    return text
+
+
+def spans(sentence: Sentence, longest: int) -> Iterator[tuple[int, int, str]]:
+    for start in range(len(sentence)):
+        for end in range(start + 1, min(start + longest, len(sentence)) + 1):
+            yield start, end, " ".join(sentence[start:end])
+
+
+def _find_names(sentences: list[list[str]]) -> set[str]:
+    """Words that mostly have a capital where no sentence starts."""
+    votes: Counter[str] = Counter()
+    for tokens in sentences:
+        for before, token in zip([".", *tokens], tokens, strict=False):
+            if before not in _OPENERS or token[1:] != token[1:].lower():
+                votes[token.lower()] += 1 if token != token.lower() else -1
+    return set(+votes)
+
+
+def coverage(text: SourceText, covered: Container[str]) -> list[dict[str, Any]]:
+    """Of the distinct n-grams. An order of which the text has none has no row."""
+    phrases = text.phrases(max(_ORDERS))
+    distinct = Counter(phrase.count(" ") + 1 for phrase in phrases)
+    found = Counter(phrase.count(" ") + 1 for phrase in phrases if phrase in covered)
+    return [
+        {
+            "order": order,
+            "coverage": found[order] / distinct[order],
+            "covered": found[order],
+            "distinct": distinct[order],
+        }
+        for order in _ORDERS
+        if distinct[order]
+    ]
