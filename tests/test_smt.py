@@ -96,7 +96,10 @@ def test_a_lattices_paths_are_the_sentence_and_its_paraphrases(spanish):
         }
 
     first, blank, last = map(ast.literal_eval, spanish("smt", "lattice", "table", "text").stdout.splitlines())
-    starts, words = {"tal vez": 1, "puede ser": 1 / 2, "tal ser": 1 / 2}, {"usado": 1, "utilizado": 2 / 8, "empleado": 1 / 8}
+    starts, words = (
+        {"tal vez": 1, "puede ser": 1 / 2, "tal ser": 1 / 2},
+        {"usado": 1, "utilizado": 2 / 8, "empleado": 1 / 8},
+    )
     expected = {f"{a} ser {b} , pérez 7 .": starts[a] * words[b] for a, b in product(starts, words)}
     assert {" ".join(path): weight for path, weight in paths(first).items()} == expected
     assert (blank, last) == ((), ((("ser", 1, 1),),))

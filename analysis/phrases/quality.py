@@ -32,7 +32,7 @@ class Scorer:
         if not candidates:
             return np.zeros(0)
         weights = _WEIGHTS if self.encoder else _WEIGHTS_WITHOUT_MEANING
-        penalties = [_PER_FLAW ** self._flaws(each) * _PER_UNLIKE_END ** self._unlike_ends(each) for each in candidates]
+        penalties = [_PER_FLAW ** self._flaws(each) * _PER_UNLIKE_END ** self.unlike_ends(each) for each in candidates]
         return np.asarray(penalties / (1 + np.exp(-self.features(candidates) @ weights)))
 
     def features(self, candidates: Sequence[Candidate]) -> Scores:
@@ -44,7 +44,7 @@ class Scorer:
                     math.log(each.probability * each.backward),
                     math.log(each.phrase_count),
                     max(min(map(self._commonness, text.split())) for text in each[:2]),
-                    self._unlike_ends(each),
+                    self.unlike_ends(each),
                 )
                 for each in candidates
             ]
@@ -69,7 +69,7 @@ class Scorer:
             return FUNCTION_WORD
         return max(zipf(token, self._frequencies), _RARE_WORD) if self._frequencies else _UNKNOWN
 
-    def _unlike_ends(self, candidate: Candidate) -> int:
+    def unlike_ends(self, candidate: Candidate) -> int:
         """At how many of its ends only one of the two has a function word."""
         first, second = candidate.phrase.split(), candidate.paraphrase.split()
         return sum(self.is_function_word(first[end]) != self.is_function_word(second[end]) for end in (0, -1))

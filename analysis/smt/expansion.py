@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from analysis.phrases.quality import Scorer
 from analysis.phrases.table import PhraseTable
 from analysis.smt.source_text import SourceText
 from analysis.smt.tables import Entry, TableFile
@@ -15,8 +16,8 @@ Entries = Mapping[str, Sequence[Entry]]
 
 @dataclass(frozen=True)
 class Pruning:
-    words_only: bool = False
-    least_probability: float = 0.05
+    words_only: bool
+    least_probability: float
     most: int = 10
 
     def apply(self, paraphrases: Paraphrases) -> Paraphrases:
@@ -29,8 +30,9 @@ class Pruning:
 
 
 def find_paraphrases(phrases: PhraseTable, text: SourceText, wanted: Iterable[str], least: float) -> Paraphrases:
-    """Leaves out those that add a name, a number or punctuation, or that only add or drop words."""
+    """Leaves out those that add a name, a number or punctuation, only add or drop words, or have a stray end."""
     found: Paraphrases = {}
+    scorer = Scorer(phrases.language, meaning=False)
     for chunk in chunks(sorted(filter(text.can_be_paraphrased, wanted)), 5000):
         queries = phrases.queries(phrase.lower() for phrase in chunk)
         by_phrase = dict(zip(queries, phrases.paraphrases(list(queries.values()), least=least), strict=True))
@@ -38,7 +40,8 @@ def find_paraphrases(phrases: PhraseTable, text: SourceText, wanted: Iterable[st
             found[phrase] = [
                 (each.paraphrase, each.probability)
                 for each in by_phrase.get(phrase.lower(), ())
-                if text.can_be_paraphrased(each.paraphrase) and not each.only_adds_or_drops_words
+                if text.can_be_paraphrased(each.paraphrase)
+                and not (each.only_adds_or_drops_words or scorer.unlike_ends(each))
             ]
     return found
 

@@ -27,7 +27,9 @@ from crawler.formats.decoding import open_bytes
 from crawler.formats.registry import replacing
 
 BASELINE, WORDS, PHRASES, NO_FEATURE = "baseline", "single words", "words and phrases", "without the feature"
-THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+THRESHOLDS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2)
+# Of the thresholds this near the best BLEU on the tuning text, the one that covers most is taken.
+_AS_GOOD = 0.001
 _MODEL_ORDER = 4
 Bitext = Sequence[tuple[str, str]]
 
@@ -133,7 +135,7 @@ class Experiment:
         # Leaving out the feature must be the only change.
         compared = PHRASES if condition == NO_FEATURE else condition
         tried = self._step(size, f"{compared} pruning", lambda: [(bleu(least), least) for least in THRESHOLDS])
-        least = max(tried)[1]
+        least = min(threshold for score, threshold in tried if score >= max(tried)[0] - _AS_GOOD)
         return least, tuned(condition, condition, least, start if condition == NO_FEATURE else wider)
 
     def _test(self, size: int, condition: str, part: _Part, least: float | None, weights: list[float]) -> Outcome:
