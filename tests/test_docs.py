@@ -16,9 +16,10 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-def test_the_readmes_commands_and_the_stores_queries_run(either):
+def test_the_manuals_commands_and_the_stores_queries_run(either):
     shutil.copytree(ROOT / "examples", either.folder / "examples")
-    commands = [line for block in blocks("README.md", "sh") for line in re.findall(r"parapivot (.*)", block)]
+    pages = ("README.md", "docs/phrases.md", "docs/translation.md")
+    commands = re.findall(r"parapivot (.*)", "".join(block for page in pages for block in blocks(page, "sh")))
     assert commands[0].startswith("run ")
     for command in commands:
         either(*shlex.split(command))
@@ -33,7 +34,13 @@ def test_the_example_config_is_valid(project):
     assert {"azure-free", "llama", "nllb"} <= {row["engine"] for row in project.json("engines")["rows"]}
 
 
-def test_every_command_is_in_the_readme_and_its_help_has_an_example(project):
-    for name in typer.main.get_command(app).commands:
-        assert re.search(f"parapivot {name} |parapivot {name}\n|`{name}`", README), name
-        assert f"Example: parapivot {name}" in project(name, "--help").stdout
+def commands_of(group, *path):
+    for name, command in group.commands.items():
+        yield from commands_of(command, *path, name) if hasattr(command, "commands") else [" ".join([*path, name])]
+
+
+def test_every_command_is_in_the_manual_and_its_help_has_an_example(project):
+    manual = README + "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
+    for name in commands_of(typer.main.get_command(app)):
+        assert re.search(f"(parapivot |`){name}[ `\n]", manual if " " in name else README), name
+        assert f"Example: parapivot {name}" in project(*name.split(), "--help").stdout
