@@ -49,7 +49,7 @@ def advise(judged: Judged, by: str) -> list[Step]:
     data = judged.data
     keys = list(map(ROUTE_KEYS[by], data.routes))
     new_words: dict[str, set[tuple[int, str]]] = {key: set() for key in keys}
-    for row, reason in check_in_context(judged, range(len(data.utterances)), ()).items():
+    for row, reason in enumerate(check_in_context(judged, range(len(data.utterances)), ())[1]):
         if reason is None:
             position = int(data.utterance[row])
             own, reworded = (

@@ -1,18 +1,25 @@
 """BLEU for many pairs at once: by sentence (equations 1 to 4 of Konovalov, Adler and Dagan), and by corpus."""
 
 import re
+from array import array
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from crawler.chunks import chunks
+from crawler.machine import usable_cores
 
 Indices = NDArray[np.int64]
 Scores = NDArray[np.float64]
 DEFAULT_ORDER = 4
 # Small enough for the sorts to run in the processor's cache.
-_PAIRS_AT_ONCE = 4096
+_TOKENS_AT_ONCE = 1 << 16
 _ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"))
 # The rules of mteval-v13a, in their order: symbols; stops and commas outside numbers; a dash after a digit.
 _SYMBOLS = str.maketrans({symbol: f" {symbol} " for symbol in '!"#$%&()*+/:;<=>?@[\\]^_`{|}~'})
@@ -27,20 +34,27 @@ def signature(order: int) -> str:
     return f"tokeniser 13a, lower case, order {order}, add-one smoothing from bigrams up"
 
 
-class _Vocabulary(dict[str, tuple[int, ...]]):
-    """From a word between spaces to its tokens' numbers. No rule looks across a space, so each is cut once."""
+class _Vocabulary(dict[str, int]):
+    """Numbers the words between spaces. No rule looks across a space, so each is cut into tokens once."""
 
     def __init__(self) -> None:
         self.tokens: dict[str, int] = {}
+        # Every word's token numbers in turn, and where each word's start.
+        self.parts, self.bounds = array("i"), array("i", [0])
 
-    def __missing__(self, word: str) -> tuple[int, ...]:
+    def __missing__(self, word: str) -> int:
         spaced = word
-        if not word.isalpha():
+        if word[:-1].isalpha() and word[-1] in ".,?!":
+            spaced = f"{word[:-1]} {word[-1]}"
+        elif not word.isalnum():
             spaced = f" {word.translate(_SYMBOLS)} "
-            for rule, replacement in _RULES:
+            for rule, replacement in _RULES if "." in word or "," in word or "-" in word else ():
                 spaced = rule.sub(replacement, spaced)
-        self[word] = tuple(self.tokens.setdefault(token, len(self.tokens)) for token in spaced.split())
-        return self[word]
+        for token in spaced.split():
+            self.parts.append(self.tokens.setdefault(token, len(self.tokens)))
+        self.bounds.append(len(self.parts))
+        self[word] = number = len(self)
+        return number
 
 
 def _words(text: str) -> list[str]:
@@ -54,70 +68,83 @@ def _words(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Tokenised:
-    tokens: Indices
+    tokens: NDArray[np.intc]
     starts: Indices
     lengths: Indices
     vocabulary_size: int
 
 
+def _runs(starts: NDArray[Any], lengths: NDArray[Any]) -> Indices:
+    """The positions in each run, in turn."""
+    return np.asarray(np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
+
+
 def tokenise(texts: Iterable[str]) -> Tokenised:
-    vocabulary = _Vocabulary()
-    numbers, ends = vocabulary.__getitem__, [0]
-    tokens: list[int] = []
-    for text in texts:
-        tokens += chain.from_iterable(map(numbers, _words(text)))
-        ends.append(len(tokens))
-    bounds = np.array(ends, np.int64)
-    return Tokenised(np.array(tokens, np.int64), bounds[:-1], np.diff(bounds), len(vocabulary.tokens))
+    vocabulary, words, counts = _Vocabulary(), array("i"), array("i", [0])
+    # Few at a time, so that the lists are gone before the garbage collector looks at them.
+    for chunk in chunks(map(_words, texts), 200):
+        words.fromlist(list(map(vocabulary.__getitem__, chain.from_iterable(chunk))))
+        counts.fromlist(list(map(len, chunk)))
+    numbers, bounds = np.asarray(words), np.asarray(vocabulary.bounds)
+    sizes = np.diff(bounds)[numbers]
+    ends = np.concatenate([[0], np.cumsum(sizes)])[np.cumsum(counts)]
+    tokens = np.asarray(vocabulary.parts)[_runs(bounds[numbers], sizes)]
+    return Tokenised(tokens, ends[:-1], np.diff(ends), len(vocabulary.tokens))
 
 
 def sentence_bleu(texts: Tokenised, candidates: Indices, references: Indices, order: int = DEFAULT_ORDER) -> Scores:
     """From 0 to 1, for each pair of positions in `texts`."""
-    scores = np.zeros(len(candidates))
-    for start in range(0, len(candidates), _PAIRS_AT_ONCE):
-        part = slice(start, start + _PAIRS_AT_ONCE)
-        length, reference_length = texts.lengths[candidates[part]], texts.lengths[references[part]]
-        matched = _matched_ngrams(texts, candidates[part], references[part], order)
-        totals = np.maximum(length - np.arange(order)[:, None], 0)
-        smoothing = (np.arange(order) > 0)[:, None]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            precision = np.exp(np.log((matched + smoothing) / (totals + smoothing)).mean(axis=0))
-            brevity = np.exp(np.minimum(0, 1 - reference_length / length))
-        scores[part] = np.where(matched[0] > 0, precision * brevity, 0)
-    return scores
+    length, reference_length = texts.lengths[candidates], texts.lengths[references]
+    matched = _matches(texts, candidates, references, order)
+    totals = np.maximum(length - np.arange(order)[:, None], 0)
+    smoothing = (np.arange(order) > 0)[:, None]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        precision = ((matched + smoothing) / (totals + smoothing)).prod(axis=0) ** (1 / order)
+        brevity = np.exp(np.minimum(0, 1 - reference_length / length))
+    return np.where(matched[0] > 0, precision * brevity, 0)
 
 
-def _matched_ngrams(texts: Tokenised, candidates: Indices, references: Indices, order: int) -> Scores:
+def _matches(texts: Tokenised, candidates: Indices, references: Indices, order: int) -> Scores:
     """Clipped matches, by order and pair."""
+    sizes = np.cumsum(texts.lengths[candidates] + texts.lengths[references] + 1)
+    cuts = np.flatnonzero(np.diff(sizes // _TOKENS_AT_ONCE)) + 1
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        parts = threads.map(partial(_match_few, texts, order), np.split(candidates, cuts), np.split(references, cuts))
+        return np.hstack(list(parts))
+
+
+def _match_few(texts: Tokenised, order: int, candidates: Indices, references: Indices) -> Scores:
     count, sentences = len(candidates), np.concatenate([candidates, references])
     lengths = texts.lengths[sentences]
-    ends = np.cumsum(lengths)
-    sentence = np.repeat(np.arange(2 * count), lengths)
-    position = np.arange(len(sentence))
-    tokens = texts.tokens[position + (texts.starts[sentences] - ends + lengths)[sentence]]
+    tokens = texts.tokens[_runs(texts.starts[sentences], lengths)]
+    pair, is_last = np.repeat(np.tile(np.arange(count), 2), lengths), np.zeros(len(tokens) + 1, bool)
+    is_last[np.cumsum(lengths) - 1] = True
+    first_of_references, bits = lengths[:count].sum(), len(tokens).bit_length()
     matched = np.zeros((order, count))
     # An n-gram is named by the (n-1)-gram that it extends, which also says whose pair it is.
-    prefix = sentence % count
+    prefix, position = pair, np.arange(len(tokens))
     for n in range(order):
-        names, gram = np.unique(prefix * texts.vocabulary_size + tokens[position + n], return_inverse=True)
-        in_reference = sentence[position] >= count
-        shared = np.minimum(*(np.bincount(gram[side], minlength=len(names)) for side in (in_reference, ~in_reference)))
-        pair = np.zeros(len(names), np.int64)
-        pair[gram] = sentence[position] % count
-        matched[n] = np.bincount(pair, shared, count)
+        if not len(position):
+            break
+        # Sorting is several times as quick as finding the order, so each key carries its position.
+        keys = np.sort((prefix * texts.vocabulary_size + tokens[position]) << bits | position)
+        position, names = keys & (1 << bits) - 1, keys >> bits
+        starts = np.flatnonzero(np.concatenate([[True], names[1:] != names[:-1], [True]]))
+        sizes = np.diff(starts)
+        in_reference = np.diff(np.concatenate([[0], np.cumsum(position >= first_of_references)])[starts])
+        shared = np.minimum(in_reference, sizes - in_reference)
+        matched[n] = np.bincount(pair[position[starts[:-1]]], shared, count)
         # Only a shared n-gram can start a longer shared one.
-        extends = (shared[gram] > 0) & (position + n + 1 < ends[sentence[position]])
-        position, prefix = position[extends], gram[extends]
+        gram = np.repeat(np.where(shared > 0, starts[:-1], -1), sizes)
+        extends = np.flatnonzero((gram >= 0) & ~is_last[position])
+        position, prefix = position[extends] + 1, gram[extends]
     return matched
 
 
 def _tokenise_pairs(candidates: Sequence[str], references: Sequence[str]) -> tuple[Tokenised, Indices, Indices]:
-    position: dict[str, int] = {}
-    first, second = (
-        np.array([position.setdefault(text, len(position)) for text in side], np.int64)
-        for side in (candidates, references)
-    )
-    return tokenise(position), first, second
+    position = {text: number for number, text in enumerate(dict.fromkeys(references), start=len(candidates))}
+    second = np.fromiter(map(position.__getitem__, references), np.int64, len(references))
+    return tokenise(chain(candidates, position)), np.arange(len(candidates)), second
 
 
 def pair_bleu(candidates: Sequence[str], references: Sequence[str], order: int = DEFAULT_ORDER) -> Scores:
@@ -127,8 +154,7 @@ def pair_bleu(candidates: Sequence[str], references: Sequence[str], order: int =
 def bleu_statistics(candidates: Sequence[str], references: Sequence[str]) -> Scores:
     """For each pair: its matched n-grams by order, the candidate's n-grams by order, and the reference's length."""
     texts, first, second = _tokenise_pairs(candidates, references)
-    parts = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(first), _PAIRS_AT_ONCE)]
-    matched = np.hstack([_matched_ngrams(texts, first[part], second[part], DEFAULT_ORDER) for part in parts])
+    matched = _matches(texts, first, second, DEFAULT_ORDER)
     totals = np.maximum(texts.lengths[first] - np.arange(DEFAULT_ORDER)[:, None], 0)
     return np.vstack([matched, totals, texts.lengths[second]]).T
 

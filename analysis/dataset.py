@@ -1,24 +1,25 @@
-"""A corpus and its paraphrases in memory, read in short transactions so that a crawl can go on."""
+"""A corpus, and its paraphrases as arrays of ids, read in short transactions so that a crawl can go on."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Table, delete, func, select
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Connection, Select, Table, Text, cast, delete, func, select
 
 from analysis.bleu import Indices
 from crawler.chunks import chunks
 from crawler.records import Route, Utterance
 from crawler.store.corpora import Corpus
-from crawler.store.database import Store, insert_new
+from crawler.store.database import Store, insert_columns
 from crawler.store.progress import measure_progress
 from crawler.store.requests import list_requests
 from crawler.store.schema import round_trips, routes, utterances
 from crawler.store.texts import fetch_texts
 from crawler.store.utterances import read_utterances
+from crawler.wording import plain_form
 
 # The engines' names in the routes of rewrites: with phrases from other text, and from the corpus itself.
 PHRASES, OWN_PHRASES = "phrases", "own-phrases"
@@ -49,8 +50,22 @@ class Dataset:
 
     @cached_property
     def paraphrases(self) -> list[str]:
-        texts = self.fetch(self.paraphrase_id)
-        return [texts[text_id] for text_id in self.paraphrase_id.tolist()]
+        """All in memory. What must work at any size reads them through `read`."""
+        return self.read(np.arange(len(self)))
+
+    def read(self, rows: Indices) -> list[str]:
+        """These rows' paraphrases."""
+        return list(map(self.fetch(self.paraphrase_id[rows]).__getitem__, self.paraphrase_id[rows].tolist()))
+
+    @cached_property
+    def forms(self) -> Indices:
+        """`form_key` of each paraphrase."""
+        keys = (form_key(text) for rows in in_parts(np.arange(len(self))) for text in self.read(rows))
+        return np.fromiter(keys, np.int64, len(self))
+
+    @cached_property
+    def utterance_forms(self) -> Indices:
+        return np.fromiter((form_key(each.text) for each in self.utterances), np.int64, len(self.utterances))
 
     def only(self, positions: Sequence[int]) -> "Dataset":
         """Every utterance, but only these ones' paraphrases."""
@@ -62,29 +77,51 @@ class Dataset:
         with self.store.reading() as connection:
             return fetch_texts(connection, np.unique(text_ids).tolist())
 
-    def stored(self, table: Table) -> dict[int, Sequence[Any]]:
-        """The rows that a table of scores has for these paraphrases, by their id."""
-        found: dict[int, Sequence[Any]] = {}
-        for ids in chunks(np.sort(self.ids).tolist(), _ROWS_PER_TRANSACTION):
+    def stored(self, query: Select[*tuple[Any, ...]]) -> Iterator[tuple[Indices, list[NDArray[Any]]]]:
+        """A page at a time, the rows that a query of scores has, and its values. Its first column is the id."""
+        order = np.argsort(self.ids)
+        for rows in in_parts(order, _ROWS_PER_TRANSACTION):
+            ids = self.ids[rows]
             with self.store.reading() as connection:
-                rows = connection.execute(select(table).where(table.c.round_trip_id.between(ids[0], ids[-1])))
-                found.update((row[0], row) for row in rows.all())
-        return found
+                found = connection.execute(query.where(query.selected_columns[0].between(*ids[[0, -1]].tolist()))).all()
+            if found:
+                keys, *values = (np.array(column, object) for column in zip(*found, strict=True))
+                places = ids.searchsorted(keys.astype(np.int64))
+                ours = ids[places] == keys.astype(np.int64)
+                yield rows[places[ours]], [column[ours] for column in values]
 
-    def save(self, table: Table, rows: Iterable[tuple[Any, ...]], replace: bool = False) -> None:
-        """Rows start with a paraphrase's id. One that a crawl has deleted meanwhile is passed over."""
-        for chunk in chunks(sorted(rows), 20_000):
+    def save(self, table: Table, rows: Indices, *columns: NDArray[Any], replace: bool = False) -> None:
+        """A value in each column for each row. A paraphrase that a crawl has deleted meanwhile is passed over."""
+        for part in in_parts(np.argsort(self.ids[rows]), _ROWS_PER_TRANSACTION):
+            ids = self.ids[rows[part]]
             with self.store.writing() as connection:
-                in_range = round_trips.c.id.between(chunk[0][0], chunk[-1][0])
-                alive = set(connection.scalars(select(round_trips.c.id).where(in_range)).all())
-                if replace:
-                    connection.execute(delete(table).where(table.c.round_trip_id.in_([row[0] for row in chunk])))
-                insert_new(connection, table, table.c.keys(), [row for row in chunk if row[0] in alive])
+                in_range = round_trips.c.id.between(*ids[[0, -1]].tolist())
+                part = part[np.isin(ids, read_integers(connection, select(round_trips.c.id).where(in_range)))]
+                for chunk in chunks(ids.tolist(), 5000) if replace else ():
+                    connection.execute(delete(table).where(table.c.round_trip_id.in_(chunk)))
+                values = [self.ids[rows[part]].tolist(), *(column[part].tolist() for column in columns)]
+                insert_columns(connection, table, table.c.keys(), values)
 
     def still_to_crawl(self, wanted: RouteFilter | None = None) -> int:
         with self.store.reading() as connection:
             asked = [each for each in list_requests(connection, self.corpus) if not wanted or wanted(each.route)]
             return sum(each.left for each in measure_progress(connection, asked))
+
+
+def form_key(text: str) -> int:
+    """Equal for texts that differ only in case, punctuation and spacing. It holds within one process."""
+    return hash(plain_form(text))
+
+
+def in_parts(rows: Indices, size: int = 20_000) -> Iterator[Indices]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def read_integers(connection: Connection, query: Select[*tuple[Any, ...]]) -> Indices:
+    """A column of the result to each row, in any one order. As text, they cost a fifth of what rows do."""
+    joined = (func.aggregate_strings(cast(column, Text), " ") for column in query.selected_columns)
+    columns = connection.execute(query.with_only_columns(*joined, maintain_column_froms=True)).one()
+    return np.array([np.fromstring(column or "", np.int64, sep=" ") for column in columns])
 
 
 def load_dataset(
@@ -108,18 +145,20 @@ def load_dataset(
         pages = [round_trips.c.id.between(start + 1, min(start + _ROWS_PER_TRANSACTION, last_id)) for start in ranges]
     else:
         pages = [round_trips.c.utterance_id.in_(utterance_ids) & (round_trips.c.id <= last_id)]
-    parts = [np.zeros(0, np.int64)]
+    parts = [np.zeros((6, 0), np.int64)]
     for page in pages:
         with store.reading() as connection:
-            parts.append(np.fromiter(chain.from_iterable(connection.execute(query.where(page)).all()), np.int64))
-    table = np.concatenate(parts).reshape(-1, 6)
-    present = set(np.unique(table[:, 2]).tolist())
+            parts.append(read_integers(connection, query.where(page)))
+    columns = [np.concatenate([part[index] for part in parts]) for index in range(6)]
+    del parts
+    present = set(np.flatnonzero(np.bincount(columns[2])).tolist())
     named = [(route, route_id) for route, route_id in named if route_id in present and (not wanted or wanted(route))]
-    table[:, 1] = _positions(table[:, 1], list(originals))
-    table[:, 2] = _positions(table[:, 2], [route_id for _, route_id in named])
-    table = table[(table[:, 1] >= 0) & (table[:, 2] >= 0)]
-    table = table[np.lexsort((table[:, 0], table[:, 2], table[:, 1]))]
-    columns = np.ascontiguousarray(table.T)
+    columns[1] = _positions(columns[1], list(originals))
+    columns[2] = _positions(columns[2], [route_id for _, route_id in named])
+    order = np.lexsort((columns[0], columns[1] * len(named) + columns[2]))
+    order = order[((columns[1] >= 0) & (columns[2] >= 0))[order]]
+    for index, column in enumerate(columns):
+        columns[index] = column[order]
     return Dataset(store, corpus, list(originals.values()), list(originals), [route for route, _ in named], *columns)
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from sqlalchemy import delete, select
 
 from analysis.checks.entities import find_entities
 from analysis.judging import Judged
 from analysis.selection import DEFAULT_PER_UTTERANCE, KEPT, Selection, select_paraphrases
+from crawler.chunks import chunks
 from crawler.errors import InputError
 from crawler.formats.base import Export, ExportRow
 from crawler.formats.registry import write_file
@@ -36,29 +38,28 @@ class ExportReport:
 
 def choose_for_export(judged: Judged, per_utterance: int = DEFAULT_PER_UTTERANCE, balance: bool = False) -> Selection:
     """A training row whose text is also a test text is left out, with its paraphrases."""
-    everything = judged.data.utterances
+    data, everything = judged.data, judged.data.utterances
+    is_test = np.array([each.split == "test" for each in everything], bool)
     test_forms = {plain_form(each.text) for each in everything if each.split == "test"}
-    train = [
-        position
-        for position, each in enumerate(everything)
-        if each.split == "train" and not (test_forms and plain_form(each.text) in test_forms)
-    ]
-    selection = select_paraphrases(judged, train, test_forms, per_utterance, balance)
-    for row, position in enumerate(judged.data.utterance.tolist()):
-        selection.verdicts.setdefault(row, "test_utterance" if everything[position].split == "test" else "equals_test")
+    left_out = np.isin(data.utterance_forms, data.utterance_forms[is_test])
+    selection = select_paraphrases(judged, np.flatnonzero(~left_out).tolist(), test_forms, per_utterance, balance)
+    selection.verdicts[left_out[data.utterance]] = "equals_test"
+    selection.verdicts[is_test[data.utterance]] = "test_utterance"
     return selection
 
 
 def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -> Iterator[ExportRow]:
     data = judged.data
-    for position, original in enumerate(data.utterances):
-        if position in selection.chosen or (with_test and original.split == "test"):
-            yield ExportRow(original)
-        rows = selection.chosen.get(position, ())
-        for row in rows:
-            text = data.paraphrases[row].strip()
-            paraphrase = Utterance(text, original.labels, find_entities(original, text) or (), original.group)
-            yield ExportRow(paraphrase, 1 / len(rows), original.text, data.routes[data.route[row]])
+    for chunk in chunks(enumerate(data.utterances), 5000):
+        wanted = [row for position, _ in chunk for row in selection.chosen.get(position, ())]
+        texts = map(str.strip, data.read(np.array(wanted, np.int64)))
+        for position, original in chunk:
+            if position in selection.chosen or (with_test and original.split == "test"):
+                yield ExportRow(original)
+            rows = selection.chosen.get(position, ())
+            for row, text in zip(rows, texts, strict=False):
+                paraphrase = Utterance(text, original.labels, find_entities(original, text) or (), original.group)
+                yield ExportRow(paraphrase, 1 / len(rows), original.text, data.routes[data.route[row]])
 
 
 def export(
@@ -79,7 +80,7 @@ def export(
     _record_verdicts(judged, selection)
     return ExportReport(
         len(originals),
-        Counter(selection.verdicts.values()),
+        Counter(selection.verdicts),
         sum(len(rows) < per_utterance for rows in selection.chosen.values()),
         sum(not rows for rows in selection.chosen.values()),
         sum(each.split == "train" for each in data.utterances) - len(selection.chosen),
@@ -92,5 +93,4 @@ def _record_verdicts(judged: Judged, selection: Selection) -> None:
     of_corpus = select(round_trips.c.id).join(utterances).where(utterances.c.corpus_id == data.corpus.id)
     with data.store.writing() as connection:
         connection.execute(delete(export_verdicts).where(export_verdicts.c.round_trip_id.in_(of_corpus)))
-    ids = data.ids.tolist()
-    data.save(export_verdicts, ((ids[row], verdict) for row, verdict in selection.verdicts.items()))
+    data.save(export_verdicts, np.arange(len(data)), selection.verdicts)

@@ -1,19 +1,25 @@
 """Scores and pair checks for every paraphrase of a dataset, worked out once and stored."""
 
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import select
 
 from analysis.bleu import Indices, Scores, pair_bleu
 from analysis.checks.damage import units
 from analysis.checks.pair import LEAST_MEANING, VERSION, check_wording, checks_not_run
-from analysis.dataset import Dataset
+from analysis.dataset import Dataset, in_parts
 from analysis.meaning.cache import Embedder, OnProgress
 from analysis.meaning.encoder import Vectors, default_model
 from crawler.store.schema import pair_checks
 
 _PER_COMMIT = 4096
+Verdicts = NDArray[np.object_]
 
 
 @dataclass(frozen=True)
@@ -23,12 +29,13 @@ class Judged:
     embedder: Embedder | None
     meaning: Scores
     change: Scores
-    reasons: list[str | None]
+    # None for a paraphrase that passes.
+    reasons: Verdicts
     not_run: list[str]
 
     @property
     def passes(self) -> Scores:
-        return np.array([reason is None for reason in self.reasons], np.float64)
+        return (~self.reasons.astype(bool)).astype(np.float64)
 
     @property
     def quality(self) -> Scores:
@@ -36,8 +43,15 @@ class Judged:
         return self.passes * self.meaning * self.change
 
     @cached_property
-    def utterance_vectors(self) -> Vectors | None:
-        return self.embedder.embed([each.text for each in self.data.utterances]) if self.embedder else None
+    def utterance_vectors(self) -> NDArray[np.float16]:
+        """In the precision that the store keeps them in."""
+        assert self.embedder
+        texts, vectors = [each.text for each in self.data.utterances], np.zeros((0, 0), np.float16)
+        for positions in in_parts(np.arange(len(texts))):
+            part = self.embedder.embed(texts[positions[0] : positions[-1] + 1])
+            vectors = vectors if len(vectors) else np.zeros((len(texts), part.shape[1]), np.float16)
+            vectors[positions] = part
+        return vectors
 
     def vectors(self, rows: Indices) -> Vectors:
         assert self.embedder
@@ -50,17 +64,23 @@ def judge(data: Dataset, model: str | None = None, on_progress: OnProgress = lam
     embedder = Embedder(data.store, model) if model else None
     not_run = checks_not_run(language, embedder is not None)
     checker = f"checks {VERSION}, {embedder.encoder.identity if embedder else 'no embeddings'}"
-    stored = {key: row[2:5] for key, row in data.stored(pair_checks).items() if row[1] == checker}
-    ids = data.ids.tolist()
-    missing = np.array([row for row, key in enumerate(ids) if key not in stored], np.int64)
-    for start in range(0, len(missing), _PER_COMMIT):
-        on_progress("checking", start, len(missing))
-        rows = missing[start : start + _PER_COMMIT]
-        results = dict(zip(data.ids[rows].tolist(), _judge_rows(data, rows, embedder), strict=True))
-        data.save(pair_checks, [(key, checker, *r, ",".join(not_run) or None) for key, r in results.items()], True)
-        stored.update(results)
-    meaning, change = (np.array([stored[key][column] for key in ids], np.float64) for column in (0, 1))
-    return Judged(data, embedder, meaning, change, [stored[key][2] for key in ids], not_run)
+    meaning, change, reasons = np.full(len(data), np.nan), np.full(len(data), np.nan), np.full(len(data), None)
+
+    def keep(rows: Indices, columns: Sequence[Any]) -> None:
+        meaning[rows], change[rows] = np.array(columns[0], np.float64), columns[1]
+        reasons[rows] = [reason and sys.intern(reason) for reason in columns[2]]
+
+    stored = select(*pair_checks.c["round_trip_id", "meaning", "change", "reason"]).filter_by(checker=checker)
+    for rows, values in data.stored(stored):
+        keep(rows, values)
+    missing = np.flatnonzero(np.isnan(change))
+    for index, rows in enumerate(in_parts(missing, _PER_COMMIT)):
+        on_progress("checking", index * _PER_COMMIT, len(missing))
+        results = np.array(_judge_rows(data, rows, embedder), object).T
+        constants = (np.full(len(rows), value, object) for value in (checker, ",".join(not_run) or None))
+        data.save(pair_checks, rows, next(constants), *results, next(constants), replace=True)
+        keep(rows, list(results))
+    return Judged(data, embedder, meaning, change, reasons, not_run)
 
 
 def _judge_rows(

@@ -4,16 +4,18 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
+from sqlalchemy import select
 
 from analysis.bleu import DEFAULT_ORDER, Indices, Scores, sentence_bleu, tokenise
 from analysis.bootstrap import mean_intervals
-from analysis.dataset import Dataset
+from analysis.dataset import Dataset, in_parts
 from analysis.families import family_of
 from analysis.judging import Judged
 from crawler.records import Route
 from crawler.store.schema import bleu_scores
 
 Grouping = Literal["pivot", "engines", "route", "family", "label"]
+_ROWS_AT_ONCE = 100_000
 ROUTE_KEYS: dict[str, Callable[[Route], str]] = {
     "pivot": lambda route: route.pivot,
     "engines": lambda route: f"{route.forward_engine}:{route.back_engine}",
@@ -24,17 +26,18 @@ ROUTE_KEYS: dict[str, Callable[[Route], str]] = {
 
 def score_bleu(data: Dataset, order: int = DEFAULT_ORDER) -> Scores:
     """Each paraphrase against its utterance. Scores at the default order are stored for SQL."""
-    stored = data.stored(bleu_scores) if order == DEFAULT_ORDER else {}
-    scores = np.array([stored[key][1] if key in stored else np.nan for key in data.ids.tolist()])
+    scores = np.full(len(data), np.nan)
+    for rows, [values] in data.stored(select(bleu_scores)) if order == DEFAULT_ORDER else ():
+        scores[rows] = values
     missing = np.flatnonzero(np.isnan(scores))
-    text_ids, positions = np.unique([data.paraphrase_id[missing], data.source_id[missing]], return_inverse=True)
-    positions = positions.reshape(2, -1)
-    pairs, pair_of = np.unique(positions[0] * len(text_ids) + positions[1], return_inverse=True)
-    texts = data.fetch(text_ids)
-    tokens = tokenise(map(texts.__getitem__, text_ids.tolist()))
-    scores[missing] = sentence_bleu(tokens, *np.divmod(pairs, max(1, len(text_ids))), order)[pair_of]
+    for rows in in_parts(missing, _ROWS_AT_ONCE):
+        text_ids, positions = np.unique([data.paraphrase_id[rows], data.source_id[rows]], return_inverse=True)
+        positions = positions.reshape(2, -1)
+        pairs, pair_of = np.unique(positions[0] * len(text_ids) + positions[1], return_inverse=True)
+        tokens = tokenise(map(data.fetch(text_ids).__getitem__, text_ids.tolist()))
+        scores[rows] = sentence_bleu(tokens, *np.divmod(pairs, len(text_ids)), order)[pair_of]
     if order == DEFAULT_ORDER:
-        data.save(bleu_scores, zip(data.ids[missing].tolist(), scores[missing].tolist(), strict=True))
+        data.save(bleu_scores, missing, scores[missing])
     return scores
 
 

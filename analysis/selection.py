@@ -1,28 +1,38 @@
 """Choosing, among the paraphrases that pass, a few for each utterance."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from analysis.checks.context import check_in_context
 from analysis.checks.damage import units
-from analysis.judging import Judged
-from crawler.wording import plain_form
+from analysis.judging import Judged, Verdicts
+from crawler.chunks import chunks
 
 KEPT = "kept"
 DEFAULT_PER_UTTERANCE = 4
 # How much meaning a paraphrase may give up for sharing no word with those chosen before it.
 _VARIETY = 0.3
+_UTTERANCES_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
 class Selection:
     # The rows chosen for each training utterance, by its position, best first.
     chosen: dict[int, list[int]]
-    # `kept` or the reason against, for every paraphrase of those utterances.
-    verdicts: dict[int, str]
+    # `kept` or the reason against, by row.
+    verdicts: Verdicts
+
+
+class _Candidate(NamedTuple):
+    row: int
+    form: int
+    meaning: float
+    text: str
 
 
 def select_paraphrases(
@@ -34,46 +44,48 @@ def select_paraphrases(
     allowed_routes: Collection[int] | None = None,
 ) -> Selection:
     data = judged.data
-    verdicts: dict[int, str] = {}
-    candidates: dict[int, list[int]] = defaultdict(list)
-    for row, reason in check_in_context(judged, train, test_forms).items():
-        if allowed_routes is None or data.route[row] in allowed_routes:
-            verdicts[row] = reason or "not_needed"
-            if reason is None:
-                candidates[int(data.utterance[row])].append(row)
-    taken: set[str] = set()
-    chosen = {position: _choose(judged, candidates[position], per_utterance, taken, verdicts) for position in train}
+    rows, verdicts = check_in_context(judged, train, test_forms)
+    rows = rows[~verdicts[rows].astype(bool)]
+    if allowed_routes is not None:
+        rows = rows[np.isin(data.route[rows], list(allowed_routes))]
+    verdicts[rows] = "not_needed"
+    meaning = np.nan_to_num(judged.meaning)
+    rows = rows[np.lexsort((-meaning[rows], data.utterance[rows]))]
+    bounds = data.utterance[rows].searchsorted(np.arange(len(data.utterances) + 1))
+    distinct, forms = np.unique(data.forms[rows], return_inverse=True)
+    taken, chosen = np.zeros(len(distinct), bool), {}
+    for positions in chunks(train, _UTTERANCES_AT_ONCE):
+        places = np.concatenate([np.arange(bounds[position], bounds[position + 1]) for position in positions])
+        own = rows[places]
+        waiting = map(_Candidate, own.tolist(), forms[places].tolist(), meaning[own].tolist(), data.read(own))
+        for position in positions:
+            by_form: dict[int, _Candidate] = {}
+            for each in islice(waiting, bounds[position + 1] - bounds[position]):
+                if taken[each.form] or by_form.setdefault(each.form, each) is not each:
+                    verdicts[each.row] = "duplicate"
+            best = _choose(data.utterances[position].text, by_form.values(), per_utterance, data.corpus.language)
+            chosen[position] = [each.row for each in best]
+            for each in best:
+                taken[each.form] = True
     if balance:
         _favour_thin_classes(judged, chosen, per_utterance)
-    verdicts.update((row, KEPT) for rows in chosen.values() for row in rows)
+    verdicts[np.fromiter(chain.from_iterable(chosen.values()), np.int64)] = KEPT
     return Selection(chosen, verdicts)
 
 
-def _choose(judged: Judged, rows: list[int], most: int, taken: set[str], verdicts: dict[int, str]) -> list[int]:
+def _choose(original: str, candidates: Collection[_Candidate], most: int, language: str) -> list[_Candidate]:
     """Greedily: the most meaning, less the overlap with the original and with those already chosen."""
-    data, by_form = judged.data, {}
-    for row in sorted(rows, key=lambda row: -np.nan_to_num(judged.meaning[row])):
-        form = plain_form(data.paraphrases[row])
-        if form in taken or form in by_form:
-            verdicts[row] = "duplicate"
-        else:
-            by_form[form] = row
-    if not by_form:
-        return []
-    language = data.corpus.language
-    words = {form: set(units(data.paraphrases[row], language)) for form, row in by_form.items()}
-    meaning = {form: float(np.nan_to_num(judged.meaning[row])) for form, row in by_form.items()}
-    overlap = dict.fromkeys(by_form, 0.0)
-    latest = set(units(data.utterances[data.utterance[rows[0]]].text, language))
-    chosen: list[int] = []
+    if len(candidates) < 2:
+        return list(candidates)[:most]
+    words = {each: set(units(each.text, language)) for each in candidates}
+    overlap, latest = dict.fromkeys(candidates, 0.0), set(units(original, language))
+    chosen: list[_Candidate] = []
     while overlap and len(chosen) < most:
-        for form in overlap:
-            overlap[form] = max(overlap[form], len(words[form] & latest) / len(words[form] | latest))
-        best = max(overlap, key=lambda form: meaning[form] - _VARIETY * overlap[form])
-        del overlap[best]
-        taken.add(best)
-        chosen.append(by_form[best])
-        latest = words[best]
+        for each in overlap:
+            overlap[each] = max(overlap[each], len(words[each] & latest) / len(words[each] | latest))
+        chosen.append(max(overlap, key=lambda each: each.meaning - _VARIETY * overlap[each]))
+        del overlap[chosen[-1]]
+        latest = words[chosen[-1]]
     return chosen
 
 

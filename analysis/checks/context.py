@@ -1,54 +1,46 @@
 """Checks that depend on other rows. They see only the training rows passed in, so a fold can run its own."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from analysis.bleu import Indices
-from analysis.judging import Judged
+from analysis.dataset import in_parts
+from analysis.judging import Judged, Verdicts
 from analysis.meaning.encoder import Vectors
-from crawler.wording import plain_form
 
-_ROWS_AT_ONCE = 20_000
 # How much less like its label's other examples a paraphrase may be than its source, in cosine.
 MOST_DRIFT = 0.2
 
 
-def check_in_context(judged: Judged, train: Sequence[int], test_forms: Collection[str]) -> dict[int, str | None]:
-    """For each paraphrase of the `train` utterances, by row: the first reason to reject it, or None."""
-    data = judged.data
-    rows = np.flatnonzero(np.isin(data.utterance, train))
-    reasons = {row: judged.reasons[row] for row in rows.tolist()}
-    label_sets = {position: frozenset(data.utterances[position].labels) for position in train}
-    originals: dict[str, set[frozenset[str]]] = defaultdict(set)
-    for position in train:
-        originals[plain_form(data.utterances[position].text)].add(label_sets[position])
-    passing = {row: plain_form(data.paraphrases[row]) for row, reason in reasons.items() if reason is None}
-    claimed: dict[str, set[frozenset[str]]] = defaultdict(set)
-    for row, form in passing.items():
-        claimed[form].add(label_sets[data.utterance[row]])
-    for row, form in passing.items():
-        if form in test_forms:
-            reasons[row] = "equals_test"
-        elif form in originals:
-            reasons[row] = "duplicate" if label_sets[data.utterance[row]] in originals[form] else "nearer_other_label"
-        elif len(claimed[form]) > 1:
-            reasons[row] = "nearer_other_label"
-    left = np.array([row for row in passing if reasons[row] is None], np.int64)
-    return reasons | _check_against_labels(judged, label_sets, left)
+def check_in_context(judged: Judged, train: Sequence[int], test_forms: Collection[str]) -> tuple[Indices, Verdicts]:
+    """The rows of the `train` utterances' paraphrases; and for every row, the first reason to reject it, or None."""
+    data, positions = judged.data, np.array(train, np.int64)
+    rows, reasons = np.flatnonzero(np.isin(data.utterance, positions)), judged.reasons.copy()
+    # Class 0 has no labels.
+    classes, class_of = {frozenset[str](): 0}, np.zeros(len(data.utterances), np.int64)
+    class_of[positions] = [classes.setdefault(frozenset(data.utterances[p].labels), len(classes)) for p in train]
+    passing = rows[~reasons[rows].astype(bool)]
+    forms = np.unique(np.concatenate([data.forms[passing], data.utterance_forms[positions]]), return_inverse=True)[1]
+    claims = forms * len(classes) + class_of[np.concatenate([data.utterance[passing], positions])]
+    (own_forms, original_forms), (own_claims, original_claims) = (np.split(a, [len(passing)]) for a in (forms, claims))
+    claimants = np.bincount(np.unique(own_claims) // len(classes))
+    # The last reason that applies is the one that stays.
+    reasons[passing[(claimants[own_forms] > 1) | np.isin(own_forms, original_forms)]] = "nearer_other_label"
+    reasons[passing[np.isin(own_claims, original_claims)]] = "duplicate"
+    reasons[passing[np.isin(data.forms[passing], list(map(hash, test_forms)))]] = "equals_test"
+    left = passing[~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0)]
+    if judged.embedder and len(classes) > 2 and len(left):
+        _check_against_labels(judged, class_of - 1, left, reasons)
+    return rows, reasons
 
 
-def _check_against_labels(judged: Judged, label_sets: dict[int, frozenset[str]], rows: Indices) -> dict[int, str]:
+def _check_against_labels(judged: Judged, class_of: Indices, rows: Indices, reasons: Verdicts) -> None:
     """Each paraphrase is measured against its source, so that a hard example may still be paraphrased."""
-    labelled = [position for position, labels in label_sets.items() if labels]
-    classes = {labels: index for index, labels in enumerate(dict.fromkeys(label_sets[each] for each in labelled))}
-    if len(classes) < 2 or not len(rows) or (vectors := judged.utterance_vectors) is None:
-        return {}
-    class_of = np.full(len(vectors), -1)
-    class_of[labelled] = [classes[label_sets[position]] for position in labelled]
-    sums = np.zeros((len(classes), vectors.shape[1]), np.float32)
-    np.add.at(sums, class_of[labelled], vectors[labelled])
+    vectors = judged.utterance_vectors
+    sums = np.zeros((class_of.max() + 1, vectors.shape[1]), np.float32)
+    for positions in in_parts(np.flatnonzero(class_of >= 0)):
+        np.add.at(sums, class_of[positions], vectors[positions].astype(np.float32))
     means = _unit(sums)
 
     def lead(points: Vectors, own: Indices) -> Vectors:
@@ -58,17 +50,12 @@ def _check_against_labels(judged: Judged, label_sets: dict[int, frozenset[str]],
         similarity[each, own] = -1
         return np.asarray(to_own - similarity.max(axis=1))
 
-    rows = rows[class_of[judged.data.utterance[rows]] >= 0]
-    rejected: dict[int, str] = {}
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        part = rows[start : start + _ROWS_AT_ONCE]
+    for part in in_parts(rows):
         own, paraphrases = class_of[judged.data.utterance[part]], judged.vectors(part)
-        sources = vectors[judged.data.utterance[part]]
+        sources = vectors[judged.data.utterance[part]].astype(np.float32)
         drift = np.einsum("ij,ij->i", sources - paraphrases, _unit(sums[own] - sources))
-        rejected |= dict.fromkeys(part[drift > MOST_DRIFT].tolist(), "drifts_from_label")
-        nearer = lead(paraphrases, own) < np.minimum(0, lead(sources, own))
-        rejected |= dict.fromkeys(part[nearer].tolist(), "nearer_other_label")
-    return rejected
+        reasons[part[drift > MOST_DRIFT]] = "drifts_from_label"
+        reasons[part[lead(paraphrases, own) < np.minimum(0, lead(sources, own))]] = "nearer_other_label"
 
 
 def _unit(vectors: Vectors) -> Vectors:

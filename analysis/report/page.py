@@ -1,12 +1,12 @@
 """Gathering what the report shows, and writing it."""
 
-import random
 from base64 import b64encode
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from analysis.bleu import DEFAULT_ORDER, signature
@@ -49,7 +49,7 @@ class Report:
             why_no_result=self.result,
             pivots=pivots,
             pictures={name: b64encode(plots.render(draw, "svg")).decode() for name, draw in drawings.items()},
-            verdicts=Counter(self.selection.verdicts.values()).most_common(),
+            verdicts=Counter(self.selection.verdicts).most_common(),
             examples=self._examples(),
             not_run=self.judged.not_run,
             spend=spend,
@@ -76,12 +76,12 @@ class Report:
     def _examples(self) -> list[dict[str, Any]]:
         """Drawn at random, so that they flatter nothing."""
         data, shown, examples = self.judged.data, Counter[str](), []
-        verdicts = sorted(self.selection.verdicts.items())
-        for row, verdict in random.Random(self.seed).sample(verdicts, len(verdicts)):
+        rows = np.random.default_rng(self.seed).permutation(len(data))
+        for row, verdict in zip(rows, self.selection.verdicts[rows], strict=True):
             shown[verdict] += 1
             if shown[verdict] <= (_KEPT_EXAMPLES if verdict == KEPT else _EXAMPLES_PER_REASON):
                 source = data.utterances[data.utterance[row]].text
-                stretches = mark_changes(source, data.paraphrases[row])
+                stretches = mark_changes(source, data.read(np.array([row]))[0])
                 examples.append(
                     {
                         "verdict": verdict,

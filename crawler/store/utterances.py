@@ -1,19 +1,23 @@
 """Matching a file's rows to the utterances that it gave before."""
 
+import json
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, false, func, select, update
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, false, func, select, update
 
 from crawler.chunks import chunks
 from crawler.protection import Protected
-from crawler.records import Entity, Utterance
+from crawler.records import Entity, Split, Utterance
 from crawler.store.corpora import Corpus
 from crawler.store.round_trips import delete_round_trips, forget_scores
-from crawler.store.schema import CRAWLED, round_trips, texts, utterances
+from crawler.store.schema import CRAWLED, files, round_trips, texts, utterances
 
 Row = dict[str, Any]
+# One string for all the rows.
+_SPLITS: dict[str, Split] = {"train": "train", "test": "test"}
 
 
 def to_row(utterance: Utterance, protected: Protected | None, text_ids: dict[str, int]) -> Row:
@@ -114,18 +118,21 @@ def _drop_outdated(connection: Connection, new: Row, old: Row) -> None:
 
 def read_utterances(connection: Connection, corpus: Corpus, ids: Iterable[int] | None = None) -> dict[int, Utterance]:
     """The corpus's live utterances by id, in the order of its files."""
+    own = utterances.c
     query = (
-        select(utterances.c.id, texts.c.text, *utterances.c["labels", "entities", "group_name", "split", "extra"])
-        .join(texts, texts.c.id == utterances.c.text_id)
-        .where(utterances.c.corpus_id == corpus.id, is_live())
-        .order_by(utterances.c.file_id, utterances.c.position)
+        select(own.id, texts.c.text, cast(own.labels, Text), *own["entities", "group_name", "split", "extra"])
+        .join(texts, texts.c.id == own.text_id)
+        .where(own.corpus_id == corpus.id, is_live(), *([] if ids is None else [own.id.in_(ids)]))
+        .order_by(own.position)
     )
-    if ids is not None:
-        query = query.where(utterances.c.id.in_(ids))
-    return {
-        utterance_id: Utterance(text, tuple(labels), tuple(map(Entity.from_json, spans or ())), *rest)
-        for utterance_id, text, labels, spans, *rest in connection.execute(query)
-    }
+    parse_labels = cache(lambda written: tuple(json.loads(written)))
+    found = {}
+    for file_id in connection.scalars(select(files.c.id).filter_by(corpus_id=corpus.id).order_by(files.c.id)).all():
+        for rows in connection.execute(query.where(own.file_id == file_id)).partitions(5000):
+            for key, text, labels, spans, group, split, extra in rows:
+                entities = tuple(map(Entity.from_json, spans)) if spans else ()
+                found[key] = Utterance(text, parse_labels(labels), entities, group, _SPLITS[split], extra)
+    return found
 
 
 def ids_in_files(connection: Connection, file_ids: Iterable[int]) -> set[int]:
