@@ -149,6 +149,13 @@ def test_probabilities_follow_the_formula_on_random_corpora(project):
         assert probabilities(project, e1) == {e: p / len(sums) for e, p in sum(sums, Counter()).items() if e != e1}
 
 
+def test_the_likeliest_paraphrase_may_lead_in_no_single_corpus(project):
+    for pivot, favourite in (("fr", "motor"), ("de", "ride")):
+        mine_linked(project, [(word, "x") for word in ["car"] * 5 + [favourite] * 3 + ["auto"] * 2], pivot)
+    project("phrases", "export", "top.tsv", "--top", 1, "--no-meaning")
+    assert b"\ncar\tauto\t0.2\t" in project.read("top.tsv")
+
+
 def test_exports_hold_what_a_lookup_gives(project):
     mine_linked(project, [*WORKED, ("=cmd", "voiture")])
     project("phrases", "export", "all.tsv", "--no-meaning")

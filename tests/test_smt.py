@@ -85,6 +85,20 @@ def test_expansion_adds_the_paraphrases_translations_with_the_extra_feature(span
     assert coverage("wider") == {1: 3 / 8, 2: 1 / 7, 3: 0, 4: 0}
 
 
+def test_names_and_numbers_get_no_paraphrases(project):
+    pairs = [("Pablo", "x"), ("tres", "x"), ("usado", "x"), ("utilizado", "x"), ("con Lima", "y x")]
+    mine_linked(project, pairs, "fr", "--language", "es")
+    project("smt", "expand", project.write("t", TABLE), project.write("s", "Pablo tres\nUsado lima\n"), "wider")
+    assert {source for source, _ in read_table(project, "wider").keys() - read_table(project, "t").keys()} == {"usado"}
+
+
+def test_escapes_reach_the_language_model_and_spellings_do_not_matter(project):
+    project.write("table", "l’ ||| it ||| 1\ne\u0301te\u0301 ||| be ||| 0.6\ne\u0301te\u0301 ||| &apos;s ||| 0.4\n")
+    write_arpa(project.folder / "m.arpa", {"it": -1, "be": -3, "&apos;s": -3}, {"it &apos;s": -0.1})
+    command = ["smt", "translate", "table", project.write("text", "L'été\n"), "--lm", "m.arpa", "--language", "fr"]
+    assert project(*command).stdout == "it's\n"
+
+
 def test_a_lattices_paths_are_the_sentence_and_its_paraphrases(spanish):
     def paths(nodes, at=0):
         if at == len(nodes):
@@ -211,7 +225,8 @@ def test_the_experiment_gains_from_right_paraphrases_resumes_and_scores_its_shee
     distinct = sorted({(french, english.replace("large", "big")) for english, french in toy_corpus()})
     random.Random(0).shuffle(distinct)
     unseen = [(french.replace("grande", "vaste"), english) for french, english in distinct]
-    for name, pairs in (("train", distinct[:30] * 4), ("tune", unseen[30:41]), ("test", unseen[41:])):
+    parts = {"train": distinct[:30] * 4, "tune": unseen[30:41], "test": [*unseen[41:], distinct[0]]}
+    for name, pairs in parts.items():
         for side, language in enumerate(("fr", "en")):
             project.write(f"{name}.{language}", "".join(pair[side] + "\n" for pair in pairs))
     mine_linked(project, [("vaste", "groß"), ("grande", "groß")], "de", "--language", "fr")
@@ -221,15 +236,16 @@ def test_the_experiment_gains_from_right_paraphrases_resumes_and_scores_its_shee
     result = project.json(*command)
     baseline, words, *_ = result["rows"]
     assert len(result["rows"]) == 8 and not baseline["significant"] and result["judged"] == []
+    assert result["left_out"] >= 1 and result["test_sentences"] <= len(unseen[41:])
     assert words["gain"] > 0 and words["newly_covered"] == 1 and words["in_reference"] > 0.5
     assert project.read("out/bleu.png").startswith(b"\x89PNG")
 
     kept = project.folder / "out/60/table.gz"
     written_at = kept.stat().st_mtime_ns
     (project.folder / "out/120/single-words-translations.json").unlink()
-    sheet = csv.DictReader(project.read("out/sheet.csv").decode("utf-8-sig").splitlines())
-    project.write_csv("out/sheet.csv", [(row["item"], "y") for row in sheet], ("item", "correct"))
+    sheet = csv.DictReader(project.read("out/60/sheet.csv").decode("utf-8-sig").splitlines())
+    project.write_csv("out/60/sheet.csv", [(row["item"], "y") for row in sheet], ("item", "correct"))
     again = project.json(*command)
     assert again["rows"] == result["rows"] and kept.stat().st_mtime_ns == written_at
-    assert [row["accuracy"] for row in again["judged"]] == [1] * 6
+    assert [row["accuracy"] for row in again["judged"]] == [1] * 3
     assert "other inputs or settings" in project.refuses(*command, "--beam", 5)

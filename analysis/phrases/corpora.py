@@ -1,6 +1,6 @@
 """Mined corpora in the store. One is written in short commits, unseen, and shows once it is marked finished."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Sized
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from hashlib import blake2b
 from itertools import count
@@ -98,14 +98,10 @@ def read_sentences(store: Store, corpus: MinedCorpus) -> Iterator[SentencePair]:
         yield from map(SentencePair._make, rows)
 
 
-def shares_text(sentences: Iterable[str], find: Callable[[set[str]], Sized]) -> bool:
-    """Whether more of these sentences are found than chance would explain. Short ones recur anywhere."""
-    telling = {sentence for sentence in sentences if sentence.count(" ") >= 4}
-    return len(find(telling)) > len(telling) / 20
-
-
 def was_mined_from(store: Store, corpus: MinedCorpus, sentences: Iterable[str]) -> bool:
-    return shares_text(sentences, lambda telling: find_sentences(store, corpus, telling))
+    """Whether the corpus holds more of these sentences than chance would explain. Short ones recur anywhere."""
+    telling = {sentence for sentence in sentences if sentence.count(" ") >= 4}
+    return len(find_sentences(store, corpus, telling)) > len(telling) / 20
 
 
 class CorpusWriter:

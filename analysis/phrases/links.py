@@ -22,9 +22,9 @@ class LinkFile:
     swapped: bool = False
 
     def parse(self, line: str, number: int, lengths: tuple[int, int]) -> list[Link]:
-        """The line's links, which must lie within sentences of these lengths."""
+        """The line's sure links, which must lie within sentences of these lengths."""
         links = set()
-        for written, first, _, second in _read_links(line, f"{self.path}, line {number}"):
+        for written, first, is_sure, second in _read_links(line, f"{self.path}, line {number}"):
             source, pivot = (second, first) if self.swapped else (first, second)
             link = source - self.first_index, pivot - self.first_index
             if not (0 <= link[0] < lengths[0] and 0 <= link[1] < lengths[1]):
@@ -33,7 +33,8 @@ class LinkFile:
                     f"and {lengths[1]} words. Links count the words between spaces from {self.first_index}; "
                     "see --first-index and --swap-links."
                 )
-            links.add(link)
+            if is_sure:
+                links.add(link)
         return sorted(links)
 
 
@@ -67,8 +68,9 @@ def read_gold(path: Path, lengths: Sequence[tuple[int, int]], swapped: bool = Fa
     written = [link for links in by_sentence.values() for link in links]
     if not any(sure for _, _, sure, _ in written):
         raise InputError(f"{path} holds no sure links.")
-    if (last := max(sentence for sentence, links in by_sentence.items() if links)) > len(lengths):
-        raise InputError(f"{path} has links for sentence {last:,}, but the text has {len(lengths):,} sentences.")
+    last = max(sentence for sentence, links in by_sentence.items() if links)
+    if not last <= len(lengths) <= max(by_sentence):
+        raise InputError(f"{path} has links up to sentence {last:,}, but the text has {len(lengths):,} sentences.")
     file = LinkFile(path, int(all(first and second for _, first, _, second in written)), swapped)
     return [
         {file.parse(f"{i}-{j}", number, sizes)[0]: sure for number, i, sure, j in by_sentence[sentence]}

@@ -70,7 +70,7 @@ def mine(
         if not staged.count:
             raise InputError(f"There are no sentence pairs in {text.language} and {text.pivot} to mine.")
         for known in list_mined(store.open(create=True), staged.digest):
-            if known.longest == options.longest:
+            if known.longest == options.longest or not options.replaces:
                 return known, False
         facts = {"language": text.language, "pivot": text.pivot, "tokenised": text.tokenised}
         writer, spill = CorpusWriter(store, staged.digest, **facts, longest=options.longest), Spill(Path(folder))
@@ -84,6 +84,8 @@ def mine(
             writer.write(schema.parallel_sentences, ids, digests, *zip(*pairs, strict=True))
             spill.add(count_pairs(link_up(pairs, *staged.vocabularies), options.longest, barred))
             done += len(pairs)
+        if not spill.rows:
+            raise InputError("The links give no phrase pairs, so there is nothing to add.")
         phrase_pairs = _store_counts(writer, spill, staged.vocabularies, on_progress)
     return writer.finish(options.name, options.replaces, staged.count, phrase_pairs), True
 

@@ -35,12 +35,12 @@ class Site:
     end: int
     occurrence: Occurrence
 
-    def with_phrase(self, tokens: str, capitalised: Mapping[str, str]) -> str:
+    def with_phrase(self, tokens: str, spellings: Mapping[str, str]) -> str:
         """Mined phrases are in lower case, so a word takes its case from the text, or else from the corpora."""
         text, old = self.utterance.text, self.utterance.text[self.start : self.end]
         opens = self.occurrence.start == 0 or self.occurrence.tokens[self.occurrence.start - 1] in ".?!"
         spelt = {word.lower(): word for word in old.split()[opens:]}
-        new = join_tokens(spelt.get(token) or capitalised.get(token, token) for token in tokens.split())
+        new = join_tokens(spelt.get(token) or spellings.get(token, token) for token in tokens.split())
         if old.isupper() and len(old) > 3:
             new = new.upper()
         elif opens and old[0].isupper():
@@ -116,7 +116,7 @@ class Rewriter:
         own_keys = iter(keys)
         return [
             [
-                Rewrite(site.with_phrase(each.paraphrase, self.table.capitalised), each, score)
+                Rewrite(site.with_phrase(each.paraphrase, self.table.spellings), each, score)
                 for each, score in scored[next(own_keys)]
             ]
             if site.occurrence.phrase in queries

@@ -98,13 +98,14 @@ class PhraseTable:
         return dict(self._read(_PIVOT_TEXTS, sorted(set(ids))))
 
     @cached_property
-    def capitalised(self) -> dict[str, str]:
-        """The words that the corpora's first sentences mostly write with a capital, even in mid-sentence."""
-        spellings: Counter[str] = Counter()
+    def spellings(self) -> dict[str, str]:
+        """How the corpora's first sentences write each word, where no sentence's start gives it a capital."""
+        seen: Counter[str] = Counter()
         for corpus in self.corpora:
             for pair in islice(read_sentences(self.store, corpus), _SENTENCES_READ_FOR_CASE):
-                spellings.update(pair.source.split()[1:])
-        return {word.lower(): word for word, count in spellings.items() if count > 2 * spellings[word.lower()]}
+                seen.update(pair.source.split()[pair.source[0].isupper() :])
+        capitalised = {word.lower(): word for word, count in seen.items() if count > 2 * seen[word.lower()]}
+        return {word.lower(): word.lower() for word in seen} | capitalised
 
     def corpus_of(self, pivot_id: int) -> MinedCorpus:
         return next(corpus for corpus in self.corpora if pivot_id in corpus.ids)
@@ -169,17 +170,16 @@ class _Reached:
         return pivots, ends, counts / np.bincount(pivots, counts)[pivots]
 
     def likeliest(self, most: int | None, least: float) -> list[int]:
-        """Each corpus's likeliest ends. A mean reaches `least` only if one corpus's part of it is large enough."""
+        """The ends that may be among the likeliest. A mean reaches a floor only if one corpus gives its share."""
         if not self._weights:
             return []
         pivots, ends, onward = self._paths()
         ids, groups = np.unique(ends, return_inverse=True)
         parts = np.bincount(groups, np.array(list(self._weights.values()))[pivots] * onward)
-        enough = np.flatnonzero(parts >= least / len(self._query.translations) * (1 - 1e-9))
-        in_order = ids[enough[np.argsort(-parts[enough], kind="stable")]]
-        # One more, since the phrase itself is among them.
-        by_corpus = (in_order[in_order >> 32 == corpus] for corpus in {key >> 32 for key in self._weights})
-        return [key for own in by_corpus for key in own[: most and most + 1].tolist()]
+        corpora = [parts[ids >> 32 == corpus] for corpus in {key >> 32 for key in self._weights}]
+        # One more than `most`, since the phrase itself is among them.
+        floor = max([least, *(np.sort(own)[-most - 1] for own in corpora if most and len(own) > most)])
+        return list(ids[parts >= floor / len(corpora) * (1 - 1e-9)].tolist())
 
     def describe(self, places: Mapping[str, Sequence[tuple[int, int]]], explain: bool) -> list[Candidate]:
         query, pivot_ids = self._query, list(self._weights)

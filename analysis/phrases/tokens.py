@@ -30,7 +30,9 @@ class Tokeniser(dict[str, str]):
     def __missing__(self, word: str) -> str:
         if len(self) >= _WORDS_REMEMBERED:
             self.clear()
-        self[word] = normalise(" ".join(self._cut(word)))
+        tokens = normalise(" ".join(self._cut(word)))
+        # Python would put Turkish's two capital i's in the wrong lower case.
+        self[word] = tokens.replace("I", "ı").replace("İ", "i") if self._language in ("az", "tr") else tokens
         return self[word]
 
     def __call__(self, text: str) -> str:
@@ -72,6 +74,16 @@ class Tokeniser(dict[str, str]):
 def normalise(tokens: str) -> str:
     """One spelling for an accent or an apostrophe, single spaces, and nothing invisible."""
     return " ".join(unicodedata.normalize("NFC", tokens.translate(_INVISIBLE)).split())
+
+
+def number_words(language: str) -> set[str]:
+    """From two up, as ICU spells them. The word for one is often an article too."""
+    from icu4py.messageformat import MessageFormat
+
+    spell = MessageFormat("{n, spellout}", language).format
+    spelt = [normalise(spell({"n": n})).lower().split() for n in (*range(2, 100), *range(100, 1000, 100))]
+    powers = [normalise(spell({"n": n * 10**power})).lower().split()[-1] for n in (1, 2) for power in (2, 3, 6, 9)]
+    return {words[0] for words in spelt if len(words) == 1}.union(powers)
 
 
 def join_tokens(tokens: Iterable[str]) -> str:

@@ -8,7 +8,9 @@ from itertools import count
 from operator import attrgetter, itemgetter, mul
 from typing import Any, NamedTuple
 
+from analysis.phrases.tokens import join_tokens
 from analysis.smt.source_text import Sentence, spans
+from analysis.smt.tables import unescape
 
 # The features that follow a table's own scores. Distortion is minus the words jumped over.
 FEATURES = ("words", "phrases", "unknown", "language_model", "distortion")
@@ -34,6 +36,10 @@ class Derivation(NamedTuple):
     @property
     def tokens(self) -> str:
         return " ".join(step[2] for step in self.steps)
+
+    @property
+    def text(self) -> str:
+        return join_tokens([unescape(self.tokens)])
 
 
 class _Option(NamedTuple):

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from analysis.smt.tables import escape
 from crawler.errors import InputError, ParapivotError
 from crawler.formats.registry import replacing
 
@@ -27,7 +28,7 @@ def estimate_model(sentences: Iterable[str], path: Path, order: int) -> int:
     with tempfile.TemporaryDirectory(prefix="parapivot-") as folder:
         with Path(folder, "text").open("w", encoding="utf-8", newline="\n") as text:
             for sentence in filter(None, sentences):
-                text.write(f"<s> {sentence.lower()} </s>\n")
+                text.write(f"<s> {escape(sentence.lower())} </s>\n")
                 count += 1
         if not count:
             raise InputError("There is no text to estimate a language model from.")

@@ -1,17 +1,21 @@
 """Entries for what a table lacks, from the translations of its paraphrases."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from analysis.phrases.quality import Scorer
 from analysis.phrases.table import PhraseTable
+from analysis.phrases.tokens import number_words
 from analysis.smt.source_text import SourceText
-from analysis.smt.tables import Entry, TableFile
+from analysis.smt.tables import Entry, TableFile, escape
 from crawler.chunks import chunks
+from crawler.sentences import has_letters
 
 # Phrases to their paraphrases and probabilities, likeliest first.
 Paraphrases = dict[str, list[tuple[str, float]]]
 Entries = Mapping[str, Sequence[Entry]]
+# In these, a capital marks every noun.
+_CAPITALISED_NOUNS = ("de", "lb")
 
 
 @dataclass(frozen=True)
@@ -29,18 +33,35 @@ class Pruning:
         return {phrase: own for phrase, own in kept.items() if own}
 
 
+def _without_names_or_numbers(phrases: PhraseTable, text: SourceText) -> Callable[[str], bool]:
+    """A capital that may only open a sentence is a name's, unless the mined text has the word in lower case."""
+    barred = number_words(phrases.language)
+    if phrases.language not in _CAPITALISED_NOUNS:
+        usual = phrases.spellings
+        barred |= {
+            word for word, votes in text.capitals.items() if votes > 0 or (not votes and usual.get(word) != word)
+        }
+        barred |= {word for word, spelling in usual.items() if spelling != word}
+
+    def is_free(phrase: str) -> bool:
+        tokens = phrase.lower().split()
+        return not any(map(str.isdigit, phrase)) and all(map(has_letters, tokens)) and barred.isdisjoint(tokens)
+
+    return is_free
+
+
 def find_paraphrases(phrases: PhraseTable, text: SourceText, wanted: Iterable[str], least: float) -> Paraphrases:
     """Leaves out those that add a name, a number or punctuation, only add or drop words, or have a stray end."""
     found: Paraphrases = {}
-    scorer = Scorer(phrases.language, meaning=False)
-    for chunk in chunks(sorted(filter(text.can_be_paraphrased, wanted)), 5000):
+    scorer, can_be_paraphrased = Scorer(phrases.language, meaning=False), _without_names_or_numbers(phrases, text)
+    for chunk in chunks(sorted(filter(can_be_paraphrased, wanted)), 5000):
         queries = phrases.queries(phrase.lower() for phrase in chunk)
         by_phrase = dict(zip(queries, phrases.paraphrases(list(queries.values()), least=least), strict=True))
         for phrase in chunk:
             found[phrase] = [
                 (each.paraphrase, each.probability)
                 for each in by_phrase.get(phrase.lower(), ())
-                if text.can_be_paraphrased(each.paraphrase)
+                if can_be_paraphrased(each.paraphrase)
                 and not (each.only_adds_or_drops_words or scorer.unlike_ends(each))
             ]
     return found
@@ -55,7 +76,9 @@ def fill_gaps(table: TableFile, phrases: PhraseTable, text: SourceText, least: f
     return entries, {phrase: [each for each in own if each[0] in entries] for phrase, own in found.items()}
 
 
-def expand(old: Iterable[Entry], entries: Entries, paraphrases: Paraphrases, feature: bool = True) -> Iterator[Entry]:
+def expand(
+    old: Iterable[Entry], entries: Entries, paraphrases: Paraphrases, feature: bool, escaped: bool = False
+) -> Iterator[Entry]:
     """The old entries, then the new. The extra feature is 1 on the old, and the paraphrase probability on the new."""
     for entry in old:
         yield entry._replace(scores=(*entry.scores, 1.0)) if feature else entry
@@ -66,4 +89,4 @@ def expand(old: Iterable[Entry], entries: Entries, paraphrases: Paraphrases, fea
             for _, target, scores, _ in entries[paraphrase]:
                 if target not in taken:
                     taken.add(target)
-                    yield Entry(phrase, target, (*scores, probability) if feature else scores)
+                    yield Entry(escape(phrase, escaped), target, (*scores, probability) if feature else scores)

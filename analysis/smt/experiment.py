@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from hashlib import file_digest, sha256
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from analysis.bleu import corpus_bleu
 from analysis.meaning.cache import OnProgress
-from analysis.phrases.corpora import shares_text, was_mined_from
+from analysis.phrases.corpora import find_sentences, sentence_digest
 from analysis.phrases.parallel_text import SentencePair, read_side_by_side
 from analysis.phrases.table import PhraseTable
 from analysis.phrases.tokens import Tokeniser
@@ -86,7 +87,7 @@ class Experiment:
     test: Bitext
     # A language model, or else more target sentences to estimate one from.
     given_model: Path | None
-    model_text: Sequence[str]
+    more_text: Sequence[str]
     settings: Settings
     on_progress: OnProgress = lambda *_: None
 
@@ -95,12 +96,9 @@ class Experiment:
         return self.given_model or self.folder / "model.arpa"
 
     def run(self, sizes: Sequence[int]) -> Iterator[Outcome]:
-        tokenise = Tokeniser(self.settings.target_language)
-        model_text = [*(pair.pivot for pair in self.train), *map(tokenise, self.model_text)]
-        self._refuse_leaks(model_text)
         self._claim_folder()
         if not self.given_model and not self.model.exists():
-            estimate_model(model_text, self.model, _MODEL_ORDER)
+            estimate_model(self._model_text, self.model, _MODEL_ORDER)
         for size in sizes:
             path = self.folder / str(size) / "table.gz"
             if not path.exists():
@@ -162,7 +160,7 @@ class Experiment:
         return json.loads(path.read_bytes())
 
     def _claim_folder(self) -> None:
-        inputs = self.train, self.tuning, self.test, self.model_text, self.phrases.corpora, self.settings, THRESHOLDS
+        inputs = self.train, self.tuning, self.test, self.more_text, self.phrases.corpora, self.settings, THRESHOLDS
         digest = sha256(repr(inputs).encode())
         if self.given_model:
             with open_bytes(self.given_model) as model:
@@ -174,19 +172,24 @@ class Experiment:
         if not mark.exists() or mark.read_bytes().decode() != digest.hexdigest():
             raise InputError(f"{self.folder} holds other files, or a run with other inputs or settings. See --out.")
 
-    def _refuse_leaks(self, model_text: list[str]) -> None:
+    @cached_property
+    def _model_text(self) -> list[str]:
+        return [*(pair.pivot for pair in self.train), *map(Tokeniser(self.settings.target_language), self.more_text)]
+
+    def without_leaks(self) -> Self:
+        """Leaves out each held-out pair with a side that was mined or trained on, and test pairs that are tuned on."""
         tokenisers = self.phrases.tokeniser, Tokeniser(self.settings.target_language)
-        seen = {"the training text": {pair.source.lower() for pair in self.train}}
-        seen["the language model's text"] = set(map(str.lower, model_text))
+        seen = set(map(sentence_digest, chain((pair.source for pair in self.train), self._model_text)))
+        kept = []
         for name, pairs in (("tuning", self.tuning), ("test", self.test)):
-            sources, targets = ({tokenisers[side](pair[side]).lower() for pair in pairs} for side in (0, 1))
-            holders = [each.name for each in self.phrases.corpora if was_mined_from(self.phrases.store, each, sources)]
-            holders += [
-                place
-                for place, known in seen.items()
-                for own in (sources, targets)
-                if shares_text(own, known.intersection)
-            ]
-            if holders:
-                raise InputError(f"The {name} text is also in {holders[0]}, so the figures would flatter. Hold it out.")
-            seen["the tuning text"] = sources
+            sides = [[tokenise(pair[side]) for pair in pairs] for side, tokenise in enumerate(tokenisers)]
+            for corpus in self.phrases.corpora:
+                seen.update(map(sentence_digest, find_sentences(self.phrases.store, corpus, sides[0])))
+            digests = [set(map(sentence_digest, both)) for both in zip(*sides, strict=True)]
+            kept.append([pair for pair, own in zip(pairs, digests, strict=True) if seen.isdisjoint(own)])
+            if 2 * len(kept[-1]) <= len(pairs):
+                raise InputError(
+                    f"Most of the {name} text was mined, trained or tuned on, so the figures would flatter."
+                )
+            seen.update(*digests)
+        return replace(self, tuning=kept[0], test=kept[1])

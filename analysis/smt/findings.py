@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from analysis.bleu import corpus_bleu
 from analysis.bootstrap import resample
 from analysis.frequencies import FUNCTION_WORD, word_frequencies, zipf
-from analysis.phrases.sheets import Item
+from analysis.phrases.sheets import Item, key_path, score_sheets, write_sheet
 from analysis.phrases.tokens import Tokeniser, join_tokens
 from analysis.report.plots import Draw, render
 from analysis.smt.experiment import BASELINE, Bitext, Outcome
@@ -21,7 +21,7 @@ from crawler.sentences import has_letters
 
 Row = dict[str, Any]
 BLEU = "corpus BLEU, tokeniser 13a, lower case, order 4, exponential smoothing"
-QUESTIONS = ("correct",)
+_QUESTIONS = ("correct",)
 _ITEMS_PER_CONDITION = 50
 
 
@@ -74,14 +74,25 @@ def _in_reference(outcome: Outcome, references: Sequence[str], language: str) ->
     return {"new_words": len(hits), "in_reference": sum(hits) / len(hits) if hits else None}
 
 
-def sheet_items(outcomes: Sequence[Outcome], test: Bitext, seed: int) -> list[Item]:
+def keep_sheets(outcomes: Sequence[Outcome], test: Bitext, folder: Path, seed: int) -> list[Row]:
+    """Writes each size's sheet if it has none, and scores whatever has been judged."""
+    judged = []
+    for size in sorted({each.size for each in outcomes}):
+        sheet, items = folder / str(size) / "sheet.csv", _items([o for o in outcomes if o.size == size], test, seed)
+        if items and not key_path(sheet).exists():
+            write_sheet(sheet, items, _QUESTIONS, seed)
+        judged += [{"size": size} | row for row in score_sheets([sheet])[0]] if sheet.exists() else []
+    return judged
+
+
+def _items(outcomes: Sequence[Outcome], test: Bitext, seed: int) -> list[Item]:
     generator, items = random.Random(seed), []
     for outcome in outcomes:
         uses = list(_newly_translated(outcome))
         for position, source, target in generator.sample(uses, min(len(uses), _ITEMS_PER_CONDITION)):
             shown = {"phrase": join_tokens([source]), "translation": join_tokens([target])}
             context = {"sentence": test[position][0], "reference": test[position][1]}
-            items.append(Item(f"{outcome.condition}, {outcome.size} pairs", shown | context))
+            items.append(Item(outcome.condition, shown | context))
     return items
 
 

@@ -1,4 +1,4 @@
-"""The text to translate, cut and cased as a table expects; its names; and how much of it the table covers."""
+"""The text to translate, cut and cased as a table expects, and how much of it the table covers."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
@@ -6,15 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from analysis.phrases.parallel_text import MOST_TOKENS
-from analysis.phrases.tokens import Tokeniser
+from analysis.phrases.tokens import Tokeniser, normalise
 from analysis.smt.tables import TableFile, unescape
 from crawler.errors import InputError
 from crawler.formats.decoding import read_lines
-from crawler.sentences import has_letters
 
 Sentence = tuple[str, ...]
-# In these, a capital marks every noun.
-_CAPITALISED_NOUNS = ("de", "lb")
 _OPENERS = set(".?!:¿¡\"'«“(-–—")
 _ORDERS = (1, 2, 3, 4)
 
@@ -27,21 +24,16 @@ class SourceText:
         written = [
             [
                 token
-                for word in (unescape(line) if table and table.is_escaped else line).split()
+                for word in normalise(unescape(line) if table and table.is_escaped else line).split()
                 for token in ([word] if tokenised or spell(word) in known else tokenise(word).split())
             ]
             for line in lines
         ]
         self.sentences: list[Sentence] = [tuple(map(spell, tokens)) for tokens in written]
-        self._names = set() if language in _CAPITALISED_NOUNS else _find_names(written)
+        self.capitals = _count_capitals(written)
 
     def phrases(self, longest: int) -> set[str]:
         return {phrase for sentence in self.sentences for _, _, phrase in spans(sentence, longest)}
-
-    def can_be_paraphrased(self, phrase: str) -> bool:
-        """Not if it holds a name, a number or punctuation."""
-        tokens = phrase.lower().split()
-        return not any(map(str.isdigit, phrase)) and all(map(has_letters, tokens)) and self._names.isdisjoint(tokens)
 
 
 def read_source(path: Path, language: str, table: TableFile | None, tokenised: bool = False) -> SourceText:
@@ -60,14 +52,14 @@ def spans(sentence: Sentence, longest: int) -> Iterator[tuple[int, int, str]]:
             yield start, end, " ".join(sentence[start:end])
 
 
-def _find_names(sentences: list[list[str]]) -> set[str]:
-    """Words that mostly have a capital where no sentence starts."""
+def _count_capitals(sentences: list[list[str]]) -> Counter[str]:
+    """How much more often each word has a capital than not. One that may only open a sentence does not count."""
     votes: Counter[str] = Counter()
     for tokens in sentences:
         for before, token in zip([".", *tokens], tokens, strict=False):
-            if before not in _OPENERS or token[1:] != token[1:].lower():
-                votes[token.lower()] += 1 if token != token.lower() else -1
-    return set(+votes)
+            is_telling = before not in _OPENERS or token[1:] != token[1:].lower()
+            votes[token.lower()] += -1 if token == token.lower() else is_telling
+    return votes
 
 
 def coverage(text: SourceText, covered: Container[str]) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from analysis.phrases.tokens import normalise
 from crawler.errors import InputError
 from crawler.formats.decoding import read_lines
 from crawler.formats.registry import replacing
@@ -23,10 +24,13 @@ _ESCAPES = {
 }
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPED = re.compile("|".join(_UNESCAPES))
+_ESCAPED_QUOTE = re.compile("&(?:apos|quot|amp);")
 _RESERVED, _EVERYTHING = str.maketrans(dict(list(_ESCAPES.items())[:3])), str.maketrans(_ESCAPES)
 
 
 class Entry(NamedTuple):
+    """As in a file, with Moses' escapes. The language model has them too."""
+
     source: str
     target: str
     scores: tuple[float, ...]
@@ -49,7 +53,8 @@ class TableFile:
                 raise InputError(
                     f"{path}, line {number:,} has {len(entry.scores)} scores, and the first has {self.width}."
                 )
-            words = entry.source.split()
+            words = plain(entry.source).split()
+            self.is_escaped = self.is_escaped or bool(_ESCAPED_QUOTE.search(entry.source))
             self.words.update(words)
             self.longest = max(self.longest, len(words))
             first_negative = first_negative or number * (min(entry.scores) < 0)
@@ -60,7 +65,8 @@ class TableFile:
             number = max(first_negative, first_positive)
             raise InputError(f"{path}, line {number:,}: scores must all be probabilities, or all base-10 logarithms.")
         self._is_logarithmic = not first_positive
-        self.is_cased = any(word != word.lower() for word in self.words)
+        # A few capitals may be marks, such as -LRB-.
+        self.is_cased = sum(word != word.lower() for word in self.words) > len(self.words) / 100
 
     def entries(self, sources: Container[str] | None = None) -> Iterator[Entry]:
         """With probabilities for scores."""
@@ -70,28 +76,22 @@ class TableFile:
     def by_source(self, sources: Container[str]) -> dict[str, list[Entry]]:
         found: dict[str, list[Entry]] = {}
         for entry in self.entries(sources):
-            found.setdefault(entry.source, []).append(entry)
+            found.setdefault(plain(entry.source), []).append(entry)
         return found
 
     def _parse(self, sources: Container[str] | None = None) -> Iterator[tuple[int, Entry]]:
         for number, line in enumerate(read_lines(self.path), start=1):
             fields = line.split("|||")
-            source = self._phrase(fields[0])
-            if (sources is not None and source not in sources) or not line.strip():
+            source = " ".join(fields[0].split())
+            if (sources is not None and plain(source) not in sources) or not line.strip():
                 continue
             try:
-                target, scores = self._phrase(fields[1]), tuple(map(float, fields[2].split()))
+                target, scores = " ".join(fields[1].split()), tuple(map(float, fields[2].split()))
             except (IndexError, ValueError):
                 target, scores = "", ()
             if not (source and target and scores and math.isfinite(sum(scores))):
                 raise InputError(f"{self.path}, line {number:,} is not of the form: source ||| target ||| scores.")
             yield number, Entry(source, target, scores, tuple(fields[3:]))
-
-    def _phrase(self, field: str) -> str:
-        if "&" in field:
-            self.is_escaped = self.is_escaped or "&apos;" in field or "&quot;" in field or "&amp;" in field
-            field = unescape(field)
-        return " ".join(field.split())
 
 
 def escape(phrase: str, everything: bool = False) -> str:
@@ -102,12 +102,20 @@ def unescape(text: str) -> str:
     return _ESCAPED.sub(lambda match: _UNESCAPES[match[0]], text)
 
 
-def write_table(path: Path, entries: Iterable[Entry], escaped: bool = False) -> int:
+def plain(phrase: str) -> str:
+    """What a table's phrase and a text's are compared by."""
+    phrase = unescape(phrase) if "&" in phrase else phrase
+    return phrase if phrase.isascii() else normalise(phrase)
+
+
+def write_table(path: Path, entries: Iterable[Entry]) -> int:
     count = 0
     with replacing(path) as file:
         for source, target, scores, rest in entries:
             numbers = " ".join([f"{score:.12g}" for score in scores])
             later = " |||" + "|||".join(rest) if rest else ""
-            file.write(f"{escape(source, escaped)} ||| {escape(target, escaped)} ||| {numbers}{later}\n".encode())
+            file.write(f"{source} ||| {target} ||| {numbers}{later}\n".encode())
             count += 1
+        if not count:
+            raise InputError("The links give no phrase pairs, so there is no table to write.")
     return count

@@ -10,7 +10,7 @@ from analysis.phrases.alignment import with_links
 from analysis.phrases.extraction import Positions, Spans, Vocabulary
 from analysis.phrases.mining import SHARD_SIZE
 from analysis.phrases.parallel_text import SentencePair
-from analysis.smt.tables import Entry
+from analysis.smt.tables import Entry, escape
 from crawler.errors import InputError
 
 _ENTRIES_AT_ONCE = 100_000
@@ -48,7 +48,7 @@ def train_table(pairs: list[SentencePair], longest: int, aligned: bool = False) 
     for start in range(0, len(distinct), _ENTRIES_AT_ONCE):
         part = slice(start, start + _ENTRIES_AT_ONCE)
         phrases = vocabularies[0].texts(sources[source[part]]), vocabularies[1].texts(targets[target[part]])
-        yield from map(Entry, *phrases, map(tuple, scores[part].tolist()))
+        yield from map(Entry, *(map(escape, side) for side in phrases), map(tuple, scores[part].tolist()))
 
 
 def _word_weights(tokens: Positions, linked: Indices, others: Positions, other_linked: Indices) -> Scores:

@@ -13,7 +13,7 @@ from analysis.meaning.cache import OnProgress
 from analysis.phrases.language_models import load_arpa
 from analysis.smt.decoder import FEATURES, Decoder, Derivation, Search, Translations
 from analysis.smt.source_text import Sentence, spans
-from analysis.smt.tables import Entry
+from analysis.smt.tables import Entry, plain
 from crawler.chunks import chunks
 from crawler.errors import InputError
 from crawler.formats.decoding import read_text
@@ -57,7 +57,7 @@ class Translator:
         self._table: dict[str, list[tuple[str, tuple[float, ...]]]] = {}
         for source, target, scores, _ in entries:
             logarithms = tuple([math.log(score or _SMALLEST_SCORE) for score in scores])
-            self._table.setdefault(source, []).append((target, logarithms))
+            self._table.setdefault(plain(source), []).append((target, logarithms))
         self._longest = max((phrase.count(" ") + 1 for phrase in self._table), default=1)
         self._model, self._search = (model.resolve(), model.stat().st_mtime_ns if model.is_file() else 0), search
 

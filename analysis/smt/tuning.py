@@ -7,7 +7,6 @@ import numpy as np
 
 from analysis.bleu import Scores, bleu_statistics, corpus_bleu
 from analysis.meaning.cache import OnProgress
-from analysis.phrases.tokens import join_tokens
 from analysis.smt.decoder import Derivation
 from analysis.smt.source_text import Sentence
 from analysis.smt.translating import Translator
@@ -26,7 +25,7 @@ class Tuned:
 
 
 def statistics(derivations: Sequence[Derivation], references: Sequence[str]) -> Scores:
-    return bleu_statistics([join_tokens([each.tokens]) for each in derivations], references)
+    return bleu_statistics([each.text for each in derivations], references)
 
 
 def tune(

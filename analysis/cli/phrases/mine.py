@@ -74,7 +74,9 @@ def mine(
             corpus, added = mining.mine(store, text, options, meter.update)
             p.report_skipped(text)
             if not added:
-                say(f"That text has been mined already, as {corpus.name}. Nothing was added.")
+                say(
+                    f"That text has been mined already, as {corpus.name}. To mine it another way, first: phrases remove"
+                )
             rows.append(_row(corpus) | {"added": added, "skipped": text.skipped.total()})
     print_result(as_json, rows)
 

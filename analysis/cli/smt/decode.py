@@ -9,6 +9,7 @@ from analysis.cli.phrases import shared as p
 from analysis.cli.smt import shared as s
 from crawler.cli import options as o
 from crawler.cli.output import print_json, print_lines, print_result, say
+from crawler.errors import InputError
 
 if TYPE_CHECKING:
     from analysis.smt.source_text import Sentence
@@ -20,6 +21,7 @@ def lm(
     model: Annotated[Path, Argument(metavar="MODEL", help="The ARPA file to write.")],
     language: o.Language = None,
     order: Annotated[int, Option(min=2, max=6, metavar="N", help="The longest n-gram.")] = 4,
+    tokenised: p.Tokenised = False,
     db: o.Db = o.DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -27,14 +29,14 @@ def lm(
 
     Example: parapivot smt lm corpus.en english.arpa
     """
-    from analysis.phrases.tokens import Tokeniser
+    from analysis.phrases.tokens import Tokeniser, normalise
     from analysis.smt.estimating import estimate_model
     from crawler.formats.decoding import read_lines
     from crawler.languages import parse_language
 
     p.check_output(model, db, text)
     code = parse_language(language or "en")
-    count = estimate_model(map(Tokeniser(code), read_lines(text, None, code)), model, order)
+    count = estimate_model(map(normalise if tokenised else Tokeniser(code), read_lines(text, None, code)), model, order)
     print_result(as_json, [{"model": str(model), "sentences": count, "order": order}])
 
 
@@ -70,13 +72,12 @@ def translate(
 
     Example: parapivot smt translate table.gz news.es --lm english.arpa --weights weights.json
     """
-    from analysis.phrases.tokens import join_tokens
     from crawler.cli.progress import Meter
 
     translator, sentences, chosen = _prepare(table, text, lm, weights, language, tokenised, beam, distortion_limit)
     with Meter("sentences") as meter:
         best = [own[0] for own in translator.translate(sentences, chosen, 1, meter.update)]
-    lines = [each.tokens if tokenised else join_tokens([each.tokens]) for each in best]
+    lines = [each.tokens if tokenised else each.text for each in best]
     if not as_json:
         return print_lines(lines)
     print_json(
@@ -108,12 +109,17 @@ def tune(
     from analysis.phrases.parallel_text import read_side_by_side
     from analysis.phrases.tokens import join_tokens
     from analysis.smt import tuning
+    from analysis.smt.tables import unescape
     from analysis.smt.translating import name_weights, write_weights
     from crawler.cli.progress import Meter
 
     p.check_output(out, db, table, text, reference, lm)
     translator, sentences, start = _prepare(table, text, lm, weights, language, tokenised, beam, distortion_limit)
-    references = [join_tokens([b]) if tokenised else b for _, b in read_side_by_side(text, reference, language, "en")]
+    references = [
+        join_tokens([unescape(b)]) if tokenised else b for _, b in read_side_by_side(text, reference, language, "en")
+    ]
+    if not "".join(references).strip():
+        raise InputError(f"{reference} holds no text.")
     with Meter("rounds") as meter:
         tuned = tuning.tune(translator, sentences[: len(references)], references, start, rounds, seed, meter.update)
     write_weights(out, tuned.weights)

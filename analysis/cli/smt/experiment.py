@@ -8,7 +8,7 @@ from typer import Option
 from analysis.cli.phrases import shared as p
 from analysis.cli.smt import shared as s
 from crawler.cli import options as o
-from crawler.cli.output import print_json, print_table, say
+from crawler.cli.output import plural, print_json, print_table, say
 from crawler.errors import InputError
 
 
@@ -42,7 +42,6 @@ def experiment(
     """
     from dataclasses import asdict
 
-    from analysis.phrases import sheets
     from analysis.phrases.parallel_text import ParallelText, read_side_by_side
     from analysis.smt import findings
     from analysis.smt.decoder import Search
@@ -62,20 +61,26 @@ def experiment(
         p.report_skipped(text)
         held_out = read_held_out(*tune, *codes), read_held_out(*test, *codes)
         more = [line for path in lm_text or () for line in read_lines(path, None, codes[1])]
-        job = Experiment(out, phrases, pairs, *held_out, lm, more, settings, meter.update)
+        job = Experiment(out, phrases, pairs, *held_out, lm, more, settings, meter.update).without_leaks()
+        if left_out := sum(map(len, held_out)) - len(job.tuning) - len(job.test):
+            say(f"Left out, being also in the mined, training or tuning text: {plural(left_out, 'held-out pair')}.")
+        if lm:
+            say(f"Nothing checks that {lm} was estimated without the held-out text.")
         outcomes = list(job.run(_sizes(size, len(pairs))))
-    rows, sheet = findings.summarise(outcomes, job.test, codes[1], seed), out / "sheet.csv"
+    rows = findings.summarise(outcomes, job.test, codes[1], seed)
     findings.write_plots(rows, out)
-    if not sheets.key_path(sheet).exists() and (items := findings.sheet_items(outcomes, job.test, seed)):
-        sheets.write_sheet(sheet, items, findings.QUESTIONS, seed)
-    judged = sheets.score_sheets([sheet])[0] if sheet.exists() else []
+    judged = findings.keep_sheets(outcomes, job.test, out, seed)
     if as_json:
-        facts = {"test_sentences": len(job.test), "corpora": [each.name for each in phrases.corpora]}
+        facts = {
+            "test_sentences": len(job.test),
+            "left_out": left_out,
+            "corpora": [each.name for each in phrases.corpora],
+        }
         return print_json(rows, **facts, settings=asdict(settings), bleu=findings.BLEU, judged=judged)
     print_table([_shown(row) for row in rows])
     print_table(judged)
     say(f"BLEU: {findings.BLEU}; {len(job.test):,} sentences; seed {seed}. The intervals leave out tuning's own noise.")
-    say(f"The plots, and a sheet of newly translated phrases for people to judge, are in {out}.")
+    say(f"The plots, and for each size a sheet of newly translated phrases to judge, are in {out}.")
 
 
 def _sizes(given: list[str] | None, available: int) -> list[int]:

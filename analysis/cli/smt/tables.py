@@ -75,7 +75,7 @@ def expand(
         source = read_source(text, phrases.language, old, tokenised)
         entries, found = expansion.fill_gaps(old, phrases, source, min_probability)
     kept = expansion.Pruning(words_only, min_probability, top).apply(found)
-    count = write_table(new_table, expansion.expand(old.entries(), entries, kept, feature), old.is_escaped)
+    count = write_table(new_table, expansion.expand(old.entries(), entries, kept, feature, old.is_escaped))
     words = sum(" " not in phrase for phrase in kept)
     counts = {"entries": count, "new_entries": count - old.size, "new_words": words, "new_phrases": len(kept) - words}
     print_result(as_json, [{"table": str(new_table), **counts}])
