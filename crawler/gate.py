@@ -24,7 +24,7 @@ class Withdrawn(Exception):
 
 
 class Gate:
-    def __init__(self, engine: Engine, writer: Writer, ceiling: int | None) -> None:
+    def __init__(self, engine: Engine, writer: Writer, ceiling: int) -> None:
         self._engine, self._writer, self._ceiling = engine, writer, ceiling
         limits = engine.limits
         rates = [window.amount / window.seconds for window in limits.windows if window.unit == "requests"]
@@ -100,7 +100,7 @@ class Gate:
         if not (engine.paid or engine.limits.windows):
             return Booking(None, Usage(), 0)
         usage = Usage(engine.requests(len(texts)), engine.characters(texts), engine.cost(texts))
-        answer = await self._writer.run(self._book_if_leased, usage, lease_id)
+        answer = await self._writer.run_together(self._book_if_leased, (usage, lease_id))
         if answer is None:
             raise Withdrawn
         if isinstance(answer, NotYet):
@@ -114,9 +114,8 @@ class Gate:
                 return None
         return answer
 
-    def _book_if_leased(
-        self, connection: Connection, usage: Usage, lease_id: int
-    ) -> Booking | NotYet | OverBudget | None:
-        if not leases.is_held(connection, lease_id):
-            return None
-        return ledger.book(connection, self._engine.name, usage, self._engine.limits.windows, self._ceiling)
+    def _book_if_leased(self, connection: Connection, asked: list[tuple[Usage, int]]) -> list[ledger.Answer | None]:
+        held, engine = leases.still_held(connection, {lease_id for _, lease_id in asked}), self._engine
+        usages = [usage for usage, lease_id in asked if lease_id in held]
+        answers = iter(ledger.book_each(connection, engine.name, usages, engine.limits.windows, self._ceiling))
+        return [next(answers) if lease_id in held else None for _, lease_id in asked]

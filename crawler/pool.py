@@ -125,17 +125,22 @@ class Pool:
             await self._writer.run(self._holder.renew)
 
     async def _save(self, direction_id: int, outcomes: dict[int, Outcome]) -> None:
-        await self._writer.run(self._save_and_tell, direction_id, outcomes)
+        await self._writer.run_together(self._save_and_tell, (direction_id, outcomes))
 
-    def _save_and_tell(self, connection: Connection, direction_id: int, outcomes: dict[int, Outcome]) -> None:
-        # Told inside the transaction, so that no claim counts the same arrivals twice.
-        hops.save_outcomes(connection, direction_id, outcomes, self._requests)
-        arrived = [outcome for outcome in outcomes.values() if isinstance(outcome, str)]
-        for lane in self._lanes:
-            for backlog in lane.backlogs:
-                if any(feed.after_direction_id == direction_id for feed in backlog.feeds):
-                    backlog.note_arrivals(arrived)
-                    lane.wake.set()
+    def _save_and_tell(self, connection: Connection, replies: list[tuple[int, dict[int, Outcome]]]) -> list[None]:
+        by_direction: dict[int, dict[int, Outcome]] = defaultdict(dict)
+        for direction_id, outcomes in replies:
+            by_direction[direction_id] |= outcomes
+        for direction_id, outcomes in by_direction.items():
+            hops.save_outcomes(connection, direction_id, outcomes, self._requests)
+            # Told inside the transaction, so that no claim counts the same arrivals twice.
+            arrived = [outcome for outcome in outcomes.values() if isinstance(outcome, str)]
+            for lane in self._lanes:
+                for backlog in lane.backlogs:
+                    if any(feed.after_direction_id == direction_id for feed in backlog.feeds):
+                        backlog.note_arrivals(arrived)
+                        lane.wake.set()
+        return [None] * len(replies)
 
     def _wake_all(self) -> None:
         for lane in self._lanes:

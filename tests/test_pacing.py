@@ -59,9 +59,7 @@ def test_bookings_fill_sliding_windows_and_never_overfill_them(either, monkeypat
     with either.store().writing() as connection:
         for request in range(400):
             size = 10 + request * 37 % 90
-            while isinstance(
-                answer := ledger.book(connection, "e", ledger.Usage(1, size), windows, None), ledger.NotYet
-            ):
+            while isinstance(answer := ledger.book(connection, "e", ledger.Usage(1, size), windows, 0), ledger.NotYet):
                 clock[0] += answer.seconds
             if request % 7 == 0:
                 ledger.refund(connection, "e", answer)

@@ -14,7 +14,7 @@ _LIVE_PROCESS_SECONDS = 900
 
 _RANGES = select(leases.c.first_text_id, leases.c.last_text_id).where(leases.c.direction_id == bindparam("direction"))
 _TAKE = leases.insert().returning(leases.c.id)
-_FIND = select(leases.c.id).where(leases.c.id == bindparam("lease"))
+_FIND = select(leases.c.id).where(leases.c.id.in_(bindparam("leases")))
 _RELEASE = delete(leases).where(leases.c.id == bindparam("lease"))
 
 
@@ -57,8 +57,8 @@ def leased_ranges(connection: Connection, direction_id: int) -> list[tuple[int, 
     return [(first, last) for first, last in connection.execute(_RANGES, {"direction": direction_id})]
 
 
-def is_held(connection: Connection, lease_id: int) -> bool:
-    return connection.scalar(_FIND, {"lease": lease_id}) is not None
+def still_held(connection: Connection, lease_ids: set[int]) -> set[int]:
+    return set(connection.scalars(_FIND, {"leases": list(lease_ids)}))
 
 
 def release(connection: Connection, lease_id: int) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
@@ -13,6 +13,7 @@ from crawler.store.schema import bookings, spend
 
 # Further ahead than this, nothing is booked: a wait of an hour must not be charged for.
 _HORIZON_SECONDS = 0.5
+_AT_ONCE_SECONDS = 0.01
 _HISTORY_SECONDS = 2 * 86400
 
 
@@ -40,6 +41,7 @@ class OverBudget:
     pass
 
 
+Answer = Booking | NotYet | OverBudget
 _own = bookings.c.engine == bindparam("name")
 _LATEST = select(bookings).where(_own).order_by(bookings.c.total_requests.desc()).limit(1)
 _FIRST_TO_REACH = {
@@ -63,11 +65,29 @@ def margin(window: Window) -> float:
     return min(0.02 * window.seconds + 0.005, 2)
 
 
+def book_each(
+    connection: Connection, engine: str, usages: Sequence[Usage], windows: Sequence[Window], ceiling: int
+) -> list[Answer]:
+    """Far from every limit, several requests take one place in the windows, for the price of one booking."""
+    total = Usage(*map(sum, zip(*usages, strict=True)))
+    fits = all(getattr(total, window.unit) <= window.amount for window in windows)
+    if len(usages) > 1 and fits and _spacing(windows, total.requests) <= _AT_ONCE_SECONDS:
+        together = book(connection, engine, total, windows, ceiling, _AT_ONCE_SECONDS)
+        if isinstance(together, Booking):
+            return [replace(together, usage=usage) for usage in usages]
+    return [book(connection, engine, usage, windows, ceiling) for usage in usages]
+
+
 def book(
-    connection: Connection, engine: str, usage: Usage, windows: Sequence[Window], ceiling: int | None
-) -> Booking | NotYet | OverBudget:
+    connection: Connection,
+    engine: str,
+    usage: Usage,
+    windows: Sequence[Window],
+    ceiling: int,
+    horizon_seconds: float = _HORIZON_SECONDS,
+) -> Answer:
     """Record a request's cost, and its place in the engine's windows, before it is sent."""
-    if ceiling is not None and usage.nanodollars and total_spend(connection) + usage.nanodollars > ceiling:
+    if usage.nanodollars and total_spend(connection) + usage.nanodollars > ceiling:
         return OverBudget()
     booking_id, send_at = None, time.monotonic()
     if windows:
@@ -80,8 +100,8 @@ def book(
         slot = max(moment, latest["send_at"] + _spacing(windows, latest["requests"])) if latest else moment
         for window in windows:
             slot = max(slot, _room_at(connection, engine, window, totals[f"total_{window.unit}"]))
-        if slot - moment > _HORIZON_SECONDS:
-            return NotYet(slot - moment - _HORIZON_SECONDS / 2)
+        if slot - moment > horizon_seconds:
+            return NotYet(slot - moment - horizon_seconds / 2)
         row = {"engine": engine, "send_at": slot, "requests": usage.requests, "characters": usage.characters}
         booking_id = connection.execute(_BOOK, row | totals).scalar_one()
         send_at += slot - moment
@@ -117,7 +137,8 @@ def refund(connection: Connection, engine: str, booking: Booking) -> None:
     charge(connection, engine, Usage(*(-amount for amount in booking.usage)))
     place = connection.scalar(select(bookings.c.total_requests).filter_by(id=booking.id))
     if place is not None:
-        connection.execute(update(bookings).filter_by(id=booking.id).values(characters=0))
+        fewer = bookings.c.characters - booking.usage.characters
+        connection.execute(update(bookings).filter_by(id=booking.id).values(characters=fewer))
         connection.execute(
             update(bookings)
             .where(bookings.c.engine == engine, bookings.c.total_requests >= place)

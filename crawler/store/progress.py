@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
 
 from crawler.store.corpora import Corpus
 from crawler.store.hops import Feed, feeds_of, is_wanted, needed, out
 from crawler.store.requests import Request
-from crawler.store.schema import CRAWLED, failures, round_trips, utterances
+from crawler.store.schema import CRAWLED, directions, failures, round_trips, utterances
 from crawler.store.utterances import is_live
 
 
@@ -40,21 +40,46 @@ class FailureCount:
     example: str
 
 
+class _Members:
+    """Some utterances. Their paraphrases are counted as a range of an index, less those of strangers in the range."""
+
+    def __init__(self, connection: Connection, condition: ColumnElement[bool]) -> None:
+        self._connection, self._condition, key = connection, condition, utterances.c.id
+        count, first, last = connection.execute(
+            select(func.count(), func.min(key), func.max(key)).where(condition)
+        ).one()
+        self.count, self._ends = int(count), (first or 1, last or 0)
+
+    def count_paraphrases(self, *conditions: ColumnElement[bool]) -> int:
+        owner, key = round_trips.c.utterance_id, utterances.c.id
+        counted = [owner.between(*self._ends)]
+        if self.count <= self._ends[1] - self._ends[0]:
+            counted.append(owner.in_(select(key).where(key.between(*self._ends), ~self._condition)))
+        in_range, *strangers = (
+            self._connection.scalar(select(func.count()).where(*conditions, each)) or 0 for each in counted
+        )
+        return in_range - sum(strangers)
+
+
+def _failing_directions(connection: Connection) -> set[int]:
+    has_failures = exists().where(failures.c.direction_id == directions.c.id)
+    return set(connection.scalars(select(directions.c.id).where(has_failures)))
+
+
 def measure_progress(connection: Connection, requests: Sequence[Request]) -> list[Progress]:
-    failing = set(connection.scalars(select(failures.c.direction_id).distinct()))
+    failing = _failing_directions(connection)
 
     def count(*conditions: Any) -> int:
         return connection.execute(select(func.count()).select_from(utterances).where(*conditions)).scalar_one()
 
     @cache
-    def total(corpus_id: int, with_test: bool) -> int:
-        return count(is_wanted(corpus_id, with_test), utterances.c.sent_id.is_not(None))
+    def members(corpus_id: int, with_test: bool) -> _Members:
+        return _Members(connection, is_wanted(corpus_id, with_test) & utterances.c.sent_id.is_not(None))
 
     measured = []
     for request in requests:
-        wanted = is_wanted(request.corpus.id, request.with_test)
-        written = select(round_trips.c.utterance_id).filter_by(route_id=request.route_id, variant=CRAWLED)
-        done = count(wanted, written.where(round_trips.c.utterance_id == utterances.c.id).exists())
+        wanted, own = is_wanted(request.corpus.id, request.with_test), members(request.corpus.id, request.with_test)
+        done = own.count_paraphrases(round_trips.c.route_id == request.route_id, round_trips.c.variant == CRAWLED)
         failed = 0
         if request.forward_id in failing:
             lost = select(failures.c.sent_id).filter_by(direction_id=request.forward_id)
@@ -65,13 +90,13 @@ def measure_progress(connection: Connection, requests: Sequence[Request]) -> lis
                 out.c.direction_id == request.forward_id, out.c.returned_id.in_(lost)
             )
             failed += count(wanted, utterances.c.sent_id.in_(stranded))
-        measured.append(Progress(request, total(request.corpus.id, request.with_test), done, failed))
+        measured.append(Progress(request, own.count, done, failed))
     return measured
 
 
 def count_failures(connection: Connection, requests: Sequence[Request]) -> list[FailureCount]:
     """Failed hops that the requests still need, by engine, direction and cause."""
-    failing = set(connection.scalars(select(failures.c.direction_id).distinct()))
+    failing = _failing_directions(connection)
     feeds: dict[tuple[int, str, tuple[str, str]], set[Feed]] = defaultdict(set)
     for request in requests:
         for feed, (engine, pair) in zip(feeds_of(request), request.legs, strict=True):
@@ -94,13 +119,7 @@ def count_failures(connection: Connection, requests: Sequence[Request]) -> list[
 
 
 def count_contents(connection: Connection, corpus: Corpus) -> dict[str, int]:
-    live = (utterances.c.corpus_id == corpus.id, is_live())
-    by_split = dict(
-        connection.execute(select(utterances.c.split, func.count()).where(*live).group_by(utterances.c.split)).all()
-    )
-    paraphrases = connection.execute(select(func.count()).select_from(utterances.join(round_trips)).where(*live))
-    return {
-        "train": by_split.get("train", 0),
-        "test": by_split.get("test", 0),
-        "paraphrases": paraphrases.scalar_one(),
-    }
+    live = (utterances.c.corpus_id == corpus.id) & is_live()
+    members = _Members(connection, live)
+    test = connection.execute(select(func.count()).where(live, utterances.c.split == "test")).scalar_one()
+    return {"train": members.count - test, "test": test, "paraphrases": members.count_paraphrases()}

@@ -12,6 +12,7 @@ from crawler.chunks import chunks
 from crawler.protection import Protected
 from crawler.records import Entity, Split, Utterance
 from crawler.store.corpora import Corpus
+from crawler.store.database import insert_columns
 from crawler.store.round_trips import delete_round_trips, forget_scores
 from crawler.store.schema import CRAWLED, files, round_trips, texts, utterances
 
@@ -57,8 +58,7 @@ def replace_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Seq
         elif new | old != old | new:
             changed.append(new | {"utterance": old["id"]})
             _drop_outdated(connection, new, old)
-    for chunk in chunks(added, 20_000):
-        connection.execute(utterances.insert(), chunk)
+    _insert(connection, added)
     if changed:
         connection.execute(update(utterances).where(utterances.c.id == bindparam("utterance")), changed)
     kept = {old["id"] for old in matches.values()}
@@ -73,11 +73,20 @@ def append_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequ
         return []
     start = connection.execute(select(func.count()).where(utterances.c.file_id == file_id)).scalar_one()
     place = {"corpus_id": corpus.id, "file_id": file_id}
-    connection.execute(
-        utterances.insert(), [row | place | {"position": start + offset} for offset, row in enumerate(rows)]
-    )
+    _insert(connection, [row | place | {"position": start + offset} for offset, row in enumerate(rows)])
     added = select(utterances.c.id).where(utterances.c.file_id == file_id, utterances.c.position >= start)
     return list(connection.scalars(added.order_by(utterances.c.position)))
+
+
+def _insert(connection: Connection, rows: Sequence[Row]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    encode_labels = cache(encode)
+    for chunk in chunks(rows, 20_000):
+        columns = {name: [row[name] for row in chunk] for name in chunk[0]}
+        columns["labels"] = [encode_labels(tuple(labels)) for labels in columns["labels"]]
+        for name in ("stand_ins", "entities", "extra"):
+            columns[name] = [value and encode(value) for value in columns[name]]
+        insert_columns(connection, utterances, list(columns), list(columns.values()))
 
 
 def _match(rows: Sequence[Row], stored: list[Row]) -> dict[int, Row]:

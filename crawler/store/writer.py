@@ -1,7 +1,7 @@
 """The crawler's way into the store: queries from many tasks, committed together."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from sqlalchemy import Connection
@@ -11,7 +11,8 @@ from crawler.store.database import Store
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-Query = Callable[[Connection], Any]
+Item = TypeVar("Item")
+Queue = dict[Callable[[Connection, list[Any]], Sequence[Any]], list[tuple[Any, asyncio.Future[Any]]]]
 
 
 class Writer:
@@ -22,7 +23,7 @@ class Writer:
         url = store.url.set(drivername="sqlite+aiosqlite") if store.path else store.url
         self._engine = create_async_engine(url, **store.engine_options())
         store.configure(self._engine.sync_engine)
-        self._queue: list[tuple[Query, asyncio.Future[Any]]] = []
+        self._queue: Queue = {}
         self._flushing: asyncio.Task[None] | None = None
         self._broken: Exception | None = None
 
@@ -41,24 +42,29 @@ class Writer:
         **kwargs: Arguments.kwargs,
     ) -> Result:
         """Returns once the query's transaction is committed. After one failure, every call fails."""
+        return await self.run_together(lambda connection, _: [query(connection, *args, **kwargs)], None)
+
+    async def run_together(self, query: Callable[[Connection, list[Item]], Sequence[Result]], item: Item) -> Result:
+        """The query is called once, with every item that has queued up for it, and gives a result for each."""
         result: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._queue.append((lambda connection: query(connection, *args, **kwargs), result))
+        self._queue.setdefault(query, []).append((item, result))
         if self._flushing is None or self._flushing.done():
             self._flushing = asyncio.create_task(self._flush())
         return await result
 
     async def _flush(self) -> None:
         while self._queue:
-            batch, self._queue = self._queue, []
-            values = [None] * len(batch)
+            batch, self._queue = self._queue, {}
+            results = [result for waiting in batch.values() for _, result in waiting]
+            values = [None] * len(results)
             if self._broken is None:
                 try:
                     with self._store.explaining_errors():
                         async with self._engine.begin() as connection:
-                            values = await connection.run_sync(self._apply, [query for query, _ in batch])
+                            values = await connection.run_sync(self._apply, batch)
                 except Exception as error:
                     self._broken = error
-            for (_, result), value in zip(batch, values, strict=True):
+            for result, value in zip(results, values, strict=True):
                 if result.cancelled():
                     continue
                 if self._broken:
@@ -66,6 +72,6 @@ class Writer:
                 else:
                     result.set_result(value)
 
-    def _apply(self, connection: Connection, queries: list[Query]) -> list[Any]:
+    def _apply(self, connection: Connection, batch: Queue) -> list[Any]:
         self._store.lock(connection)
-        return [query(connection) for query in queries]
+        return [value for query, waiting in batch.items() for value in query(connection, [item for item, _ in waiting])]
