@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 FOUR_PIVOTS = "de,fr,es,ro"
@@ -57,7 +58,7 @@ def parapivot(*arguments, **options):
 
 def write_csv(path, header, rows):
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([header, *rows])
+        csv.writer(file).writerows(chain([header], rows))
     return path
 
 

@@ -36,7 +36,7 @@ class Backlog:
         self._done_up_to = dict.fromkeys(feeds, 0)
         self._per_request = texts_per_request(engine)
         self._lease_batches = (
-            max(1, engine.limits.concurrency // 4, 16 // self._per_request)
+            max(1, engine.limits.concurrency // 2, 16 // self._per_request)
             if engine.hosted
             else _BATCHES_PER_LOCAL_LEASE
         )

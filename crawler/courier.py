@@ -27,7 +27,7 @@ _BLAME_TO_HALVE, _BLAME_TO_FAIL = 6, 12
 _FAILURES_OF_A_BROKEN_PAIR = 30
 # How long an engine may answer nothing but errors before its lane stops.
 PATIENCE_AT_START_SECONDS, PATIENCE_SECONDS = 90.0, 12 * 3600.0
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _WRONG_COUNT = "wrong number of translations"
 
 
@@ -104,11 +104,12 @@ class Courier:
             if len(reply.outcomes) != len(texts):
                 fault = Fault.BAD_BATCH if len(texts) > 1 else Fault.TRANSIENT
                 return EngineError(fault, _WRONG_COUNT, f"{len(reply.outcomes)} for {len(texts)} texts")
-            # The slot is held until the reply is committed, so a crash loses only requests in flight.
-            await self._save(attempt, list(map(_checked, reply.outcomes)))
-            if reply.nanodollars is not None:
-                await self._gate.correct_cost(booking, reply.nanodollars)
-            return None
+        # Queued before the slot's next request is booked, so that one is sent only after this commit.
+        # A crash then loses no more than the requests in flight.
+        await self._save(attempt, list(map(_checked, reply.outcomes)))
+        if reply.nanodollars is not None:
+            await self._gate.correct_cost(booking, reply.nanodollars)
+        return None
 
     async def _note(self, error: EngineError, sent_at: float, booking: Booking) -> None:
         """What an error means for the engine as a whole."""
@@ -171,4 +172,8 @@ def _checked(outcome: Outcome) -> Outcome:
         return outcome
     if not has_letters(outcome):
         return Failure("empty", "no words came back")
-    return Failure("invalid text", "not valid Unicode text") if _UNSTORABLE.search(outcome) else outcome
+    return (
+        Failure("invalid text", "not valid Unicode text")
+        if "\0" in outcome or (not outcome.isascii() and _SURROGATE.search(outcome))
+        else outcome
+    )

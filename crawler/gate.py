@@ -98,7 +98,8 @@ class Gate:
         if held_back():
             return None
         if not (engine.paid or engine.limits.windows):
-            return Booking(None, Usage(), 0)
+            await self._writer.catch_up()
+            return None if self.closed.is_set() or held_back() else Booking(None, Usage(), 0)
         usage = Usage(engine.requests(len(texts)), engine.characters(texts), engine.cost(texts))
         answer = await self._writer.run_together(self._book_if_leased, (usage, lease_id))
         if answer is None:

@@ -55,7 +55,7 @@ def rewrite_corpus(rewriter: Rewriter, corpus: Corpus, top: int, on_progress: On
             wanted = set(rows)
             for outdated in chunks([row.id for row in connection.execute(stored) if row[1:] not in wanted], 5000):
                 delete_round_trips(connection, round_trips.c.id.in_(outdated))
-            add_round_trips(connection, rows)
+            add_round_trips(connection, *zip(*rows, strict=True))
         made, bare = made + len(rows), bare + sum(not own for own in rewrites)
     return Augmented(route, len(train), made, bare)
 

@@ -1,5 +1,6 @@
 """The program around the commands: where errors become messages and exit codes."""
 
+import gc
 import logging
 import os
 import sys
@@ -49,6 +50,8 @@ def _start(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Paraphrase utterances by round-trip translation, and measure whether it helps."""
+    # Rows come by the million and hold no cycles. By default, looking for those takes a fifth of the time.
+    gc.set_threshold(100_000, 20, 20)
     log = logging.getLogger("parapivot")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)

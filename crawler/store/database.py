@@ -6,11 +6,25 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Select,
+    Table,
+    Text,
+    cast,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+)
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, InterfaceError, ProgrammingError
 
@@ -182,18 +196,21 @@ def insert(connection: Connection, table: Table) -> sqlite.Insert:
 
 def insert_new(connection: Connection, table: Table, names: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert plain values in bulk, skipping rows whose key is taken."""
-    if rows:
-        insert_columns(connection, table, names, list(zip(*rows, strict=True)))
+    insert_columns(connection, table, names, list(zip(*rows, strict=True)))
 
 
 def insert_columns(
     connection: Connection, table: Table, names: Sequence[str], columns: Sequence[Sequence[Any]]
 ) -> None:
     """`insert_new` for values given by column. Many rows to a statement cost half of what one each does."""
-    statement = f"INSERT INTO {table.name} ({', '.join(names)}) {{}} ON CONFLICT DO NOTHING"
+    if not columns or not columns[0]:
+        return
+    statement = f"INTO {table.name} ({', '.join(names)}) {{}} ON CONFLICT DO NOTHING"
     if connection.dialect.name != "sqlite":
         arrays = ", ".join(f"CAST(%s AS {table.c[name].type.compile(connection.dialect)}[])" for name in names)
-        connection.exec_driver_sql(statement.format(f"SELECT * FROM unnest({arrays})"), tuple(map(list, columns)))
+        connection.exec_driver_sql(
+            "INSERT " + statement.format(f"SELECT * FROM unnest({arrays})"), tuple(map(list, columns))
+        )
         return
     width, row = len(names), f"({','.join('?' * len(names))})"
     values: list[Any] = [None] * (width * len(columns[0]))
@@ -205,8 +222,23 @@ def insert_columns(
         starts = range(done, len(values) - rows * width + 1, rows * width)
         if starts:
             groups = [tuple(values[start : start + starts.step]) for start in starts]
-            connection.exec_driver_sql(statement.format(f"VALUES {','.join([row] * rows)}"), groups)
+            # An error undoes the whole transaction anyway, so SQLite need not copy pages to undo the statement.
+            connection.exec_driver_sql("INSERT OR FAIL " + statement.format(f"VALUES {','.join([row] * rows)}"), groups)
             done = starts[-1] + starts.step
+
+
+def read_columns(
+    connection: Connection, query: Select[*tuple[Any, ...]], values: dict[str, Any] | None = None
+) -> list[list[Any]]:
+    """A result of integers and texts by column, in any one order. As JSON it costs a third of what rows do."""
+    arrays = connection.execute(_as_arrays(query, connection.dialect.name), values).one()
+    return [json.loads(array or "[]") for array in arrays]
+
+
+@lru_cache(maxsize=1024)
+def _as_arrays(query: Select[*tuple[Any, ...]], dialect: str) -> Select[*tuple[Any, ...]]:
+    aggregate = func.json_group_array if dialect == "sqlite" else func.json_agg
+    return select(*(cast(aggregate(column), Text) for column in query.subquery().c))
 
 
 def find_or_add(connection: Connection, table: Table, **key: object) -> int:

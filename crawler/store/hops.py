@@ -1,14 +1,28 @@
 """Finding the hops that are missing, storing those that land, and completing paraphrases from them."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, bindparam, delete, exists, func, select, union
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Text,
+    and_,
+    bindparam,
+    cast,
+    delete,
+    exists,
+    func,
+    select,
+    union,
+)
 
 from crawler.protection import restore
 from crawler.records import Failure, Outcome
-from crawler.store.database import insert_new
+from crawler.store.database import insert_columns, insert_new, read_columns
 from crawler.store.requests import Request
 from crawler.store.round_trips import add_round_trips
 from crawler.store.schema import CRAWLED, failures, hops, requests, round_trips, texts, utterances
@@ -65,20 +79,19 @@ def _missing(feed: Feed) -> Select[Any]:
 
 
 @lru_cache(maxsize=1024)
-def _next_missing(feed: Feed) -> Select[Any]:
+def _next_missing(feed: Feed, ranges_left_out: int) -> Select[Any]:
     query = _missing(feed)
     text_id = query.selected_columns[0]
-    return query.where(text_id > bindparam("after")).distinct().order_by(text_id).limit(bindparam("most"))
+    outside = (~text_id.between(bindparam(f"first{n}"), bindparam(f"last{n}")) for n in range(ranges_left_out))
+    return query.where(text_id > bindparam("after"), *outside).distinct().order_by(text_id).limit(bindparam("most"))
 
 
 def find_missing(
     connection: Connection, feed: Feed, after: int, most: int, outside: Iterable[TextRange] = ()
 ) -> list[int]:
-    query = _next_missing(feed)
-    for first, last in outside:
-        if last > after:
-            query = query.where(~query.selected_columns[0].between(first, last))
-    return list(connection.scalars(query, {"after": after, "most": most}).all())
+    ahead = [each for each in outside if each[1] > after]
+    ends = {f"{end}{n}": each[side] for n, each in enumerate(ahead) for side, end in enumerate(("first", "last"))}
+    return sorted(read_columns(connection, _next_missing(feed, len(ahead)), {"after": after, "most": most} | ends)[0])
 
 
 def measure_missing(connection: Connection, feeds: Collection[Feed]) -> tuple[int, int]:
@@ -118,8 +131,8 @@ def save_outcomes(
     if not translated:
         return
     ids = intern_texts(connection, translated.values())
-    rows = [(direction_id, sent, ids[text]) for sent, text in translated.items()]
-    insert_new(connection, hops, ("direction_id", "sent_id", "returned_id"), rows)
+    columns = [direction_id] * len(translated), list(translated), list(map(ids.__getitem__, translated.values()))
+    insert_columns(connection, hops, ("direction_id", "sent_id", "returned_id"), columns)
     landed = min(translated), max(translated)
     for request in active:
         if request.forward_id == direction_id:
@@ -129,7 +142,7 @@ def save_outcomes(
 
 
 @lru_cache(maxsize=1024)
-def _completable(request: Request, by_pivot_text: bool) -> Select[int, int, int, Any]:
+def _completable(request: Request, by_pivot_text: bool) -> Select[int, int, int, str]:
     # Another process may have given an engine's name a new identity since this one started.
     still_asked = exists().where(
         requests.c.corpus_id == request.corpus.id,
@@ -144,7 +157,12 @@ def _completable(request: Request, by_pivot_text: bool) -> Select[int, int, int,
     )
     landed = out.c.returned_id if by_pivot_text else out.c.sent_id
     return (
-        select(utterances.c.id, out.c.returned_id, back.c.returned_id, utterances.c.stand_ins)
+        select(
+            utterances.c.id,
+            out.c.returned_id,
+            back.c.returned_id.label("result_id"),
+            cast(utterances.c.stand_ins, Text),
+        )
         .select_from(out)
         .join(back, (back.c.direction_id == request.back_id) & (back.c.sent_id == out.c.returned_id))
         .join(utterances, utterances.c.sent_id == out.c.sent_id)
@@ -156,24 +174,14 @@ def _completable(request: Request, by_pivot_text: bool) -> Select[int, int, int,
 def complete(connection: Connection, request: Request, among: TextRange, by_pivot_text: bool = False) -> None:
     """Write the request's paraphrases whose two hops are both stored, for a range of texts."""
     bounds = {"first": among[0], "last": among[1]}
-    ready = connection.execute(_completable(request, by_pivot_text), bounds).all()
-    protected = [row for row in ready if row[3]]
-    returned = fetch_texts(connection, {row[2] for row in protected})
-    restored = {row[0]: restore(returned[row[2]], row[3]) for row in protected}
+    owners, pivot_texts, results, stand_ins = read_columns(connection, _completable(request, by_pivot_text), bounds)
+    protected = [row for row, values in enumerate(stand_ins) if values]
+    returned = fetch_texts(connection, {results[row] for row in protected})
+    restored = {row: restore(returned[results[row]], json.loads(stand_ins[row])) for row in protected}
     ids = intern_texts(connection, restored.values())
-    add_round_trips(
-        connection,
-        [
-            (
-                utterance,
-                request.route_id,
-                CRAWLED,
-                pivot_text,
-                ids[restored[utterance]] if stand_ins else result,
-            )
-            for utterance, pivot_text, result, stand_ins in ready
-        ],
-    )
+    for row, text in restored.items():
+        results[row] = ids[text]
+    add_round_trips(connection, owners, [request.route_id] * len(owners), [CRAWLED] * len(owners), pivot_texts, results)
 
 
 def text_ranges(connection: Connection, request: Request, size: int) -> list[TextRange]:

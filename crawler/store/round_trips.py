@@ -7,15 +7,15 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, select
 
 from crawler.records import RoundTrip
-from crawler.store.database import find_or_add, insert_new
+from crawler.store.database import find_or_add, insert_columns
 from crawler.store.schema import CRAWLED, DERIVED, round_trips, routes
 
 _COLUMNS = ("utterance_id", "route_id", "variant", "pivot_text_id", "paraphrase_id")
 
 
-def add_round_trips(connection: Connection, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Rows of utterance id, route id, variant, pivot text id and paraphrase id."""
-    insert_new(connection, round_trips, _COLUMNS, rows)
+def add_round_trips(connection: Connection, *columns: Sequence[Any]) -> None:
+    """Columns of utterance id, route id, variant, pivot text id and paraphrase id."""
+    insert_columns(connection, round_trips, _COLUMNS, columns)
 
 
 def forget_scores(connection: Connection, which: ColumnElement[bool]) -> None:
@@ -51,5 +51,5 @@ def add_made_elsewhere(connection: Connection, trips: Sequence[tuple[int, RoundT
             last_variant[key] += 1
             pivot_text_id = None if trip.pivot_text is None else text_ids[trip.pivot_text]
             rows.append((*key, last_variant[key], pivot_text_id, paraphrase_id))
-    add_round_trips(connection, rows)
+    add_round_trips(connection, *zip(*rows, strict=True))
     return len(rows)

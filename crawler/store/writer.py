@@ -52,6 +52,11 @@ class Writer:
             self._flushing = asyncio.create_task(self._flush())
         return await result
 
+    async def catch_up(self) -> None:
+        """Returns once all that has been queued is committed."""
+        if self._flushing and not self._flushing.done():
+            await self.run(lambda _: None)
+
     async def _flush(self) -> None:
         while self._queue:
             batch, self._queue = self._queue, {}
