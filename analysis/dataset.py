@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Select, Table, Text, cast, delete, func, select
+from sqlalchemy import ColumnElement, Select, Table, delete, func, select
 
 from analysis.bleu import Indices
 from crawler.chunks import chunks
 from crawler.records import Route, Utterance
+from crawler.store.bulk import insert_columns, read_columns
 from crawler.store.corpora import Corpus
-from crawler.store.database import Store, insert_columns
+from crawler.store.database import Store
 from crawler.store.progress import measure_progress
 from crawler.store.requests import list_requests
 from crawler.store.schema import round_trips, routes, utterances
@@ -96,7 +97,7 @@ class Dataset:
             ids = self.ids[rows[part]]
             with self.store.writing() as connection:
                 in_range = round_trips.c.id.between(*ids[[0, -1]].tolist())
-                part = part[np.isin(ids, read_integers(connection, select(round_trips.c.id).where(in_range)))]
+                part = part[np.isin(ids, read_columns(connection, select(round_trips.c.id).where(in_range))[0])]
                 for chunk in chunks(ids.tolist(), 5000) if replace else ():
                     connection.execute(delete(table).where(table.c.round_trip_id.in_(chunk)))
                 values = [self.ids[rows[part]].tolist(), *(column[part].tolist() for column in columns)]
@@ -117,13 +118,6 @@ def in_parts(rows: Indices, size: int = 20_000) -> Iterator[Indices]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
-def read_integers(connection: Connection, query: Select[*tuple[Any, ...]]) -> Indices:
-    """A column of the result to each row, in any one order. As text, they cost a fifth of what rows do."""
-    joined = (func.aggregate_strings(cast(column, Text), " ") for column in query.selected_columns)
-    columns = connection.execute(query.with_only_columns(*joined, maintain_column_froms=True)).one()
-    return np.array([np.fromstring(column or "", np.int64, sep=" ") for column in columns])
-
-
 def load_dataset(
     store: Store, corpus: Corpus, wanted: RouteFilter | None = None, utterance_ids: Collection[int] | None = None
 ) -> Dataset:
@@ -135,7 +129,7 @@ def load_dataset(
         *round_trips.c["id", "utterance_id", "route_id"],
         utterances.c.text_id,
         round_trips.c.paraphrase_id,
-        func.coalesce(round_trips.c.pivot_text_id, 0),
+        func.coalesce(round_trips.c.pivot_text_id, 0).label("pivot_text_id"),
     ).join(utterances)
     # "+ 0" keeps the planner on the range of ids, instead of walking the whole corpus for each range.
     query = query.where(utterances.c.corpus_id + 0 == corpus.id)
@@ -148,7 +142,7 @@ def load_dataset(
     parts = [np.zeros((6, 0), np.int64)]
     for page in pages:
         with store.reading() as connection:
-            parts.append(read_integers(connection, query.where(page)))
+            parts.append(np.array(read_columns(connection, query.where(page)), np.int64))
     columns = [np.concatenate([part[index] for part in parts]) for index in range(6)]
     del parts
     present = set(np.flatnonzero(np.bincount(columns[2])).tolist())

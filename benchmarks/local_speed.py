@@ -1,44 +1,74 @@
-"""The whole `crawl` command with flan-t5, beside Transformers in length-sorted batches of 16. Both decode greedily."""
+"""The whole `crawl` command with flan-t5, beside Transformers and plain CTranslate2. All decode greedily."""
 
 import random
-import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
-from benchmarks.support import intents, parapivot, write_csv
+import numpy as np
+
+from analysis.meaning.encoder import ENGLISH, Encoder
+from benchmarks.support import clocked, intents, parapivot, report, write_csv
+from crawler.chunks import chunks
 from crawler.engines.local.runner import output_cap
+from crawler.model_cache import converted_folder
 
 MODEL = "google/flan-t5-base"
+COUNT, TRANSFORMERS_COUNT = 3000, 1000
 
 
-def transformers_rate(texts):
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-
-    tokenizer, model = AutoTokenizer.from_pretrained(MODEL), AutoModelForSeq2SeqLM.from_pretrained(MODEL)
-    started = time.perf_counter()
+def round_trips(translate, tokenizer, texts, batch_size):
+    """In batches sorted by length, with our cap on the output."""
     for prompt in ("translate English to German: ", "translate German to English: "):
-        waiting, texts = sorted(texts, key=lambda text: len(tokenizer(text).input_ids)), []
-        for start in range(0, len(waiting), 16):
-            batch = waiting[start : start + 16]
-            inputs = tokenizer([prompt + text for text in batch], return_tensors="pt", padding=True)
-            cap = output_cap(len(tokenizer(batch[-1]).input_ids))
-            texts += tokenizer.batch_decode(model.generate(**inputs, max_new_tokens=cap), skip_special_tokens=True)
-    return len(texts) / (time.perf_counter() - started)
+        lengths, results = [len(tokenizer(text).input_ids) for text in texts], {}
+        for batch in chunks(np.argsort(lengths).tolist(), batch_size):
+            outputs = translate([prompt + texts[n] for n in batch], output_cap(lengths[batch[-1]]))
+            results.update(zip(batch, tokenizer.batch_decode(outputs, skip_special_tokens=True), strict=True))
+        texts = [results[n] for n in range(len(texts))]
+    return texts
 
 
-def main(peer_count=2000):
-    texts = random.Random(0).sample(sorted({text for text, _ in intents("banking77", "test")}), 2000)
+def with_transformers(tokenizer):
+    from transformers import AutoModelForSeq2SeqLM
+
+    model = AutoModelForSeq2SeqLM.from_pretrained(MODEL)
+    return lambda texts, cap: model.generate(**tokenizer(texts, return_tensors="pt", padding=True), max_new_tokens=cap)
+
+
+def with_ctranslate2(tokenizer):
+    import ctranslate2
+
+    translator = ctranslate2.Translator(str(converted_folder(MODEL, "ctranslate2-int8")))
+
+    def translate(texts, cap):
+        tokens = list(map(tokenizer.convert_ids_to_tokens, tokenizer(texts).input_ids))
+        results = translator.translate_batch(tokens, beam_size=1, max_decoding_length=cap)
+        return [tokenizer.convert_tokens_to_ids(each.hypotheses[0]) for each in results]
+
+    return translate
+
+
+def meaning(texts, paraphrases):
+    """A missing paraphrase scores as an empty one."""
+    return np.einsum("ij,ij->i", *map(Encoder(ENGLISH).encode, (texts[: len(paraphrases)], paraphrases))).mean()
+
+
+def main():
+    from transformers import AutoTokenizer
+
+    texts = random.Random(0).sample(sorted({text.strip() for text, _ in intents("banking77", "test")}), COUNT)
     with tempfile.TemporaryDirectory() as folder:
         parapivot("paraphrase", "Fetch the model first.", "--engine", "flan-t5", cwd=folder)
         parapivot("import", write_csv(Path(folder, "texts.csv"), ["text"], zip(texts)), cwd=folder)
-        crawl = parapivot("crawl", "--engine", "flan-t5", "--pivot", "de", "--json", cwd=folder)
-    ours = crawl.json["rows"][0]["done"] / crawl.seconds
-    print(f"crawl: {ours:.1f} round trips/s, start-up included, in {crawl.peak_megabytes:.0f} MB", flush=True)
-    theirs = transformers_rate(texts[:peer_count])
-    print(f"Transformers, on {peer_count} of the texts: {theirs:.2f} round trips/s, loading aside")
-    print(f"ratio: {ours / theirs:.1f}")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+        crawl = parapivot("crawl", "--engine", "flan-t5", "--pivot", "de", cwd=folder)
+        rows = parapivot("sql", "SELECT utterance, paraphrase FROM paraphrases", "--json", cwd=folder).json["rows"]
+    ours = {row["utterance"]: row["paraphrase"] for row in rows}
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    for name, load, count, size in (
+        ("CTranslate2", with_ctranslate2, COUNT, 32),
+        ("Transformers", with_transformers, TRANSFORMERS_COUNT, 16),
+    ):
+        theirs, seconds = clocked(partial(round_trips, load(tokenizer), tokenizer, texts[:count], size))
+        scores = meaning(texts, theirs), meaning(texts, [ours.get(text, "") for text in texts[:count]])
+        beside = f"{name}, from {count:,} (meaning {scores[0]:.3f}, ours {scores[1]:.3f}), loading aside"
+        report(f"crawl, {COUNT:,} round trips", crawl, beside, seconds * COUNT / count)

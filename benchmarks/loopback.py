@@ -52,9 +52,12 @@ class Workplace:
     url: str
     db: str = "parapivot.db"
 
+    @property
+    def environment(self):
+        return os.environ | {"GOOGLE_API_KEY": "any", "PARAPIVOT_DB": self.db}
+
     def __call__(self, *arguments):
-        environment = os.environ | {"GOOGLE_API_KEY": "any", "PARAPIVOT_DB": self.db}
-        return parapivot(*arguments, cwd=self.folder, env=environment)
+        return parapivot(*arguments, cwd=self.folder, env=self.environment)
 
 
 @contextmanager

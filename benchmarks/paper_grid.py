@@ -60,7 +60,3 @@ def main():
             theirs = time.perf_counter() - started
             gap = max(abs(row["macro_f1"] - scores[row["condition"]]) for row in result.rows)
             print(f"pipeline {name}: {theirs:.2f} s, ratio {theirs / ours:.1f}, macro F1 within {gap:.4f}")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Extraction beside NLTK, and lookups, on Europarl: python -m benchmarks.phrase_speed.
+"""Extraction beside NLTK, and lookups, on Europarl.
 
 Each extractor runs in a process of its own, from the same tokens and links to counts of pairs of texts.
 """
@@ -63,7 +63,3 @@ def main():
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as processes:
         fast, slow = processes.map(run, (ours, nltk))
     print(f"ratio: {fast / slow:.1f}")
-
-
-if __name__ == "__main__":
-    main()

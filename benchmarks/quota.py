@@ -35,7 +35,7 @@ def measure(configured, processes, retry_after):
     return len(served), used, service.billed / len(served) / REQUEST_CHARACTERS, service.refused / service.calls
 
 
-if __name__ == "__main__":
+def main():
     for name, *case in CASES:
         count, used, full, refused = measure(*case)
         print(f"{name}: {count} requests, {used:.1%} of the quota, {full:.1%} full, {refused:.1%} refused", flush=True)

@@ -1,86 +1,75 @@
-"""Each command on a large store: python -m benchmarks.scale [UTTERANCES]. Five pivots make ten hops of each.
+"""Each command at 1M and 10M hops. The crawl is killed half-way and resumed, while other commands read."""
 
-The service is a loopback process with 50 ms of latency, asked for 128 texts a request, 32 at once. A bare aiohttp
-client that stores nothing is timed beside `crawl`.
-"""
-
-import asyncio
-import multiprocessing
-import os
-import random
-import socket
+import subprocess
 import sys
-import tempfile
+import threading
 import time
-from pathlib import Path
+from contextlib import contextmanager, suppress
 
-import aiohttp
-from aiohttp import web
+from benchmarks.loopback import CRAWL, HOPS_PER_TEXT, workplace
+from benchmarks.support import median_of, report, start_up_seconds
 
-from benchmarks.support import intents, parapivot, timed, write_csv
-from crawler.chunks import chunks
-
-PIVOTS, PATH = ["de", "fr", "es", "zh", "hu"], "/language/translate/v2"
+ONE_UTTERANCE = "SELECT * FROM paraphrases WHERE utterance_id = 77"
 
 
-def serve(listener):
-    async def translate(request):
-        body = await request.json()
-        await asyncio.sleep(0.05)
-        texts = [{"translatedText": f"{text} {body['target']}"} for text in body["q"]]
-        return web.json_response({"data": {"translations": texts}})
+@contextmanager
+def watching_the_log(place):
+    """Gathers the sizes of the write-ahead log."""
+    sizes, stop = [0], threading.Event()
 
-    async def languages(request):
-        return web.json_response({"data": {"languages": [{"language": code} for code in ("en", *PIVOTS)]}})
+    def watch():
+        while not stop.wait(0.05):
+            with suppress(OSError):
+                sizes.append((place.folder / f"{place.db}-wal").stat().st_size)
 
-    app = web.Application()
-    app.add_routes([web.post(PATH, translate), web.get(f"{PATH}/languages", languages)])
-    web.run_app(app, sock=listener, print=None, access_log=None)
-
-
-async def bare_client(url, texts):
-    waiting = (batch for _ in range(2 * len(PIVOTS)) for batch in chunks(texts, 128))
-
-    async def work(session):
-        for batch in waiting:
-            async with session.post(url + PATH, json={"q": batch, "source": "en", "target": "de"}) as response:
-                await response.json()
-
-    async with aiohttp.ClientSession() as session:
-        await asyncio.gather(*(work(session) for _ in range(32)))
+    threading.Thread(target=watch).start()
+    try:
+        yield sizes
+    finally:
+        stop.set()
 
 
-def main(count=50_000):
-    rows, generator = intents("banking77", "train"), random.Random(0)
-    rows = [
-        (f"{text} (ticket {number})", label) for number, (text, label) in enumerate(generator.choices(rows, k=count))
-    ]
-    listener = socket.create_server(("127.0.0.1", 0))
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    multiprocessing.Process(target=serve, args=[listener], daemon=True).start()
-    hops = 2 * len(PIVOTS) * count
-    with tempfile.TemporaryDirectory() as folder:
-        limits = "concurrency = 32\ncharacters_per_minute = 10_000_000_000"
-        Path(folder, "parapivot.toml").write_text(f'[engines.google]\nurl = "{url}"\n{limits}\n')
-        write_csv(Path(folder, "texts.csv"), ["text", "label"], rows)
-        steps = {
-            "--help": ["--help"],
-            "import": ["import", "texts.csv"],
-            "crawl": ["crawl", "--engine", "google", "--pivot", ",".join(PIVOTS), "--max-cost", 10**6],
-            "crawl, finished": ["crawl"],
-            "status": ["status"],
-            "one utterance through the view": ["sql", "SELECT * FROM paraphrases WHERE utterance_id = 77"],
-            "rank --no-meaning": ["rank", "--no-meaning"],
-        }
-        for name, command in steps.items():
-            result = parapivot(*command, cwd=folder, env=os.environ | {"GOOGLE_API_KEY": "any"})
-            rate = f", {hops / result.seconds:,.0f} hops/s" if name == "crawl" else ""
-            print(f"{name}: {result.seconds:.2f} s, {result.peak_megabytes:.0f} MB{rate}", flush=True)
-    started = time.perf_counter()
-    asyncio.run(bare_client(url, [text for text, _ in rows]))
-    print(f"bare client: {hops / (time.perf_counter() - started):,.0f} hops/s")
-    print(f"importing Typer and SQLAlchemy: {timed([sys.executable, '-c', 'import typer, sqlalchemy']).seconds:.2f} s")
+def crawl_half(place):
+    """Returns the share that is left."""
+    command = [sys.executable, "-m", "parapivot", *map(str, CRAWL)]
+    with subprocess.Popen(command, cwd=place.folder, env=place.environment, stderr=subprocess.DEVNULL) as process:
+
+        def left():
+            rows = place("status", "--json").json["rows"]
+            return sum(row["left"] for row in rows) / sum(row["total"] for row in rows) if rows else 1
+
+        for share in (0.8, 0.5):
+            while left() > share:
+                time.sleep(2)
+            if share > 0.5:
+                place("rank", "--no-meaning", "--order", 3)
+        process.kill()
+    return left()
 
 
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def measure(hops):
+    with workplace(hops // HOPS_PER_TEXT) as place:
+        report(f"{hops:,} hops: import", place("import", "texts.csv"))
+        with watching_the_log(place) as sizes:
+            left = crawl_half(place)
+            resumed = place("crawl", "--max-cost", 10**6)
+        beside = f"{left * hops / resumed.seconds:,.0f} hops/s; the log reached {max(sizes) >> 20} MB"
+        report(f"{hops:,} hops: crawl, resumed with {left:.0%} left", resumed, beside)
+        floor = start_up_seconds()
+        for name, command in (
+            ("crawl, finished", ["crawl"]),
+            ("status", ["status"]),
+            ("one utterance", ["sql", ONE_UTTERANCE]),
+        ):
+            result = median_of(7, lambda command=command: place(*command))
+            report(f"{hops:,} hops: {name}", result, "importing Typer and SQLAlchemy", floor)
+        report(f"{hops:,} hops: rank --no-meaning", place("rank", "--no-meaning"))
+        if hops <= 10**6:
+            for name in ("export, with the checks", "export again"):
+                report(f"{hops:,} hops: {name}", place("export", "out.jsonl"))
+        print(f"The store: {(place.folder / place.db).stat().st_size >> 20:,} MB")
+
+
+def main():
+    for hops in (10**6, 10**7):
+        measure(hops)

@@ -14,6 +14,14 @@ from itertools import chain
 from pathlib import Path
 
 FOUR_PIVOTS = "de,fr,es,ro"
+_MEASURE = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as figures:
+    print(time.perf_counter() - started, usage.ru_maxrss, file=figures)
+sys.exit(status != 0)
+"""
 
 
 def data_folder():
@@ -42,14 +50,41 @@ class Timed:
 
 
 def timed(command, **options):
+    """Through a small parent, since a child's peak memory starts at its parent's."""
+    with tempfile.TemporaryDirectory() as folder:
+        figures = Path(folder, "figures")
+        wrapped = [sys.executable, "-S", "-c", _MEASURE, figures, *command]
+        result = subprocess.run(list(map(str, wrapped)), capture_output=True, text=True, **options)
+        if result.returncode:
+            raise SystemExit(f"Failed: {command}\n{result.stderr}")
+        seconds, peak = map(float, figures.read_text().split())
+    return Timed(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), result.stdout)
+
+
+def python(code, *arguments, **options):
+    return timed([sys.executable, "-c", code, *arguments], **options)
+
+
+def median_of(runs, measure):
+    return sorted((measure() for _ in range(runs)), key=lambda each: each.seconds)[runs // 2]
+
+
+def clocked(work):
+    """What it returns, and the seconds that it took."""
     started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True, **options)
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"Failed: {command}")
-    kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-    return Timed(time.perf_counter() - started, kilobytes / 1024, output)
+    return work(), time.perf_counter() - started
+
+
+def report(work, ours, beside="", theirs=None):
+    """A line of results. The ratio is the other's time over ours, so more is better."""
+    seconds = getattr(ours, "seconds", ours)
+    peak = f"{ours.peak_megabytes:,.0f} MB" if isinstance(ours, Timed) else ""
+    compared = f"{theirs / seconds:6.2f}x  {beside}: {theirs:.2f} s" if theirs else beside
+    print(f"{work:52} {seconds:8.2f} s {peak:>9}  {compared}", flush=True)
+
+
+def start_up_seconds():
+    return median_of(7, lambda: python("import typer, sqlalchemy")).seconds
 
 
 def parapivot(*arguments, **options):

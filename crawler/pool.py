@@ -18,6 +18,7 @@ from crawler.store import hops, ledger
 from crawler.store.hops import Feed, feeds_of
 from crawler.store.leases import Leaseholder
 from crawler.store.requests import Request
+from crawler.store.texts import give_keys
 from crawler.store.writer import Writer
 
 _HEARTBEAT_SECONDS = 2
@@ -87,6 +88,7 @@ class Pool:
         finally:
             self._holder.end()
         await self._writer.run(self._holder.release_all)
+        await self._writer.run(give_keys)
 
     async def _run_lane(self, lane: Lane) -> None:
         await lane.run(self._wake_all)

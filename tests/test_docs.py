@@ -1,9 +1,14 @@
 """The manual's commands, queries and settings work as written."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
 
+import pytest
 import typer
 
 from parapivot import app
@@ -44,3 +49,12 @@ def test_every_command_is_in_the_manual_and_its_help_has_an_example(project):
     for name in commands_of(typer.main.get_command(app)):
         assert re.search(f"(parapivot |`){name}[ `\n]", manual if " " in name else README), name
         assert f"Example: parapivot {name}" in project(*name.split(), "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("parapivot phrases lo", "lookup"), ("parapivot rank --by pi", "pivot")]
+)
+def test_the_shell_completes_commands_and_choices(typed, offered):
+    asked = {"_PARAPIVOT_COMPLETE": "complete_bash", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
+    program = Path(sysconfig.get_path("scripts"), "parapivot")
+    assert subprocess.run([program], env=os.environ | asked, capture_output=True, text=True).stdout.split() == [offered]

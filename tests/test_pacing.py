@@ -71,6 +71,23 @@ def test_bookings_fill_sliding_windows_and_never_overfill_them(either, monkeypat
     assert fullest[0] == 20 and 4900 < fullest[1] <= 5000
 
 
+def test_requests_booked_together_keep_within_the_window_and_the_money(either, monkeypatch):
+    either.add_texts(["a"])
+    monkeypatch.setattr(ledger, "now", lambda _: 1000.0)
+    windows, usages = [Window("characters", 1000, 60)], [ledger.Usage(1, 100, 10)] * 4
+    with either.store().writing() as connection:
+
+        def book(ceiling):
+            return ledger.book_each(connection, "e", usages, windows, ceiling)
+
+        together = book(1000)
+        assert len({each.id for each in together}) == 1
+        ledger.refund(connection, "e", together[0])
+        assert [type(each) for each in book(65)] == [ledger.Booking] * 3 + [ledger.OverBudget]
+        assert [type(each) for each in (*book(1000), *book(1000))] == [ledger.Booking] * 4 + [ledger.NotYet] * 4
+        assert ledger.spend_by_engine(connection) == {"e": (10, 1000, 100)}
+
+
 @given(
     st.lists(st.text('aש🙏" ', min_size=1).map(lambda text: text * 150), max_size=60),
     st.sampled_from(["google", "yandex", "microsoft"]),

@@ -1,18 +1,24 @@
 """Migrations, refusing what is not ours, and read-only queries."""
 
 import os
+import random
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from hashlib import blake2b
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import text
 
+from crawler.store.database import Store
 from crawler.store.schema import REVISION, metadata
+from crawler.store.texts import fetch_texts, intern_texts
 from tests.project import EXAMPLE, ROOT
 
 
@@ -21,6 +27,46 @@ def test_the_migrated_schema_equals_the_models(either):
     with either.store().reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
     assert ScriptDirectory.from_config(Config(ROOT / "alembic.ini")).get_heads() == [REVISION]
+
+
+def test_a_store_of_the_first_release_opens_whole_and_pays_for_nothing_again(either):
+    store, config = (
+        either.enter_context(Store(os.environ.get("PARAPIVOT_DB", "parapivot.db"))),
+        Config(ROOT / "alembic.ini"),
+    )
+    store.prepare_file()
+    with store.writing() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "parapivot_0002")
+        for each in ("my card broke", "meine Karte brach", "my card failed"):
+            row = {"digest": blake2b(each.encode(), digest_size=16).digest(), "text": each}
+            connection.execute(text("INSERT INTO texts (digest, text) VALUES (:digest, :text)"), row)
+        connection.exec_driver_sql(
+            "INSERT INTO directions (identity, source_language, target_language) "
+            "VALUES ('google', 'en', 'de'), ('google', 'de', 'en')"
+        )
+        connection.exec_driver_sql("INSERT INTO hops VALUES (1, 1, 2), (2, 2, 3)")
+    service = either.serve("google")
+    either.add_texts(["a new text first", "my card broke"])
+    either.crawl()
+    assert ("my card broke", "my card failed") in either.sql("SELECT utterance, paraphrase FROM paraphrases")
+    assert len(service.served) == 2 and either.sql("SELECT count(*) FROM translations") == [(4,)]
+
+
+def test_a_text_has_one_id_across_writers_undone_work_and_keying(either, monkeypatch):
+    monkeypatch.setattr("crawler.store.texts._MOST_WITHOUT_KEYS", 7)
+    either.add_texts(["a"])
+    writers, generator, known = [either.store(), either.store()], random.Random(0), {}
+    for _ in range(150):
+        wanted = [f'é "{generator.randrange(200)}"\\\n🙏' for _ in range(generator.randrange(5))]
+        with generator.choice(writers).writing() as connection:
+            ids = intern_texts(connection, wanted)
+            assert fetch_texts(connection, ids.values()) == {key: each for each, key in ids.items()}
+            if generator.random() < 0.3:
+                connection.rollback()
+            else:
+                assert all(known.setdefault(each, key) == key for each, key in ids.items())
+    assert either.sql("SELECT count(*) FROM texts") == [(len(known) + 1,)]
 
 
 def test_alembic_builds_a_store_from_the_checkout(project):
@@ -69,8 +115,8 @@ def test_a_file_that_is_not_our_store_is_refused_and_left_alone(project, script,
 
 
 def test_reading_commands_create_no_store(project):
-    for command in (["status"], ["rank"], ["crawl"], ["sql", "SELECT 1"], ["export", "out.csv"]):
-        assert "no store" in project.refuses(*command)
+    for arguments in (["status"], ["rank"], ["crawl"], ["sql", "SELECT 1"], ["export", "out.csv"]):
+        assert "no store" in project.refuses(*arguments)
     assert list(project.folder.iterdir()) == []
 
 

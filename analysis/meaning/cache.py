@@ -7,7 +7,8 @@ from sqlalchemy import select
 
 from analysis.meaning.encoder import Encoder, Vectors
 from crawler.chunks import chunks
-from crawler.store.database import Store, find_or_add, insert_new
+from crawler.store.bulk import insert_new
+from crawler.store.database import Store, find_or_add
 from crawler.store.schema import embedders, embeddings
 from crawler.store.texts import fetch_texts, intern_in_bulk
 

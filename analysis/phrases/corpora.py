@@ -12,7 +12,8 @@ from analysis.phrases.parallel_text import SentencePair
 from crawler.chunks import chunks
 from crawler.errors import InputError, ParapivotError
 from crawler.machine import is_running, machine_name, process_name
-from crawler.store.database import Store, insert_columns
+from crawler.store.bulk import insert_columns
+from crawler.store.database import Store
 from crawler.store.schema import MINED, parallel_corpora, parallel_sentences
 
 _WRITING, _FINISHED, _DROPPED = "writing", "finished", "dropped"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 from analysis.phrases.links import LinkFile, format_links
@@ -22,6 +22,7 @@ _LONGEST_TOKEN = 100
 _TOO_LONG_TOKEN = re.compile(rf"(?<!\S)\S{{{_LONGEST_TOKEN + 1}}}")
 _TAGGED = re.compile(r"\S+\|(?:[A-Z][A-Z\d$_+-]*|-[A-Z]+-|[^\w\s|]{1,2})")
 _LINES_SEARCHED_FOR_TAGS = 50
+_LARGEST_UNIT_BYTES = 4 << 20
 _XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 # In TMX these hold the original file's markup, not text.
 _TMX_MARKUP = ("bpt", "ept", "it", "ph", "ut")
@@ -143,14 +144,28 @@ def _read_joined(path: Path, language: str, encoding: str | None) -> Iterator[tu
         yield sides[0], sides[1]
 
 
+@dataclass
+class _Rationed:
+    """The parser holds a whole unit, and slows with the square of a long one."""
+
+    file: BinaryIO
+    left: int = _LARGEST_UNIT_BYTES
+
+    def read(self, size: int = 1 << 14, /) -> bytes:
+        self.left -= size
+        if self.left < 0:
+            raise ValueError(f"over {_LARGEST_UNIT_BYTES >> 20} MB pass without the end of a unit")
+        return self.file.read(size)
+
+
 def _read_tmx(path: Path, language: str, pivot: str) -> Iterator[tuple[str, str]]:
     from defusedxml.ElementTree import iterparse
 
     seen: set[str] = set()
     with open_bytes(path) as file:
-        body = Element("body")
+        body, rationed = Element("body"), _Rationed(file)
         try:
-            for event, element in iterparse(file, events=("start", "end")):
+            for event, element in iterparse(rationed, events=("start", "end")):
                 if event == "start" and _tag(element) == "body":
                     body = element
                 elif event == "end" and _tag(element) == "tu":
@@ -158,6 +173,7 @@ def _read_tmx(path: Path, language: str, pivot: str) -> Iterator[tuple[str, str]
                     seen.update(texts)
                     yield texts.get(language, ""), texts.get(pivot, "")
                     body.clear()
+                    rationed.left = _LARGEST_UNIT_BYTES
         except (ParseError, ValueError, LookupError) as error:
             raise InputError(f"{path} is not TMX that can be read: {error}.") from None
     if not seen.issuperset((language, pivot)):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -69,6 +70,13 @@ class Reading:
             raise self.error(place, f"a file may hold {MOST_ROWS:,} utterances. Split it.")
         else:
             self.utterances.append(utterance if split == utterance.split else replace(utterance, split=split))
+
+
+def check_row_count(path: Path, text: str, rows: Iterable[object]) -> None:
+    """Refuses a file of far too many rows before any is kept. `rows` is read only if the text has that many lines."""
+    most = MOST_ROWS + 100
+    if text.count("\n") > most and next(islice(rows, most, None), None) is not None:
+        raise InputError(f"{path}: a file may hold {MOST_ROWS:,} rows. Split it.")
 
 
 def check_text(path: Path, place: str, text: str) -> None:

@@ -46,7 +46,11 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 
 def read_bytes(path: Path, limit: int = LARGEST_FILE_BYTES) -> bytes:
     with open_bytes(path) as file:
-        if path.stat().st_size > limit or len(data := file.read(limit + 1)) > limit:
+        # A small gzip file may unpack to far more than memory holds, so it is measured first.
+        size = file.seek(limit + 1) if isinstance(file, gzip.GzipFile) else path.stat().st_size
+        if isinstance(file, gzip.GzipFile):
+            file.rewind()
+        if size > limit or len(data := file.read(size or limit + 1)) > limit:
             raise InputError(f"{path} holds more than {limit >> 20} MB, the limit for such a file. Split it.")
     return data
 

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from crawler.errors import InputError
 from crawler.formats import switchboard
-from crawler.formats.base import Export, Reading, ReadOptions
+from crawler.formats.base import Export, Reading, ReadOptions, check_row_count
 from crawler.formats.columns import export_grid, read_table, text_column_names
 from crawler.formats.decoding import LARGEST_FILE_BYTES, read_text
 from crawler.formats.table import (
@@ -33,6 +33,7 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Tab
     text = read_text(path, options.encoding, options.language)
     usual = "\t" if ".tsv" in map(str.lower, path.suffixes) else ","
     separator = max(usual + _SEPARATORS, key=lambda candidate: _fit(text, candidate, wanted))
+    check_row_count(path, text, without_blank_rows(_parse(path, text, separator)))
     table = table_from_grid(path, _parse(path, text, separator), wanted, options.header)
     table.layout = {"separator": separator}
     if "route" in table.columns and "source" in table.columns:

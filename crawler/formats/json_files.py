@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from crawler.errors import InputError
 from crawler.formats import clinc, negochat
-from crawler.formats.base import Export, NoUtterances, Reading, ReadOptions
+from crawler.formats.base import Export, NoUtterances, Reading, ReadOptions, check_row_count
 from crawler.formats.columns import extra_columns, read_table
 from crawler.formats.decoding import read_text
 from crawler.formats.table import Table
@@ -20,6 +20,7 @@ _SPACE = re.compile(r"\s*")
 def _load(path: Path, options: ReadOptions) -> list[tuple[str, Any]]:
     """Every top-level value with its line, so one reader serves both formats whatever the extension says."""
     text, decoder = read_text(path, options.encoding, options.language), json.JSONDecoder()
+    check_row_count(path, text, re.finditer(r"(?m)^\{", text))
     values: list[tuple[str, Any]] = []
     start, end, line = 0, 0, 1
     while (space := _SPACE.match(text, end)) and space.end() < len(text):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from crawler.errors import InputError
-from crawler.formats.base import GENERATED, Export, Reading
+from crawler.formats.base import GENERATED, Export, Reading, check_row_count
 from crawler.formats.columns import MARKED_TEXT, inline_text
 from crawler.formats.decoding import read_text
 from crawler.formats.markup import parse_markup
@@ -31,6 +31,7 @@ def _generated_lines(path: Path) -> set[str]:
 def read(reading: Reading) -> None:
     generated = _generated_lines(reading.path) if reading.options.skip_generated else set()
     text = read_text(reading.path, reading.options.encoding, reading.options.language)
+    check_row_count(reading.path, text, re.finditer(r"\S.*", text))
     for number, line in enumerate(io.StringIO(text, newline=None), start=1):
         marked = line.removesuffix("\n")
         if marked in generated:

@@ -15,7 +15,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, FoldedScalarStrin
 from crawler.errors import InputError
 from crawler.formats.base import GENERATED, Export, ExportRow, NoUtterances, Reading
 from crawler.formats.columns import MARKED_TEXT, inline_text
-from crawler.formats.decoding import LARGEST_FILE_BYTES, read_text
+from crawler.formats.decoding import read_text
 from crawler.formats.markup import parse_markup
 from crawler.records import Utterance
 
@@ -68,7 +68,7 @@ def read(reading: Reading) -> None:
                 raise ValueError("the intent needs a name.")
             for marked in _examples(block.get("examples")):
                 # Aliases can make a small file stand for a huge one.
-                if (characters := characters + len(marked) + 100) > LARGEST_FILE_BYTES // 4:
+                if (characters := characters + len(marked) + 1) > 10 * len(source) + 100_000:
                     raise ValueError("its aliases repeat more examples than a file may hold.")
                 if options.skip_generated and _is_generated(block):
                     reading.skipped[GENERATED] += 1

@@ -24,6 +24,7 @@ from crawler.formats.table import (
 )
 
 _MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767
+_FREE_COLUMNS, _MOST_FAR_CELLS = 256, 5_000_000
 
 
 def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
@@ -60,7 +61,12 @@ def _grid(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # Some programs state a wrong size.
     merged = _merged_downwards(sheet)
     carried: dict[int, tuple[str, int]] = {}
+    gaps = 0
     for number, row in enumerate(sheet.iter_rows(), start=1):
+        # Skipped rows and cells take no room in the file, but each takes time.
+        gaps += max(0, len(row) - _FREE_COLUMNS)
+        if number > _MOST_ROWS or gaps > _MOST_FAR_CELLS:
+            raise InputError(f'The sheet "{sheet.title}" reaches too far down or to the right. Save it as CSV.')
         cells = [unescape(cell.value) if isinstance(cell.value, str) else _shown(cell) for cell in row]
         # A label merged over several rows belongs to each of them.
         for column, (value, last_row) in carried.items() if any(cells) else ():

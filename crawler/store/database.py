@@ -4,9 +4,9 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,10 +14,7 @@ from sqlalchemy import (
     URL,
     Connection,
     Engine,
-    Select,
     Table,
-    Text,
-    cast,
     create_engine,
     event,
     func,
@@ -67,9 +64,10 @@ class Store:
         def set_pragmas(driver_connection: Any, _: Any) -> None:
             driver_connection.isolation_level = None
             cursor = driver_connection.cursor()
-            # FULL, because a paid reply must outlast a power cut.
+            # FULL, because a paid reply must outlast a power cut. macOS needs the second for that.
             for pragma in (
                 "synchronous=FULL",
+                "fullfsync=ON",
                 "cache_size=-65536",
                 "wal_autocheckpoint=10000",
                 "journal_size_limit=67108864",
@@ -192,53 +190,6 @@ def insert(connection: Connection, table: Table) -> sqlite.Insert:
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)  # type: ignore[return-value]
-
-
-def insert_new(connection: Connection, table: Table, names: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
-    """Insert plain values in bulk, skipping rows whose key is taken."""
-    insert_columns(connection, table, names, list(zip(*rows, strict=True)))
-
-
-def insert_columns(
-    connection: Connection, table: Table, names: Sequence[str], columns: Sequence[Sequence[Any]]
-) -> None:
-    """`insert_new` for values given by column. Many rows to a statement cost half of what one each does."""
-    if not columns or not columns[0]:
-        return
-    statement = f"INTO {table.name} ({', '.join(names)}) {{}} ON CONFLICT DO NOTHING"
-    if connection.dialect.name != "sqlite":
-        arrays = ", ".join(f"CAST(%s AS {table.c[name].type.compile(connection.dialect)}[])" for name in names)
-        connection.exec_driver_sql(
-            "INSERT " + statement.format(f"SELECT * FROM unnest({arrays})"), tuple(map(list, columns))
-        )
-        return
-    width, row = len(names), f"({','.join('?' * len(names))})"
-    values: list[Any] = [None] * (width * len(columns[0]))
-    for offset, column in enumerate(columns):
-        values[offset::width] = column
-    done = 0
-    # Few distinct statements, so that each stays compiled.
-    for rows in (128, 8, 1):
-        starts = range(done, len(values) - rows * width + 1, rows * width)
-        if starts:
-            groups = [tuple(values[start : start + starts.step]) for start in starts]
-            # An error undoes the whole transaction anyway, so SQLite need not copy pages to undo the statement.
-            connection.exec_driver_sql("INSERT OR FAIL " + statement.format(f"VALUES {','.join([row] * rows)}"), groups)
-            done = starts[-1] + starts.step
-
-
-def read_columns(
-    connection: Connection, query: Select[*tuple[Any, ...]], values: dict[str, Any] | None = None
-) -> list[list[Any]]:
-    """A result of integers and texts by column, in any one order. As JSON it costs a third of what rows do."""
-    arrays = connection.execute(_as_arrays(query, connection.dialect.name), values).one()
-    return [json.loads(array or "[]") for array in arrays]
-
-
-@lru_cache(maxsize=1024)
-def _as_arrays(query: Select[*tuple[Any, ...]], dialect: str) -> Select[*tuple[Any, ...]]:
-    aggregate = func.json_group_array if dialect == "sqlite" else func.json_agg
-    return select(*(cast(aggregate(column), Text) for column in query.subquery().c))
 
 
 def find_or_add(connection: Connection, table: Table, **key: object) -> int:

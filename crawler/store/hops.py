@@ -22,7 +22,7 @@ from sqlalchemy import (
 
 from crawler.protection import restore
 from crawler.records import Failure, Outcome
-from crawler.store.database import insert_columns, insert_new, read_columns
+from crawler.store.bulk import insert_columns, insert_new, read_columns
 from crawler.store.requests import Request
 from crawler.store.round_trips import add_round_trips
 from crawler.store.schema import CRAWLED, failures, hops, requests, round_trips, texts, utterances

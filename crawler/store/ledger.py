@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from crawler.limits import Window
-from crawler.store.database import insert_new, now
+from crawler.store.bulk import insert_new
+from crawler.store.database import now
 from crawler.store.schema import bookings, spend
 
 # Further ahead than this, nothing is booked: a wait of an hour must not be charged for.

@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, select
 
 from crawler.records import RoundTrip
-from crawler.store.database import find_or_add, insert_columns
+from crawler.store.bulk import insert_columns
+from crawler.store.database import find_or_add
 from crawler.store.schema import CRAWLED, DERIVED, round_trips, routes
 
 _COLUMNS = ("utterance_id", "route_id", "variant", "pivot_text_id", "paraphrase_id")

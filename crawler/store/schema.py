@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 
 # The newest migration, so that opening a current store need not import Alembic.
-REVISION = "parapivot_0003"
+REVISION = "parapivot_0004"
 # The crawler's paraphrases are variant 0; imported ones count up from 1.
 CRAWLED = 0
 
@@ -48,14 +48,13 @@ def _link(name: str, table: str, *, nullable: bool = False, key: bool = False) -
     return Column(name, _RowId, ForeignKey(f"{table}.id"), nullable=nullable, primary_key=key)
 
 
-texts = Table(
-    "texts",
-    metadata,
-    _id(),
-    # PostgreSQL cannot index long texts, so they are found by digest.
-    Column("digest", LargeBinary, nullable=False, unique=True),
-    _required("text", Text),
+texts = Table("texts", metadata, _id(), _required("text", Text))
+
+# PostgreSQL cannot index long texts, so they are found by a key. Only those up to `last_id` have one yet.
+text_keys = Table(
+    "text_keys", metadata, Column("key", _RowId, primary_key=True, autoincrement=False), _link("text_id", "texts")
 )
+keyed_texts = Table("keyed_texts", metadata, _required("last_id", BigInteger))
 
 corpora = Table(
     "corpora",

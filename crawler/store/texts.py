@@ -1,43 +1,102 @@
-"""Every distinct text is stored once, and known elsewhere by its id."""
+"""Every distinct text is stored once, and known elsewhere by its id.
 
-import json
-from collections.abc import Iterable
+Texts are found by a key cut from their digest. Keys fall all over their table, so writing them with each commit would
+cost a page apiece. So the newest texts wait without keys, known to each writer from memory, and get them in bulk.
+"""
+
+import struct
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
-from sqlalchemy import JSON, BigInteger, Connection, Text, bindparam, cast, func, select
+from sqlalchemy import Connection, bindparam, func, select, update
 
 from crawler.chunks import chunks
-from crawler.store.database import Store, insert_columns, read_columns
-from crawler.store.schema import texts
+from crawler.store.bulk import Among, insert_columns
+from crawler.store.database import Store
+from crawler.store.schema import keyed_texts, text_keys, texts
 
-_PER_QUERY = 5_000
-_PER_READ = 20_000
+_MOST_WITHOUT_KEYS = 250_000
 _PER_COMMIT = 50_000
-_BY_DIGEST = select(texts.c.digest, texts.c.id).where(texts.c.digest.in_(bindparam("digests")))
-_NEWER = select(texts.c.digest, texts.c.id).where(texts.c.id > bindparam("last"))
-# The ids go as one JSON list, since binding each costs more than finding it.
-_BY_ID = {
-    dialect: select(texts.c.id, texts.c.text).where(texts.c.id.in_(select(cast(listed.c.value, BigInteger))))
-    for dialect, listed in (
-        ("sqlite", func.json_each(bindparam("ids")).table_valued("value")),
-        ("postgresql", func.json_array_elements_text(cast(bindparam("ids", type_=Text), JSON)).table_valued("value")),
-    )
-}
+_BY_ID = Among(select(texts.c.id, texts.c.text), texts.c.id)
+_BY_KEY = Among(select(texts.c.text, texts.c.id).join_from(text_keys, texts), text_keys.c.key)
+_FROM = select(texts).where(texts.c.id >= bindparam("first")).order_by(texts.c.id).limit(_PER_COMMIT)
 _LAST_ID = select(func.max(texts.c.id))
+_ENDS = select(
+    keyed_texts.c.last_id,
+    _LAST_ID.scalar_subquery(),
+    select(texts.c.text).filter_by(id=bindparam("known")).scalar_subquery(),
+)
+
+
+def _digests(some: Iterable[str]) -> list[bytes]:
+    return [blake2b(text.encode(), digest_size=16).digest() for text in some]
+
+
+def _keys(digests: Iterable[bytes]) -> tuple[int, ...]:
+    joined = b"".join(digests)
+    return struct.unpack(f"<{len(joined) // 8}q", joined)[::2]
+
+
+class _Newest:
+    """The texts that have no keys yet, as one connection last saw them."""
+
+    def __init__(self) -> None:
+        self.ids: dict[bytes, int] = {}
+        self.keyed_id = self.last_id = 0
+        self._last_text: str | None = None
+
+    def catch_up(self, connection: Connection) -> None:
+        keyed_id, last_id, last_text = connection.execute(_ENDS, {"known": self.last_id}).one()
+        # Another writer has given them keys, or the transaction that added them was undone.
+        if keyed_id != self.keyed_id or (self.ids and last_text != self._last_text):
+            self.ids, self.keyed_id, self.last_id = {}, keyed_id, keyed_id
+        while self.last_id < (last_id or 0):
+            ids, unseen = zip(*connection.execute(_FROM, {"first": self.last_id + 1}).all(), strict=True)
+            self.add(connection, ids, _digests(unseen), unseen[-1])
+
+    def add(self, connection: Connection, ids: Sequence[int], digests: list[bytes], last_text: str) -> None:
+        self.ids.update(zip(digests, ids, strict=True))
+        self.last_id, self._last_text = ids[-1], last_text
+        if len(self.ids) >= _MOST_WITHOUT_KEYS:
+            self.give_keys(connection)
+
+    def give_keys(self, connection: Connection) -> None:
+        by_key = dict(zip(_keys(self.ids), self.ids.values(), strict=True))
+        in_order = sorted(by_key)
+        insert_columns(connection, text_keys, ("key", "text_id"), (in_order, list(map(by_key.__getitem__, in_order))))
+        connection.execute(update(keyed_texts).values(last_id=self.last_id))
+        self.ids, self.keyed_id = {}, self.last_id
+
+
+def _newest(connection: Connection) -> _Newest:
+    newest: _Newest = connection.info.setdefault("newest texts", _Newest())
+    newest.catch_up(connection)
+    return newest
 
 
 def intern_texts(connection: Connection, wanted: Iterable[str]) -> dict[str, int]:
     distinct = list(dict.fromkeys(wanted))
     if not distinct:
         return {}
-    digests = [blake2b(text.encode(), digest_size=16).digest() for text in distinct]
-    last_id = last_text_id(connection)
-    insert_columns(connection, texts, ("digest", "text"), (digests, distinct))
-    # New rows are read in order. Only the texts that were there before take a search each.
-    ids = dict(connection.execute(_NEWER, {"last": last_id}).all())
-    for chunk in chunks([digest for digest in digests if digest not in ids], _PER_QUERY):
-        ids.update(connection.execute(_BY_DIGEST, {"digests": chunk}).all())
-    return dict(zip(distinct, map(ids.__getitem__, digests), strict=True))
+    newest, digests = _newest(connection), _digests(distinct)
+    # Matched by the text itself, so two texts that share a key are never taken for one.
+    keyed = dict(zip(*_BY_KEY.read(connection, _keys(digests)), strict=True))
+    known = [newest.ids.get(digest) or keyed.get(text, 0) for text, digest in zip(distinct, digests, strict=True)]
+    ids = dict(zip(distinct, known, strict=True))
+    if missing := [place for place, text_id in enumerate(known) if not text_id]:
+        new, new_ids = (
+            [distinct[place] for place in missing],
+            range(newest.last_id + 1, newest.last_id + 1 + len(missing)),
+        )
+        insert_columns(connection, texts, ("id", "text"), (new_ids, new))
+        ids.update(zip(new, new_ids, strict=True))
+        newest.add(connection, new_ids, [digests[place] for place in missing], new[-1])
+    return ids
+
+
+def give_keys(connection: Connection) -> None:
+    """Spares the next writer from reading the newest texts."""
+    _newest(connection).give_keys(connection)
 
 
 def intern_in_bulk(store: Store, wanted: Iterable[str]) -> dict[str, int]:
@@ -46,16 +105,13 @@ def intern_in_bulk(store: Store, wanted: Iterable[str]) -> dict[str, int]:
     for chunk in chunks(dict.fromkeys(wanted), _PER_COMMIT):
         with store.writing() as connection:
             ids |= intern_texts(connection, chunk)
+            if len(chunk) < _PER_COMMIT:
+                give_keys(connection)
     return ids
 
 
 def fetch_texts(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
-    found: dict[int, str] = {}
-    for chunk in chunks(ids, _PER_READ):
-        found.update(
-            zip(*read_columns(connection, _BY_ID[connection.dialect.name], {"ids": json.dumps(chunk)}), strict=True)
-        )
-    return found
+    return dict(zip(*_BY_ID.read(connection, ids), strict=True))
 
 
 def last_text_id(connection: Connection) -> int:

@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, false, 
 from crawler.chunks import chunks
 from crawler.protection import Protected
 from crawler.records import Entity, Split, Utterance
+from crawler.store.bulk import insert_columns
 from crawler.store.corpora import Corpus
-from crawler.store.database import insert_columns
 from crawler.store.round_trips import delete_round_trips, forget_scores
 from crawler.store.schema import CRAWLED, files, round_trips, texts, utterances
 

@@ -1,0 +1,24 @@
+"""Every figure of speed, each beside its peer or limit: python -m benchmarks [PART...]."""
+
+import sys
+from importlib import import_module
+
+PARTS = [
+    "commands",
+    "crawl_speed",
+    "local_speed",
+    "scoring_speed",
+    "phrase_speed",
+    "paper_grid",
+    "quota",
+    "postgres",
+    "scale",
+]
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"There is no part {', '.join(unknown)}. Choose from: {' '.join(PARTS)}")
+    for part in sys.argv[1:] or PARTS:
+        module = import_module(f"benchmarks.{part}")
+        print(f"\n{part}: {module.__doc__.splitlines()[0]}", flush=True)
+        module.main()
