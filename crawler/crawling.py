@@ -31,6 +31,7 @@ class Plan:
     skipped: dict[Route, str]
     retry_failed: bool
     notices: list[str]
+    progress: list[Progress]
     estimates: list[Estimate]
     spent: int
 
@@ -61,11 +62,11 @@ def plan_crawl(store: Store, registry: Registry, orders: Sequence[Order], retry_
     possible, skipped = possible_orders(registry, orders)
     with store.writing() as connection:
         requests, notices = _register(connection, registry, possible, retry_failed)
-        unfinished = [each.request for each in measure_progress(connection, requests) if each.left]
-        estimates = estimate(connection, registry, unfinished)
+        progress = measure_progress(connection, requests)
+        estimates = estimate(connection, registry, [each.request for each in progress if each.left])
         spent = ledger.total_spend(connection)
         connection.rollback()
-    return Plan(possible, skipped, retry_failed, notices, estimates, spent)
+    return Plan(possible, skipped, retry_failed, notices, progress, estimates, spent)
 
 
 def check_engines(store: Store, registry: Registry, plan: Plan) -> Plan:
@@ -93,7 +94,7 @@ class Crawl:
     def run(self, watch: Watcher = lambda *_: None) -> Summary:
         with self._store.writing() as connection:
             requests, _ = _register(connection, self._registry, self._plan.orders, self._plan.retry_failed)
-        progress = self._settle(requests)
+        progress = self._settle(requests) if any(each.left for each in self._plan.progress) else self._plan.progress
         lanes = []
         if any(each.left for each in progress) and any(each.hops for each in self._plan.estimates):
             lanes = run_async(self._translate([each.request for each in progress if each.left], watch))

@@ -16,6 +16,8 @@ ADDRESS = re.compile(
     r"|(?<![\w@])@\w{2,}"
     r"|(?<![\w.@-])(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|gov|edu|io)\b(?:/[\w/%-]*)?"
 )
+# Ten times as quick to look for, and few texts have it.
+_MAY_HOLD_EITHER = re.compile(r"[{%<@]|[.:]\S")
 # Engines copy short acronyms, even into other scripts.
 STAND_INS = ("XYZ", "QRS", "KLM", "TVW", "JKN", "PQZ")
 
@@ -35,7 +37,8 @@ def protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
     """In order. Spans that overlap or touch are one."""
     text = utterance.text
     spans = [(entity.start, entity.end) for entity in utterance.entities]
-    spans += [match.span() for pattern in (PLACEHOLDER, ADDRESS) for match in pattern.finditer(text)]
+    if _MAY_HOLD_EITHER.search(text):
+        spans += [match.span() for pattern in (PLACEHOLDER, ADDRESS) for match in pattern.finditer(text)]
     merged: list[tuple[int, int]] = []
     for start, end in sorted(spans):
         # A stand-in must be a word of its own to be found again.

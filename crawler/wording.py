@@ -4,11 +4,14 @@ import re
 import unicodedata
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e])+")
+_ASCII_FOLDING = bytes(ord(chr(code).lower() if code < 128 and chr(code).isalnum() else " ") for code in range(256))
 _NO_APOSTROPHES = str.maketrans("", "", "'’`ʼ")
 
 
 def words(text: str) -> list[str]:
     """Lower case, without punctuation. Vowel signs belong to their word, though they are not letters."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_FOLDING, b"'`").decode().split()
     return _WORD.findall(unicodedata.normalize("NFKC", text.translate(_NO_APOSTROPHES)).casefold())
 
 

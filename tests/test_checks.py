@@ -10,6 +10,7 @@ from analysis.meaning.encoder import ENGLISH, MULTILINGUAL, Encoder
 from crawler.formats.markup import parse_markup, render_markup
 from crawler.protection import protect, restore
 from crawler.records import Entity, Utterance
+from crawler.wording import words
 from tests.tiny_models import example_texts
 
 
@@ -138,3 +139,8 @@ def test_embeddings_match_transformers(model):
     encoder = Encoder(model)
     ours = encoder.encode(texts)
     assert (ours * torch.nn.functional.normalize(sums).numpy()).sum(axis=1).min() > 0.995
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_plain_ascii_has_the_words_that_any_text_would(text):
+    assert [*words(text), "é"] == words(f"{text} é")

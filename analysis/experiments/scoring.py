@@ -21,7 +21,7 @@ class Scorer:
     """F1 is taken over each repeat's test utterances together, for the labels among them, and averaged over repeats."""
 
     def __init__(self, task: Task, folds: Sequence[Fold], seed: int) -> None:
-        self._task, self._folds, self._seed = task, folds, seed
+        self._task, self._seed = task, seed
         repeats = sorted({fold.repeat for fold in folds})
         self._members = [[index for index, fold in enumerate(folds) if fold.repeat == each] for each in repeats]
         self._tested = [[position for index in each for position in folds[index].test] for each in self._members]

@@ -6,15 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
-from xml.etree.ElementTree import Element, ParseError
+from typing import NamedTuple
 
 from analysis.phrases.links import LinkFile, format_links
+from analysis.phrases.tmx import read_tmx
 from analysis.phrases.tokens import Tokeniser, normalise
 from crawler.errors import InputError
-from crawler.formats.decoding import open_bytes, read_lines
+from crawler.formats.decoding import read_lines
 from crawler.formats.registry import extension
-from crawler.languages import plain_code
 
 # Aligning takes time in the product of two sentences' lengths.
 MOST_TOKENS = 250
@@ -22,10 +21,6 @@ _LONGEST_TOKEN = 100
 _TOO_LONG_TOKEN = re.compile(rf"(?<!\S)\S{{{_LONGEST_TOKEN + 1}}}")
 _TAGGED = re.compile(r"\S+\|(?:[A-Z][A-Z\d$_+-]*|-[A-Z]+-|[^\w\s|]{1,2})")
 _LINES_SEARCHED_FOR_TAGS = 50
-_LARGEST_UNIT_BYTES = 4 << 20
-_XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-# In TMX these hold the original file's markup, not text.
-_TMX_MARKUP = ("bpt", "ept", "it", "ph", "ut")
 
 
 class SentencePair(NamedTuple):
@@ -110,7 +105,7 @@ def read_parallel(
     if extension(source) == ".tmx":
         if pivot_file:
             raise InputError(f"{source} holds both languages. Leave out {pivot_file}.")
-        return _read_tmx(source, language, pivot)
+        return read_tmx(source, language, pivot)
     if pivot_file:
         return read_side_by_side(source, pivot_file, language, pivot, encoding)
     return _read_joined(source, language, encoding)
@@ -142,61 +137,3 @@ def _read_joined(path: Path, language: str, encoding: str | None) -> Iterator[tu
                 "If the translations are in another file, name that too."
             )
         yield sides[0], sides[1]
-
-
-@dataclass
-class _Rationed:
-    """The parser holds a whole unit, and slows with the square of a long one."""
-
-    file: BinaryIO
-    left: int = _LARGEST_UNIT_BYTES
-
-    def read(self, size: int = 1 << 14, /) -> bytes:
-        self.left -= size
-        if self.left < 0:
-            raise ValueError(f"over {_LARGEST_UNIT_BYTES >> 20} MB pass without the end of a unit")
-        return self.file.read(size)
-
-
-def _read_tmx(path: Path, language: str, pivot: str) -> Iterator[tuple[str, str]]:
-    from defusedxml.ElementTree import iterparse
-
-    seen: set[str] = set()
-    with open_bytes(path) as file:
-        body, rationed = Element("body"), _Rationed(file)
-        try:
-            for event, element in iterparse(rationed, events=("start", "end")):
-                if event == "start" and _tag(element) == "body":
-                    body = element
-                elif event == "end" and _tag(element) == "tu":
-                    texts = _variants(element)
-                    seen.update(texts)
-                    yield texts.get(language, ""), texts.get(pivot, "")
-                    body.clear()
-                    rationed.left = _LARGEST_UNIT_BYTES
-        except (ParseError, ValueError, LookupError) as error:
-            raise InputError(f"{path} is not TMX that can be read: {error}.") from None
-    if not seen.issuperset((language, pivot)):
-        raise InputError(
-            f"{path} has no {language} beside {pivot}. Its languages: {', '.join(sorted(seen)) or 'none'}."
-        )
-
-
-def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def _variants(unit: Element) -> dict[str, str]:
-    """The unit's texts by language. A regional one, such as pt-PT, also stands for its language."""
-    texts: dict[str, str] = {}
-    for variant in unit:
-        code = plain_code(variant.get(_XML_LANGUAGE) or variant.get("lang") or "?")
-        if _tag(variant) == "tuv" and code:
-            texts[code] = "".join(_text(segment) for segment in variant if _tag(segment) == "seg")
-            texts.setdefault(code.split("-")[0], texts[code])
-    return texts
-
-
-def _text(element: Element) -> str:
-    inner = (("" if _tag(child) in _TMX_MARKUP else _text(child)) + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(inner)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from crawler.engines.base import Pair, Reply
-from crawler.engines.hosted import service
-from crawler.engines.hosted.service import Call, Meaning, Service
+from crawler.engines.hosted import refusals
+from crawler.engines.hosted.refusals import Meaning
+from crawler.engines.hosted.service import Call, Service
 from crawler.engines.hosted.settings import HostedSettings
 from crawler.languages import plain_code
 from crawler.limits import Limits
@@ -47,7 +48,7 @@ class Apertium(Service):
         return pairs
 
     def meaning(self, status: int, text: str) -> Meaning | None:
-        return service.BAD_LANGUAGE if status == 400 and "That pair" in text else None
+        return refusals.BAD_LANGUAGE if status == 400 and "That pair" in text else None
 
 
 def remove_marks(translation: str, source: str) -> str:

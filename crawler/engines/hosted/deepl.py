@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from crawler.engines.base import Pair, Reply
-from crawler.engines.hosted import service
-from crawler.engines.hosted.service import Call, Meaning, Service
+from crawler.engines.hosted import refusals, service
+from crawler.engines.hosted.refusals import Meaning
+from crawler.engines.hosted.service import Call, Service
 from crawler.engines.hosted.settings import HostedSettings
 from crawler.limits import Limits
 
@@ -47,8 +48,8 @@ class DeepL(Service):
 
     def meaning(self, status: int, text: str) -> Meaning | None:
         if status == 400 and "_lang" in text:
-            return service.BAD_LANGUAGE
-        return {456: service.ALLOWANCE_SPENT, 529: service.THROTTLED}.get(status)
+            return refusals.BAD_LANGUAGE
+        return {456: refusals.ALLOWANCE_SPENT, 529: refusals.THROTTLED}.get(status)
 
 
 def _pairs(languages: Any) -> list[Pair]:

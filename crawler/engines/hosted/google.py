@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 from zoneinfo import ZoneInfo
 
 from crawler.engines.base import Fault, Pair, Reply
-from crawler.engines.hosted import service
-from crawler.engines.hosted.service import Call, Meaning, Service
+from crawler.engines.hosted import refusals, service
+from crawler.engines.hosted.refusals import Meaning
+from crawler.engines.hosted.service import Call, Service
 from crawler.limits import Limits, Window
 
 _PATH = "/language/translate/v2"
@@ -50,11 +51,11 @@ class Google(Service):
         if status in (403, 429) and ("dailylimit" in said or "perday" in said):
             return Meaning(Fault.QUOTA, "the daily quota is spent", _seconds_to_pacific_midnight())
         if status == 403 and ("ratelimit" in said or "perminute" in said):
-            return service.THROTTLED
+            return refusals.THROTTLED
         if status == 400 and ("api_key_invalid" in said or "apikey" in said):
-            return service.BAD_KEY
+            return refusals.BAD_KEY
         if status == 400 and "badlanguagepair" in said:
-            return service.BAD_LANGUAGE
+            return refusals.BAD_LANGUAGE
         return None
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from crawler.engines.base import EngineError, Pair, Reply
-from crawler.engines.hosted import service
-from crawler.engines.hosted.service import Call, Meaning, Service
+from crawler.engines.hosted import refusals
+from crawler.engines.hosted.refusals import Meaning
+from crawler.engines.hosted.service import Call, Service
 from crawler.engines.hosted.settings import HostedSettings
 from crawler.languages import plain_code
 from crawler.limits import Limits
@@ -56,9 +57,9 @@ class LibreTranslate(Service):
 
     def meaning(self, status: int, text: str) -> Meaning | None:
         if status == 403 and "violations" in text:
-            return service.THROTTLED
+            return refusals.THROTTLED
         if status == 400 and "API key" in text:
-            return service.BAD_KEY
+            return refusals.BAD_KEY
         if status == 400 and ("is not supported" in text or "not available as a target" in text):
-            return service.BAD_LANGUAGE
+            return refusals.BAD_LANGUAGE
         return None

@@ -7,13 +7,14 @@ from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from crawler.engines.base import Pair, Reply
-from crawler.engines.hosted import service
-from crawler.engines.hosted.service import Call, Meaning, Service
+from crawler.engines.hosted import refusals, service
+from crawler.engines.hosted.refusals import Meaning
+from crawler.engines.hosted.service import Call, Service
 from crawler.engines.hosted.settings import HostedSettings
 from crawler.limits import Limits, Window
 
-_MEANINGS = {"403001": service.ALLOWANCE_SPENT} | dict.fromkeys(
-    ("400003", "400019", "400023", "400035", "400036"), service.BAD_LANGUAGE
+_MEANINGS = {"403001": refusals.ALLOWANCE_SPENT} | dict.fromkeys(
+    ("400003", "400019", "400023", "400035", "400036"), refusals.BAD_LANGUAGE
 )
 
 

@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 from pydantic import NonNegativeFloat, NonNegativeInt
 
 from crawler.engines.base import EngineError, Fault, Pair, Reply
-from crawler.engines.hosted import service
-from crawler.engines.hosted.service import Call, Meaning, Service
+from crawler.engines.hosted import refusals
+from crawler.engines.hosted.refusals import Meaning
+from crawler.engines.hosted.service import Call, Service
 from crawler.engines.hosted.settings import HostedSettings
 from crawler.errors import InputError
 from crawler.languages import english_name
@@ -134,7 +135,7 @@ class OpenAiChat(Service):
 
     def meaning(self, status: int, text: str) -> Meaning | None:
         if status == 429 and re.search("insufficient_quota|billing_|credit_balance|spend_limit", text):
-            return service.ALLOWANCE_SPENT
+            return refusals.ALLOWANCE_SPENT
         if status == 400 and re.search("unsupported_parameter|unsupported_value", text):
             return Meaning(Fault.FATAL, "a setting was refused; see temperature and output_cap_field")
         return None

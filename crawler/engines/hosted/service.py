@@ -1,18 +1,17 @@
-"""Calling a translation service: keys, proxies, timeouts and the errors that all of them share."""
+"""Calling a translation service: keys, prices, proxies and timeouts."""
 
 import json
 import math
 import os
-import time
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from urllib.parse import urlencode, urlsplit
 
-from crawler.engines.base import KEY_REFUSED, Engine, EngineError, Fault, Pair, Reply
+from crawler.engines.base import Engine, EngineError, Fault, Pair, Reply
+from crawler.engines.hosted.refusals import Meaning, message_in, retry_after, usual_meaning
 from crawler.engines.hosted.settings import HostedSettings, checked_url
 from crawler.errors import InputError
 from crawler.languages import plain_code
@@ -34,23 +33,6 @@ class Call:
     query: Mapping[str, str] = field(default_factory=dict)
     body: Any = None
     form: Mapping[str, str] | None = None
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """What an error reply asks of us."""
-
-    fault: Fault
-    cause: str
-    resets_in: float = 0
-
-
-THROTTLED = Meaning(Fault.THROTTLED, "throttled")
-SERVER_ERROR = Meaning(Fault.TRANSIENT, "server error")
-REJECTED = Meaning(Fault.BAD_BATCH, "rejected")
-BAD_KEY = Meaning(Fault.FATAL, KEY_REFUSED)
-BAD_LANGUAGE = Meaning(Fault.FATAL, "the language pair was refused")
-ALLOWANCE_SPENT = Meaning(Fault.FATAL, "the account's money or allowance is spent")
 
 
 class Service(Engine):
@@ -223,17 +205,17 @@ class Service(Engine):
         return self._session
 
     def _refusal(self, status: int, headers: Mapping[str, str], text: str) -> EngineError:
-        detail = f"HTTP {status}: {self._safe(_message_in(text))}".rstrip(": ")
+        detail = f"HTTP {status}: {self._safe(message_in(text))}".rstrip(": ")
         if 300 <= status < 400:
             host = self._safe(urlsplit(headers.get("Location", "")).hostname or "another address")
             detail = f"to {host}; a key never follows a redirect, so set url to the final address"
             return EngineError(Fault.FATAL, "redirected", detail, billed=False)
-        meaning = self.meaning(status, text) or _usual_meaning(status, text)
+        meaning = self.meaning(status, text) or usual_meaning(status, text)
         return EngineError(
             meaning.fault,
             meaning.cause,
             detail,
-            wait_seconds=_retry_after(headers),
+            wait_seconds=retry_after(headers),
             resets_in=meaning.resets_in,
             # A gateway that gave up waiting cannot say what the service went on to do.
             billed=status < 300 or status == 504,
@@ -260,41 +242,3 @@ def utf16_units(text: str) -> int:
 def every_pair(codes: Iterable[str]) -> list[Pair]:
     listed = list(codes)
     return [(source, target) for source in listed for target in listed]
-
-
-def _usual_meaning(status: int, text: str) -> Meaning:
-    if status == 429:
-        return THROTTLED
-    if status in (408, 409) or status >= 500 or status < 300:
-        return SERVER_ERROR
-    # A page comes from a gateway in front of the service, and says nothing about the key or the texts.
-    if text.lstrip().startswith("<") and status != 413:
-        return Meaning(Fault.TRANSIENT, "error page")
-    if status in (400, 413, 422):
-        return REJECTED
-    if status in (401, 403):
-        return BAD_KEY
-    return ALLOWANCE_SPENT if status == 402 else Meaning(Fault.FATAL, "the request was refused")
-
-
-def _message_in(text: str) -> str:
-    try:
-        body = json.loads(text)
-    except ValueError:
-        return "an HTML page" if text.lstrip().startswith("<") else text
-    while isinstance(body, dict):
-        body = body.get("explanation") or body.get("message") or body.get("error")
-    return body if isinstance(body, str) else text
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    try:
-        if "retry-after-ms" in headers:
-            seconds = float(headers["retry-after-ms"]) / 1000
-        elif headers["Retry-After"][:1].isdigit():
-            seconds = float(headers["Retry-After"])
-        else:
-            seconds = parsedate_to_datetime(headers["Retry-After"]).timestamp() - time.time()
-    except (KeyError, ValueError):
-        return None
-    return min(max(0.0, seconds), 86400)

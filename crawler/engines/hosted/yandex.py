@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 from crawler.engines.base import Fault, Pair, Reply
 from crawler.engines.hosted import service
-from crawler.engines.hosted.service import Call, Meaning, Service
+from crawler.engines.hosted.refusals import Meaning
+from crawler.engines.hosted.service import Call, Service
 from crawler.engines.hosted.settings import HostedSettings
 from crawler.limits import Limits, Window
 
