@@ -20,15 +20,21 @@ _CAPITALISED_NOUNS = ("de", "lb")
 
 @dataclass(frozen=True)
 class Pruning:
-    words_only: bool
-    least_probability: float
+    """The least probabilities of a word's paraphrases and of a longer phrase's. None leaves them all out."""
+
+    for_words: float | None = None
+    for_phrases: float | None = None
     most: int = 10
+
+    @property
+    def least(self) -> float:
+        return min((each for each in (self.for_words, self.for_phrases) if each is not None), default=1)
 
     def apply(self, paraphrases: Paraphrases) -> Paraphrases:
         kept = {
-            phrase: [each for each in own if each[1] >= self.least_probability][: self.most]
+            phrase: [each for each in own if each[1] >= least][: self.most]
             for phrase, own in paraphrases.items()
-            if not (self.words_only and " " in phrase)
+            if (least := self.for_phrases if " " in phrase else self.for_words) is not None
         }
         return {phrase: own for phrase, own in kept.items() if own}
 

@@ -17,7 +17,7 @@ from analysis.phrases.table import PhraseTable
 from analysis.phrases.tokens import Tokeniser
 from analysis.smt.decoder import Derivation, Search
 from analysis.smt.estimating import estimate_model
-from analysis.smt.expansion import Paraphrases, Pruning, expand, fill_gaps
+from analysis.smt.expansion import Pruning, expand, fill_gaps
 from analysis.smt.source_text import SourceText, coverage, read_source
 from analysis.smt.tables import TableFile, write_table
 from analysis.smt.training import train_table
@@ -50,7 +50,7 @@ class Outcome:
 
     size: int
     condition: str
-    least_probability: float | None
+    pruning: Pruning
     coverage: list[dict[str, Any]]
     translations: list[Derivation]
     sentences: list[tuple[str, ...]]
@@ -68,13 +68,10 @@ class _Part:
     def __init__(self, pairs: Bitext, table: TableFile, phrases: PhraseTable) -> None:
         self.text = SourceText((source for source, _ in pairs), phrases.language, table)
         self.references = [reference for _, reference in pairs]
-        self.entries, self._paraphrases = fill_gaps(table, phrases, self.text, min(THRESHOLDS))
+        self.entries, self.paraphrases = fill_gaps(table, phrases, self.text, min(THRESHOLDS))
 
-    def paraphrases(self, condition: str, least: float | None) -> Paraphrases:
-        return {} if least is None else Pruning(condition == WORDS, least).apply(self._paraphrases)
-
-    def translator(self, condition: str, least: float | None, model: Path, search: Search) -> Translator:
-        old, new = chain.from_iterable(self.entries.values()), self.paraphrases(condition, least)
+    def translator(self, condition: str, pruning: Pruning, model: Path, search: Search) -> Translator:
+        old, new = chain.from_iterable(self.entries.values()), pruning.apply(self.paraphrases)
         return Translator(expand(old, self.entries, new, condition in (WORDS, PHRASES)), model, search)
 
 
@@ -108,45 +105,48 @@ class Experiment:
             for condition in (BASELINE, WORDS, PHRASES, NO_FEATURE):
                 yield self._test(size, condition, test, *self._tune(size, condition, tuning))
 
-    def _tune(self, size: int, condition: str, part: _Part) -> tuple[float | None, list[float]]:
+    def _tune(self, size: int, condition: str, part: _Part) -> tuple[Pruning, list[float]]:
         """Every condition starts from the baseline's first weights, the baseline too, so all are tuned alike."""
 
-        def tuned(name: str, condition: str, least: float | None, weights: list[float]) -> Any:
+        def tuned(name: str, condition: str, pruning: Pruning, weights: list[float]) -> Any:
             def work() -> Any:
-                translator = part.translator(condition, least, self.model, self.settings.search)
+                translator = part.translator(condition, pruning, self.model, self.settings.search)
                 options = self.settings.rounds, self.settings.seed + (name == condition), self._progress(size, name)
                 return asdict(tune(translator, part.text.sentences, part.references, weights, *options))
 
             return self._step(size, f"{name} weights", work)["weights"]
 
-        start = tuned("first", BASELINE, None, default_weights(4))
+        start = tuned("first", BASELINE, Pruning(), default_weights(4))
         if condition == BASELINE:
-            return None, tuned(condition, condition, None, start)
+            return Pruning(), tuned(condition, condition, Pruning(), start)
         # The new feature starts with the weight of p(target|source) and its lexical weight together.
         wider = [*start[:4], max(start[2] + start[3], 0.01), *start[4:]]
 
-        def bleu(least: float) -> float:
-            pruned = part.translator(compared, least, self.model, self.settings.search)
+        def bleu(pruning: Pruning) -> float:
+            pruned = part.translator(PHRASES, pruning, self.model, self.settings.search)
             best = [own[0] for own in pruned.translate(part.text.sentences, wider)]
             return float(corpus_bleu(statistics(best, part.references).sum(axis=0)))
 
-        # Leaving out the feature must be the only change.
-        compared = PHRASES if condition == NO_FEATURE else condition
-        tried = self._step(size, f"{compared} pruning", lambda: [(bleu(least), least) for least in THRESHOLDS])
-        least = min(threshold for score, threshold in tried if score >= max(tried)[0] - _AS_GOOD)
-        return least, tuned(condition, condition, least, start if condition == NO_FEATURE else wider)
+        def choose(name: str, prune: Callable[[float], Pruning]) -> Pruning:
+            tried = self._step(size, f"{name} pruning", lambda: [(bleu(prune(least)), least) for least in THRESHOLDS])
+            return prune(min(least for score, least in tried if score >= max(tried)[0] - _AS_GOOD))
 
-    def _test(self, size: int, condition: str, part: _Part, least: float | None, weights: list[float]) -> Outcome:
+        # Each condition keeps the pruning of the one before, so that it differs from it in one thing.
+        words = choose(WORDS, Pruning)
+        pruning = words if condition == WORDS else choose(PHRASES, lambda least: Pruning(words.for_words, least))
+        return pruning, tuned(condition, condition, pruning, start if condition == NO_FEATURE else wider)
+
+    def _test(self, size: int, condition: str, part: _Part, pruning: Pruning, weights: list[float]) -> Outcome:
         def work() -> list[Derivation]:
-            translator = part.translator(condition, least, self.model, self.settings.search)
+            translator = part.translator(condition, pruning, self.model, self.settings.search)
             return [
                 own[0] for own in translator.translate(part.text.sentences, weights, 1, self._progress(size, condition))
             ]
 
         translations = [Derivation(*each) for each in self._step(size, f"{condition} translations", work)]
-        new = set(part.paraphrases(condition, least))
+        new = set(pruning.apply(part.paraphrases))
         covered = coverage(part.text, new | part.entries.keys())
-        return Outcome(size, condition, least, covered, translations, part.text.sentences, new)
+        return Outcome(size, condition, pruning, covered, translations, part.text.sentences, new)
 
     def _progress(self, size: int, name: str) -> OnProgress:
         return lambda job, done, total: self.on_progress(f"{size:,} pairs, {name}: {job}", done, total)

@@ -44,7 +44,8 @@ def summarise(outcomes: Sequence[Outcome], test: Bitext, language: str, seed: in
         row: Row = {
             "size": outcome.size,
             "condition": outcome.condition,
-            "least_probability": outcome.least_probability,
+            "min_probability": outcome.pruning.for_words,
+            "min_phrase_probability": outcome.pruning.for_phrases,
         }
         row |= {f"coverage_{each['order']}": each["coverage"] for each in outcome.coverage}
         row["newly_covered"] = (words["covered"] - base_covered) / max(words["distinct"] - base_covered, 1)

@@ -90,6 +90,6 @@ def _sizes(given: list[str] | None, available: int) -> list[int]:
 
 
 def _shown(row: dict[str, Any]) -> dict[str, Any]:
-    gain = "{gain:+.4f} ({gain_low:+.4f} to {gain_high:+.4f})".format(**row) if row["least_probability"] else ""
-    before = ("size", "condition", "least_probability", "coverage_1", "coverage_2", "newly_covered", "bleu")
+    gain = "{gain:+.4f} ({gain_low:+.4f} to {gain_high:+.4f})".format(**row) if row["min_probability"] else ""
+    before = ("size", "condition", "coverage_1", "coverage_2", "newly_covered", "bleu")
     return {key: row.get(key) for key in before} | {"gain (95%)": gain, "in_reference": row["in_reference"]}

@@ -12,7 +12,10 @@ Target = Annotated[Path, Argument(metavar="TARGET", help="Their translations.")]
 Language = Annotated[str, Option("--language", metavar="CODE", help="The source language, for tokenising.")]
 TargetLanguage = Annotated[str, Option("--target-language", metavar="CODE", help="The translations' language.")]
 LeastProbability = Annotated[
-    float, Option("--min-probability", min=0, max=1, metavar="P", help="Leave out less likely paraphrases.")
+    float, Option("--min-probability", min=0, max=1, metavar="P", help="Leave out a word's less likely paraphrases.")
+]
+LeastForPhrases = Annotated[
+    float, Option("--min-phrase-probability", min=0, max=1, metavar="P", help="The same for longer phrases.")
 ]
 WordsOnly = Annotated[bool, Option("--words-only", help="Paraphrase single words, not phrases.")]
 Model = Annotated[Path, Option("--lm", metavar="FILE", help="An ARPA model of the target language.")]

@@ -55,6 +55,7 @@ def expand(
     names: p.From = None,
     words_only: s.WordsOnly = False,
     min_probability: s.LeastProbability = 0.02,
+    min_phrase_probability: s.LeastForPhrases = 0.1,
     top: p.Top = 10,
     feature: Annotated[bool, Option(help="Add the paraphrase probability as one more score.")] = True,
     tokenised: p.Tokenised = False,
@@ -69,12 +70,13 @@ def expand(
     from analysis.smt.source_text import read_source
     from analysis.smt.tables import TableFile, write_table
 
+    pruning = expansion.Pruning(min_probability, None if words_only else min_phrase_probability, top)
     p.check_output(new_table, db, table, text)
     with p.opened_table(db, language, names) as phrases:
         old = TableFile(table)
         source = read_source(text, phrases.language, old, tokenised)
-        entries, found = expansion.fill_gaps(old, phrases, source, min_probability)
-    kept = expansion.Pruning(words_only, min_probability, top).apply(found)
+        entries, found = expansion.fill_gaps(old, phrases, source, pruning.least)
+    kept = pruning.apply(found)
     count = write_table(new_table, expansion.expand(old.entries(), entries, kept, feature, old.is_escaped))
     words = sum(" " not in phrase for phrase in kept)
     counts = {"entries": count, "new_entries": count - old.size, "new_words": words, "new_phrases": len(kept) - words}
@@ -110,6 +112,7 @@ def lattice(
     names: p.From = None,
     words_only: s.WordsOnly = False,
     min_probability: s.LeastProbability = 0.02,
+    min_phrase_probability: s.LeastForPhrases = 0.1,
     top: p.Top = 5,
     tokenised: p.Tokenised = False,
     db: o.Db = o.DEFAULT_DB,
@@ -125,15 +128,16 @@ def lattice(
     from analysis.smt.tables import TableFile
     from crawler.errors import InputError
 
+    pruning = Pruning(min_probability, None if words_only else min_phrase_probability, top)
     if len(files) > 2:
         raise InputError("Name a text, or a table and a text.")
     with p.opened_table(db, language, names) as phrases:
         table = TableFile(files[0]) if len(files) == 2 else None
         source = read_source(files[-1], phrases.language, table, tokenised)
         if table:
-            found = fill_gaps(table, phrases, source, min_probability)[1]
+            found = fill_gaps(table, phrases, source, pruning.least)[1]
         else:
-            found = find_paraphrases(phrases, source, source.phrases(phrases.longest), min_probability)
-    kept, escaped = Pruning(words_only, min_probability, top).apply(found), bool(table and table.is_escaped)
+            found = find_paraphrases(phrases, source, source.phrases(phrases.longest), pruning.least)
+    kept, escaped = pruning.apply(found), bool(table and table.is_escaped)
     lines = (to_plf(sentence, kept, phrases.longest, escaped) for sentence in source.sentences)
     print_json({"lattice": line} for line in lines) if as_json else print_lines(lines)
