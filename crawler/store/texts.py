@@ -32,11 +32,6 @@ def _digests(some: Iterable[str]) -> list[bytes]:
     return [blake2b(text.encode(), digest_size=16).digest() for text in some]
 
 
-def _keys(digests: Iterable[bytes]) -> tuple[int, ...]:
-    joined = b"".join(digests)
-    return struct.unpack(f"<{len(joined) // 8}q", joined)[::2]
-
-
 class _Newest:
     """The texts that have no keys yet, as one connection last saw them."""
 
@@ -61,9 +56,11 @@ class _Newest:
             self.give_keys(connection)
 
     def give_keys(self, connection: Connection) -> None:
-        by_key = dict(zip(_keys(self.ids), self.ids.values(), strict=True))
-        in_order = sorted(by_key)
-        insert_columns(connection, text_keys, ("key", "text_id"), (in_order, list(map(by_key.__getitem__, in_order))))
+        import numpy as np
+
+        keys, ids = np.frombuffer(b"".join(self.ids), "<i8")[::2], np.fromiter(self.ids.values(), np.int64)
+        for order in np.array_split(np.argsort(keys), 1 + len(keys) // _PER_COMMIT):
+            insert_columns(connection, text_keys, ("key", "text_id"), (keys[order].tolist(), ids[order].tolist()))
         connection.execute(update(keyed_texts).values(last_id=self.last_id))
         self.ids, self.keyed_id = {}, self.last_id
 
@@ -80,7 +77,8 @@ def intern_texts(connection: Connection, wanted: Iterable[str]) -> dict[str, int
         return {}
     newest, digests = _newest(connection), _digests(distinct)
     # Matched by the text itself, so two texts that share a key are never taken for one.
-    keyed = dict(zip(*_BY_KEY.read(connection, _keys(digests)), strict=True))
+    keys = struct.unpack(f"<{2 * len(digests)}q", b"".join(digests))[::2]
+    keyed = dict(zip(*_BY_KEY.read(connection, keys), strict=True))
     known = [newest.ids.get(digest) or keyed.get(text, 0) for text, digest in zip(distinct, digests, strict=True)]
     ids = dict(zip(distinct, known, strict=True))
     if missing := [place for place, text_id in enumerate(known) if not text_id]:
