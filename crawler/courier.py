@@ -104,11 +104,15 @@ class Courier:
             if len(reply.outcomes) != len(texts):
                 fault = Fault.BAD_BATCH if len(texts) > 1 else Fault.TRANSIENT
                 return EngineError(fault, _WRONG_COUNT, f"{len(reply.outcomes)} for {len(texts)} texts")
+            outcomes = list(map(_checked, reply.outcomes))
+            if reply.nanodollars is not None:
+                # Within the slot, so that the next request is not refused for money that this one only reserved.
+                await self._save(attempt, outcomes)
+                await self._gate.correct_cost(booking, reply.nanodollars)
+                return None
         # Queued before the slot's next request is booked, so that one is sent only after this commit.
         # A crash then loses no more than the requests in flight.
-        await self._save(attempt, list(map(_checked, reply.outcomes)))
-        if reply.nanodollars is not None:
-            await self._gate.correct_cost(booking, reply.nanodollars)
+        await self._save(attempt, outcomes)
         return None
 
     async def _note(self, error: EngineError, sent_at: float, booking: Booking) -> None:

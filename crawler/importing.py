@@ -10,11 +10,13 @@ from typing import Any
 from crawler.errors import InputError
 from crawler.formats.base import NoUtterances, Reading, ReadOptions
 from crawler.formats.registry import base_name, files_in, read_file
+from crawler.frequencies import looks_foreign
 from crawler.languages import parse_language
 from crawler.protection import Protected, protect
 from crawler.records import Utterance
+from crawler.store import schema
 from crawler.store.corpora import UNLISTED, Corpus, SourceFile, add_corpus, list_corpora, list_files, save_file
-from crawler.store.database import Store
+from crawler.store.database import Store, recount
 from crawler.store.texts import intern_in_bulk
 from crawler.store.utterances import Row, read_utterances, replace_rows, to_row
 from crawler.wording import plain_form
@@ -109,6 +111,12 @@ def read_import(
         skipped = sum((reading.skipped for reading, _ in job.readings), Counter[str]())
         reasons = "".join(f" Skipped {count:,}: {reason}." for reason, count in skipped.items())
         raise InputError(f"There are no utterances in {', '.join(map(str, paths))}.{reasons}")
+    if not (language or job.destination.corpus.id):
+        texts = [each.text for reading, _ in job.readings for each in reading.utterances]
+        if looks_foreign(texts[:: 1 + len(texts) // 500]):
+            raise InputError(
+                "The texts do not look English. Name their language, as in --language de, or --language en."
+            )
     matched = {file.path for reading, _ in job.readings if (file := job.destination.earlier(reading.path))}
     folders = [path.resolve() for path in paths if path.is_dir()]
     job.retired_files = [
@@ -144,6 +152,7 @@ def store_import(store: Store, job: Import) -> ImportReport:
         for file in job.retired_files:
             save_file(connection, corpus, file.path, file.path, file.options, {})
             changes[file.path] = replace_rows(connection, corpus, file.id, [])
+        recount(connection, schema.utterances)
     with store.reading() as connection:
         everything = read_utterances(connection, corpus).values()
     return ImportReport(

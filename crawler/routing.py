@@ -56,7 +56,9 @@ class Choice:
                 if forward == back or not self.same_engine
             ]
         if any(route.pivot == corpus.language for route in routes):
-            raise InputError(f"The texts are in {corpus.language}, so {corpus.language} cannot be a pivot.")
+            raise InputError(
+                f"The texts are in {corpus.language}, so {corpus.language} cannot be a pivot. See --language."
+            )
         return [Order(corpus, route, self.with_test) for route in dict.fromkeys(routes)]
 
     def covers(self, route: Route) -> bool:

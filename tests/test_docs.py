@@ -52,7 +52,8 @@ def test_every_command_is_in_the_manual_and_its_help_has_an_example(project):
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("parapivot phrases lo", "lookup"), ("parapivot rank --by pi", "pivot")]
+    ("typed", "offered"),
+    [("parapivot phrases lo", "lookup"), ("parapivot rank --by pi", "pivot"), ("parapivot run --engine fl", "flan-t5")],
 )
 def test_the_shell_completes_commands_and_choices(typed, offered):
     asked = {"_PARAPIVOT_COMPLETE": "complete_bash", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}

@@ -253,3 +253,17 @@ def test_round_trips_with_entity_markup_find_their_utterance(project):
     project("import", project.write("u.yml", "nlu:\n- intent: a\n  examples: |\n    - fly to [Oslo](city)\n"))
     project.add_trips([("fly to [Oslo](city)", "", "de", "go to [Oslo](city)")])
     assert [(row[0], row[1], row[-1]) for row in project.rows()] == [("u", "fly to Oslo", "go to Oslo")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ich habe meine Karte verloren\nWo ist mein Paket\nBitte sperren Sie das Konto\n"
+        "Wie hoch sind die Gebühren heute",
+        "Я потерял свою карту вчера\nГде моя посылка сейчас\nПожалуйста закройте этот счёт\n"
+        "Какая у вас комиссия за перевод денег",
+    ],
+)
+def test_texts_that_are_plainly_not_english_need_their_language_named(project, text):
+    assert "--language" in project.refuses("import", project.write("t.txt", text))
+    assert project.json("import", "t.txt", "--language", "en")["added"] == 4

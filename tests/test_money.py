@@ -91,6 +91,14 @@ def test_token_prices_are_settled_by_reported_usage(project):
     assert project.json("status")["spent"] == pytest.approx(10 * (60 + 4 * 10) / 1e6)
 
 
+def test_a_settled_reservation_does_not_block_the_next_request(project):
+    prices = {"price_per_million_input_tokens": 1, "price_per_million_output_tokens": 4}
+    project.serve("openai", concurrency=1, reasoning_tokens=10_000, **prices)
+    project.add_texts(sentences(5))
+    project("crawl", "--engine", "openai", "--pivot", "de", "--max-cost", 0.06)
+    assert len(project.rows()) == 5
+
+
 @pytest.mark.parametrize(("fault", "batches_lost"), [("html", 0), ("broken_json", 3)])
 def test_an_outage_does_not_use_up_the_ceiling(project, fault, batches_lost):
     google = project.serve("google")

@@ -5,6 +5,7 @@ import random
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from hashlib import blake2b
 
@@ -46,6 +47,10 @@ def test_a_store_of_the_first_release_opens_whole_and_pays_for_nothing_again(eit
             "VALUES ('google', 'en', 'de'), ('google', 'de', 'en')"
         )
         connection.exec_driver_sql("INSERT INTO hops VALUES (1, 1, 2), (2, 2, 3)")
+        connection.exec_driver_sql(f"INSERT INTO leases VALUES (1, 1, 1, 1, 'far', 'away', {time.time()})")
+    assert "older parapivot is crawling" in either.refuses("status", code=1)
+    with store.writing() as connection:
+        connection.exec_driver_sql("DELETE FROM leases")
     service = either.serve("google")
     either.add_texts(["a new text first", "my card broke"])
     either.crawl()

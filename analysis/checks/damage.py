@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 
-from analysis.frequencies import word_frequencies, zipf
+from crawler.frequencies import word_frequencies, zipf
 from crawler.sentences import WRITTEN_WITHOUT_SPACES, has_letters, split_sentences
 from crawler.wording import words
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.bleu import Scores
-from analysis.frequencies import FUNCTION_WORD, word_frequencies, zipf
 from analysis.meaning.encoder import Encoder, default_model
 from analysis.phrases.table import Candidate
 from analysis.phrases.tokens import join_tokens
+from crawler.frequencies import FUNCTION_WORD, word_frequencies, zipf
 from crawler.sentences import has_letters
 
 # A logistic model of the features below, fitted by `python -m benchmarks.phrase_quality fit`.

@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 
 from analysis.bleu import corpus_bleu
 from analysis.bootstrap import resample
-from analysis.frequencies import FUNCTION_WORD, word_frequencies, zipf
 from analysis.phrases.sheets import Item, key_path, score_sheets, write_sheet
 from analysis.phrases.tokens import Tokeniser, join_tokens
 from analysis.report.plots import Draw, render
 from analysis.smt.experiment import BASELINE, Bitext, Outcome
 from analysis.smt.tuning import statistics
 from crawler.formats.registry import replacing
+from crawler.frequencies import FUNCTION_WORD, word_frequencies, zipf
 from crawler.sentences import has_letters
 
 Row = dict[str, Any]

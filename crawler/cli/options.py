@@ -1,6 +1,7 @@
 """Options that several commands take, declared once."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,13 +11,26 @@ from crawler.errors import InputError
 
 DEFAULT_DB = "parapivot.db"
 
+
+def _engine_names(incomplete: str) -> list[str]:
+    from crawler.engines.registry import Registry
+
+    with suppress(InputError):
+        before = incomplete[: incomplete.rfind(",") + 1]
+        return [before + name for name in Registry().names]
+    return []
+
+
 Db = Annotated[str, Option("--db", envvar="PARAPIVOT_DB", metavar="PATH_OR_URL", help="The store.")]
 Config = Annotated[Path | None, Option("--config", help="Engine settings. [default: parapivot.toml]")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object, with the table under `rows`.")]
 CorpusName = Annotated[str | None, Option("--corpus", metavar="NAME", help="The corpus.")]
 Seed = Annotated[int, Option("--seed", min=0, max=2**31, metavar="N", help="Seeds whatever is random.")]
 
-Engines = Annotated[list[str] | None, Option("--engine", metavar="NAMES", help="Engines, comma-separated.")]
+Engines = Annotated[
+    list[str] | None,
+    Option("--engine", metavar="NAMES", help="Engines, comma-separated.", autocompletion=_engine_names),
+]
 Pivots = Annotated[list[str] | None, Option("--pivot", metavar="LANGUAGES", help="Pivots, by code or name.")]
 Routes = Annotated[list[str] | None, Option("--route", metavar="ENGINE:PIVOT:ENGINE", help="Chosen routes.")]
 SameEngine = Annotated[bool, Option("--same-engine", help="Only routes that go and return by one engine.")]

@@ -91,7 +91,7 @@ def _ceiling(plan: Plan, max_cost: float | None) -> int:
     for each in plan.estimates:
         if each.hops:
             cost = f", about {dollars(each.nanodollars)}" if each.nanodollars else ""
-            time = f", at least {duration(each.seconds)}" if each.seconds and each.seconds >= 10 else ""
+            time = f", in about {duration(each.seconds)}" if each.seconds and each.seconds >= 10 else ""
             say(f"{each.engine}: about {plural(each.hops, 'hop')} to make{cost}{time}.")
     if max_cost is not None:
         return round(max_cost * NANODOLLARS)

@@ -34,6 +34,7 @@ def run_query(store: Store, query: str) -> Iterator[tuple[list[str], Iterator[Se
                 driver.read_only = True
                 # A prepared statement is one statement, so the query cannot end the read-only transaction.
                 driver.prepare_threshold = 0
+                connection.exec_driver_sql("RESET ALL")
             result = connection.execution_options(no_parameters=True).exec_driver_sql(query)
             if not result.returns_rows:
                 raise InputError("The query returns no table. Give one SELECT statement.")

@@ -5,7 +5,20 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, ColumnElement, Connection, Select, Table, Text, bindparam, cast, func, select
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    Text,
+    any_,
+    bindparam,
+    cast,
+    func,
+    select,
+)
 
 from crawler.chunks import chunks
 
@@ -65,10 +78,9 @@ class Among:
 
     def __init__(self, query: Select[*tuple[Any, ...]], column: ColumnElement[int]) -> None:
         wanted = bindparam("wanted", type_=Text)
-        lists = {"sqlite": func.json_each(wanted), "postgresql": func.json_array_elements_text(cast(wanted, JSON))}
         self._queries = {
-            dialect: query.where(column.in_(select(cast(listed.table_valued("value").c.value, BigInteger))))
-            for dialect, listed in lists.items()
+            "sqlite": query.where(column.in_(select(func.json_each(wanted).table_valued("value")))),
+            "postgresql": query.where(column == any_(cast(func.translate(wanted, "[]", "{}"), ARRAY(BigInteger)))),
         }
 
     def read(self, connection: Connection, wanted: Iterable[int]) -> list[list[Any]]:

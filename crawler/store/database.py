@@ -1,6 +1,7 @@
 """Connecting to a store, upgrading it, and its two kinds of transaction."""
 
 import json
+import logging
 import os
 import sqlite3
 import time
@@ -26,11 +27,22 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, InterfaceError, ProgrammingError
 
 from crawler.errors import InputError, StoreError, require_extra
-from crawler.store.schema import REVISION
+from crawler.store.schema import REVISION, leases
 
 LOCK_PATIENCE_SECONDS = 300.0
 _WRITER_LOCK = 0x7061_7261_7069_76
 _REVISION_PREFIX = "parapivot_"
+_SQLITE_SETTINGS = (
+    # A paid reply must outlast a power cut. macOS needs both for that.
+    "PRAGMA synchronous=FULL",
+    "PRAGMA fullfsync=ON",
+    "PRAGMA cache_size=-65536",
+    "PRAGMA wal_autocheckpoint=10000",
+    "PRAGMA journal_size_limit=67108864",
+)
+# A crawl's tables outgrow their statistics, and its queries all follow indexes.
+_POSTGRES_SETTINGS = ("SET enable_seqscan = off", "SET enable_bitmapscan = off", "SET jit = off")
+log = logging.getLogger("parapivot")
 
 
 class Store:
@@ -57,22 +69,14 @@ class Store:
         return options | {"connect_args": {"connect_timeout": 30}, "pool_pre_ping": True}
 
     def configure(self, engine: Engine) -> None:
-        if not self.path:
-            return
-
         @event.listens_for(engine, "connect")
-        def set_pragmas(driver_connection: Any, _: Any) -> None:
-            driver_connection.isolation_level = None
+        def apply_settings(driver_connection: Any, _: Any) -> None:
+            if self.path:
+                driver_connection.isolation_level = None
             cursor = driver_connection.cursor()
-            # FULL, because a paid reply must outlast a power cut. macOS needs the second for that.
-            for pragma in (
-                "synchronous=FULL",
-                "fullfsync=ON",
-                "cache_size=-65536",
-                "wal_autocheckpoint=10000",
-                "journal_size_limit=67108864",
-            ):
-                cursor.execute(f"PRAGMA {pragma}")
+            for setting in _SQLITE_SETTINGS if self.path else _POSTGRES_SETTINGS:
+                cursor.execute(setting)
+            driver_connection.commit()
 
     def lock(self, connection: Connection) -> None:
         """Start a write transaction, once every other writer is done."""
@@ -120,8 +124,8 @@ class Store:
             if not create:
                 raise InputError(f"There is no store at {self.name}. Start one with: parapivot import FILE")
             self.prepare_file()
-        if self._revision() != REVISION:
-            self._upgrade()
+        if (revision := self._revision()) != REVISION:
+            self._upgrade(is_new=revision is None)
         return self
 
     def prepare_file(self) -> None:
@@ -149,7 +153,7 @@ class Store:
                     return str(revision)
         raise self._not_a_store()
 
-    def _upgrade(self) -> None:
+    def _upgrade(self, is_new: bool) -> None:
         from alembic import command
         from alembic.config import Config
 
@@ -159,6 +163,14 @@ class Store:
         config = Config()
         config.set_main_option("script_location", str(scripts).replace("%", "%%"))
         with self.writing() as connection:
+            if not is_new:
+                # A crawl renews its leases every few seconds.
+                if connection.scalar(select(leases.c.id).where(leases.c.renewed_at > now(connection) - 30)):
+                    raise StoreError(
+                        f"An older parapivot is crawling into {self.name}, and upgrading it now would lose that "
+                        "crawl's replies. Stop it with Ctrl-C first; if it was killed, wait half a minute."
+                    )
+                log.info("Upgrading %s. This happens once, and older releases cannot open it afterwards.", self.name)
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
 
@@ -197,6 +209,12 @@ def find_or_add(connection: Connection, table: Table, **key: object) -> int:
     if found is None:
         found = connection.scalar(table.insert().values(key).returning(table.c.id))
     return int(found)
+
+
+def recount(connection: Connection, table: Table) -> None:
+    """After a bulk load, which PostgreSQL would take a minute or more to notice."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql(f"ANALYZE {table.name}")
 
 
 def now(connection: Connection) -> float:

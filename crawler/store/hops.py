@@ -16,6 +16,7 @@ from sqlalchemy import (
     delete,
     exists,
     func,
+    literal_column,
     select,
     union,
 )
@@ -58,6 +59,11 @@ def is_wanted(corpus_id: int, with_test: bool) -> ColumnElement[bool]:
     return wanted if with_test else wanted & (utterances.c.split == "train")
 
 
+def _probe(*conditions: ColumnElement[bool]) -> ColumnElement[Any]:
+    """Null unless a row meets the conditions. PostgreSQL would turn EXISTS into a join, and plan it on stale counts."""
+    return select(literal_column("1")).where(*conditions).limit(literal_column("1")).scalar_subquery()
+
+
 def needed(feed: Feed) -> Select[Any]:
     """The feed's text ids, with repeats."""
     wanted = is_wanted(feed.corpus_id, feed.with_test)
@@ -65,7 +71,7 @@ def needed(feed: Feed) -> Select[Any]:
         return select(utterances.c.sent_id.label("text_id")).where(wanted, utterances.c.sent_id.is_not(None))
     return select(out.c.returned_id.label("text_id")).where(
         out.c.direction_id == feed.after_direction_id,
-        exists().where(wanted, utterances.c.sent_id == out.c.sent_id),
+        _probe(wanted, utterances.c.sent_id == out.c.sent_id).is_not(None),
     )
 
 
@@ -73,7 +79,7 @@ def _missing(feed: Feed) -> Select[Any]:
     query = needed(feed)
     for table in (hops, failures):
         query = query.where(
-            ~exists().where(table.c.direction_id == feed.direction_id, table.c.sent_id == query.selected_columns[0])
+            _probe(table.c.direction_id == feed.direction_id, table.c.sent_id == query.selected_columns[0]).is_(None)
         )
     return query
 
@@ -150,24 +156,20 @@ def _completable(request: Request, by_pivot_text: bool) -> Select[int, int, int,
         requests.c.forward_id == request.forward_id,
         requests.c.back_id == request.back_id,
     )
-    written = exists().where(
+    written = _probe(
         round_trips.c.utterance_id == utterances.c.id,
         round_trips.c.route_id == request.route_id,
         round_trips.c.variant == CRAWLED,
     )
     landed = out.c.returned_id if by_pivot_text else out.c.sent_id
+    way_back = (back.c.direction_id == request.back_id) & (back.c.sent_id == out.c.returned_id)
+    result = select(back.c.returned_id).where(way_back).scalar_subquery()
     return (
-        select(
-            utterances.c.id,
-            out.c.returned_id,
-            back.c.returned_id.label("result_id"),
-            cast(utterances.c.stand_ins, Text),
-        )
+        select(utterances.c.id, out.c.returned_id, result.label("result_id"), cast(utterances.c.stand_ins, Text))
         .select_from(out)
-        .join(back, (back.c.direction_id == request.back_id) & (back.c.sent_id == out.c.returned_id))
         .join(utterances, utterances.c.sent_id == out.c.sent_id)
         .where(out.c.direction_id == request.forward_id, landed.between(bindparam("first"), bindparam("last")))
-        .where(is_wanted(request.corpus.id, request.with_test), still_asked, ~written)
+        .where(result.is_not(None), is_wanted(request.corpus.id, request.with_test), still_asked, written.is_(None))
     )
 
 

@@ -55,9 +55,9 @@ class _Members:
         counted = [owner.between(*self._ends)]
         if self.count <= self._ends[1] - self._ends[0]:
             counted.append(owner.in_(select(key).where(key.between(*self._ends), ~self._condition)))
-        in_range, *strangers = (
-            self._connection.scalar(select(func.count()).where(*conditions, each)) or 0 for each in counted
-        )
+        # In one statement, so that a crawl adds nothing between the two.
+        counts = (select(func.count()).where(*conditions, each).scalar_subquery() for each in counted)
+        in_range, *strangers = map(int, self._connection.execute(select(*counts)).one())
         return in_range - sum(strangers)
 
 

@@ -19,6 +19,10 @@ def upgrade() -> None:
         texts.drop_column("digest")
     if on_sqlite:
         op.execute("PRAGMA legacy_alter_table=OFF")
+    else:
+        # Statistics would say that a new direction or route has no rows, and so make any index look good for it.
+        for table, column in (("hops", "direction_id"), ("failures", "direction_id"), ("round_trips", "route_id")):
+            op.execute(f"ALTER TABLE {table} ALTER COLUMN {column} SET STATISTICS 0")
     op.create_table(
         "text_keys",
         sa.Column("key", ROW_ID, nullable=False, autoincrement=False),
