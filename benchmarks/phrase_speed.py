@@ -10,7 +10,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
 from analysis.phrases.corpora import list_mined, read_sentences
-from analysis.phrases.extraction import Vocabulary, count_pairs, link_up
+from analysis.phrases.extraction import count_pairs, link_up
 from analysis.phrases.links import split_links
 from analysis.phrases.table import PhraseTable
 from benchmarks.support import mined_europarl, parapivot
@@ -20,8 +20,8 @@ PHRASES = ["dead bodies", "military force", "sooner or later", "great care", "at
 
 
 def ours(pairs):
-    vocabularies = [Vocabulary.of(pair[side].lower() for pair in pairs) for side in (0, 1)]
-    counts = count_pairs(link_up(pairs, *vocabularies), 5)
+    text, vocabularies = link_up(pairs)
+    counts = count_pairs(text, 5)
     for vocabulary, keys in zip(vocabularies, (counts.phrases, counts.pivot_phrases), strict=True):
         for start in range(0, len(keys), 500_000):
             vocabulary.texts(keys[start : start + 500_000])

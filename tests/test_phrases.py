@@ -6,12 +6,13 @@ import math
 import random
 from collections import Counter, defaultdict
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.phrases.alignment import grow_diag_final_and
-from analysis.phrases.extraction import Vocabulary, count_pairs, link_up, unpack
+from analysis.phrases.extraction import Spans, count_pairs, link_up, number_phrases, unpack
 from analysis.phrases.links import format_links
 from analysis.phrases.parallel_text import SentencePair
 from analysis.phrases.spill import Spill
@@ -45,10 +46,10 @@ def linked_pairs(draw):
 @given(st.lists(linked_pairs(), min_size=1, max_size=6), st.integers(1, 6), st.integers(1, 3), st.integers(1, 9))
 def test_counts_equal_the_definition_however_they_are_sharded(tmp_path_factory, pairs, longest, shards, block):
     rows = [SentencePair(" ".join(source), " ".join(pivot), format_links(links)) for source, pivot, links in pairs]
-    vocabularies = [Vocabulary.of(row[side] for row in rows) for side in (0, 1)]
+    vocabularies = link_up(rows)[1]
     spill = Spill(tmp_path_factory.mktemp("spill"), block)
     for shard in filter(None, (rows[start::shards] for start in range(shards))):
-        spill.add(count_pairs(link_up(shard, *vocabularies), longest))
+        spill.add(count_pairs(link_up(shard, vocabularies)[0], longest))
     totals = [
         [
             row
@@ -68,16 +69,23 @@ def test_counts_equal_the_definition_however_they_are_sharded(tmp_path_factory, 
         assert totals[side] == sorted(Counter(pair[side] for pair in expected.elements()).items())
 
 
-def test_a_vocabulary_too_large_for_one_integer_is_counted_right():
+def test_long_phrases_of_a_large_vocabulary_are_counted_right():
     generator = random.Random(0)
-    words = [[f"w{generator.randrange(9000)}" for _ in range(9)] for _ in range(300)] * 2
+    words = [[f"w{generator.randrange(9000)}" for _ in range(9)] for _ in range(1100)] * 2
     links = [(n, n) for n in range(9)]
     rows = [SentencePair(" ".join(each), " ".join(each), format_links(links)) for each in words]
-    vocabulary = Vocabulary.of(row.source for row in rows)
-    counts = count_pairs(link_up(rows, vocabulary, vocabulary), 8)
+    text, (vocabulary, _) = link_up(rows)
+    counts = count_pairs(text, 8)
     texts = vocabulary.texts(counts.phrases)
     found = {(texts[a], texts[b]): n for a, b, n in zip(*unpack(counts.pairs), counts.counts, strict=True)}
     assert found == by_definition([(each, each, links) for each in words], 8)
+
+
+def test_phrases_are_numbered_alike_where_a_key_has_no_room_for_its_position():
+    generator = np.random.default_rng(0)
+    tokens, starts = generator.integers(1, 4, 200_000, np.int32), np.arange(199_990, dtype=np.int32)
+    spans = Spans(starts, generator.integers(1, 6, len(starts), np.int8))
+    assert np.array_equal(number_phrases(tokens, spans, 5)[1], number_phrases(tokens << 29, spans, 5)[1])
 
 
 def test_symmetrising_grows_to_neighbours_and_ends_with_links_of_two_new_words():

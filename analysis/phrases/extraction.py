@@ -1,9 +1,12 @@
 """Every phrase pair that is consistent with the word links, for many sentences at once."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,12 +15,14 @@ from numpy.typing import NDArray
 from analysis.bleu import Indices
 from analysis.phrases.parallel_text import SentencePair
 from crawler.chunks import chunks
+from crawler.machine import usable_cores
 
 Positions = NDArray[np.int32]
 # A phrase as big-endian token numbers, padded with zeros. Keys sort as the phrases' texts do.
 Keys = NDArray[np.bytes_]
 DEFAULT_LONGEST = 5
-_SENTENCES_AT_ONCE = 2000
+# Few enough to stay in the processor's cache.
+_SENTENCES_AT_ONCE, _SENTENCES_TO_A_BLOCK = 100, 2000
 
 
 class Vocabulary:
@@ -27,20 +32,8 @@ class Vocabulary:
         self.tokens = ["", *sorted(tokens)]
         self.numbers = {token: number for number, token in enumerate(self.tokens)}
 
-    @classmethod
-    def of(cls, sentences: Iterable[str]) -> Self:
-        tokens: set[str] = set()
-        for chunk in chunks(sentences, _SENTENCES_AT_ONCE):
-            tokens.update(" ".join(chunk).split())
-        return cls(tokens)
-
-    def encode(self, sentences: Sequence[str]) -> Positions:
-        """One run of token numbers, with a 0 before and after each sentence."""
-        parts = [np.zeros(1, np.int32)]
-        for chunk in chunks(sentences, _SENTENCES_AT_ONCE):
-            tokens = ("  ".join(chunk) + " ").split(" ")
-            parts.append(np.fromiter(map(self.numbers.__getitem__, tokens), np.int32, len(tokens)))
-        return np.concatenate(parts)
+    def renumber(self, other: "Vocabulary", tokens: Positions) -> Positions:
+        return np.array([self.numbers[token] for token in other.tokens], np.int32)[tokens]
 
     @cached_property
     def _spaced(self) -> NDArray[Any]:
@@ -48,8 +41,22 @@ class Vocabulary:
 
     def texts(self, keys: Keys) -> list[str]:
         rows = keys.view(">u4").reshape(len(keys), keys.itemsize // 4)
-        tokens = np.column_stack([rows, np.full(len(keys), len(self.tokens))]).ravel()
-        return "".join(self._spaced[tokens[tokens > 0]].tolist()).split(" \n")[:-1]
+        texts: list[str] = []
+        # Few at a time, to stay in the processor's cache.
+        for part in np.array_split(rows, 1 + len(rows) // 4000):
+            tokens = np.column_stack([part, np.full(len(part), len(self.tokens))]).ravel()
+            texts += "".join(self._spaced[tokens[tokens > 0]].tolist()).split(" \n")[:-1]
+        return texts
+
+
+def encode(sentences: Iterable[str]) -> tuple[Vocabulary, Positions]:
+    """One run of token numbers, with a 0 before and after each sentence."""
+    as_met: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    tokens = array("i", [0])
+    for chunk in chunks(sentences, _SENTENCES_AT_ONCE):
+        tokens.fromlist(list(map(as_met.__getitem__, ("  ".join(chunk) + " ").split(" "))))
+    vocabulary = Vocabulary(filter(None, as_met))
+    return vocabulary, np.array([vocabulary.numbers[token] for token in as_met], np.int32)[np.asarray(tokens)]
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,28 @@ class Spans(NamedTuple):
 
 def consistent_spans(text: Linked, longest: int, barred: Collection[int] = ()) -> tuple[Spans, Spans]:
     """Pairs of spans with a link between them and none that leaves them. Unlinked words may pad either end."""
+    breaks = [np.flatnonzero(side == 0) for side in (text.source, text.pivot)]
+    cuts = [np.append(own[:-1:_SENTENCES_TO_A_BLOCK], own[-1]).tolist() for own in breaks]
+    link_cuts = text.link_source.searchsorted(cuts[0])
+
+    def in_block(index: int) -> tuple[NDArray[Any], ...]:
+        (a, b), (c, d), links = (
+            cuts[0][index : index + 2],
+            cuts[1][index : index + 2],
+            slice(*link_cuts[index : index + 2]),
+        )
+        block = Linked(
+            text.source[a : b + 1], text.pivot[c : d + 1], text.link_source[links] - a, text.link_pivot[links] - c
+        )
+        source, pivot = _consistent_in_block(block, longest, barred)
+        return source.starts + a, source.lengths, pivot.starts + c, pivot.lengths
+
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        columns = list(map(np.concatenate, zip(*threads.map(in_block, range(len(link_cuts) - 1)), strict=True)))
+    return Spans(*columns[:2]), Spans(*columns[2:])
+
+
+def _consistent_in_block(text: Linked, longest: int, barred: Collection[int]) -> tuple[Spans, Spans]:
     size, far = len(text.source), np.int32(2**30)
     lowest, highest = np.full(size + longest, far), np.full(size + longest, -1, np.int32)
     np.minimum.at(lowest, text.link_source, text.link_pivot.astype(np.int32))
@@ -112,37 +141,47 @@ def consistent_spans(text: Linked, longest: int, barred: Collection[int] = ()) -
 
 def number_phrases(tokens: Positions, spans: Spans, longest: int) -> tuple[Keys, Positions]:
     """The distinct phrases in order, and each span's place among them."""
-    size, base = len(tokens), int(tokens.max()) + 1
+    size, base, bits = len(tokens), int(tokens.max()) + 1, len(tokens).bit_length()
     padded = np.append(tokens, np.zeros(longest, np.int32))
-    # Sort the positions by the words that start there. Equal phrases of any length are then neighbours.
-    names, bound = np.zeros(size, np.int64), 1
+    # Sort the positions by their first word, then again by each further one. Equal phrases are then neighbours.
+    rows, keys = np.arange(size, dtype=np.int32), np.empty(size, np.int64)
+    order, first_row, is_new = rows, np.zeros(size, np.int32), np.zeros(size, bool)
+    named, at_position = np.empty(len(spans.starts), np.int32), np.empty(size, np.int32)
     for offset in range(longest):
-        if bound * base >= 2**63:
-            distinct, names = np.unique(names, return_inverse=True)
-            bound = len(distinct)
-        names, bound = names * base + padded[offset : offset + size], bound * base
-    order = np.argsort(names).astype(np.int32)
-    del names
-    rank = np.empty(size, np.int32)
-    rank[order] = np.arange(size, dtype=np.int32)
-    # A phrase is named by the first row that starts with it, and by its length.
-    first_row = np.empty((size, longest), np.int32)
-    is_new = np.zeros(size, bool)
-    for offset in range(longest):
-        column = padded[order + offset]
-        is_new[1:] |= column[1:] != column[:-1]
-        first_row[:, offset] = np.maximum.accumulate(np.arange(size, dtype=np.int32) * is_new)
-    named = first_row[rank[spans.starts], spans.lengths - 1] * longest + (spans.lengths - 1)
+        np.multiply(first_row, base, out=keys, dtype=np.int64)
+        keys += padded[offset:][order]
+        # Sorting is several times as quick as finding the order, so each key carries its position where it fits.
+        if size * base << bits < 2**64:
+            packed = keys.view(np.uint64)
+            packed <<= np.uint64(bits)
+            keys |= order
+            packed.sort()
+            order = keys.astype(np.int32) & (1 << bits) - 1
+            packed >>= np.uint64(bits)
+        else:
+            moves = np.argsort(keys)
+            order, keys = order[moves], keys[moves]
+        np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+        np.maximum.accumulate(rows * is_new, out=first_row)
+        # A phrase is named by the first row that starts with it, and by its length.
+        at_position[order] = first_row * longest + offset
+        of_this_length = spans.lengths == offset + 1
+        named[of_this_length] = at_position[spans.starts[of_this_length]]
     used = np.zeros(size * longest, bool)
     used[named] = True
-    rows, last = np.divmod(np.flatnonzero(used).astype(np.int32), longest)
-    words = np.lib.stride_tricks.sliding_window_view(padded.astype(">u4"), longest)[order[rows]]
-    words[np.arange(longest) > last[:, None]] = 0
-    return words.view(f"S{4 * longest}").ravel(), used.cumsum(dtype=np.int32)[named] - 1
+    places, last = np.divmod(np.flatnonzero(used).astype(np.int32), longest)
+    del keys, first_row, at_position, rows
+    words = np.lib.stride_tricks.sliding_window_view(padded.astype(">u4"), longest)[order[places]]
+    for offset in range(1, longest):
+        words[last < offset, offset] = 0
+    numbers = used.astype(np.int32)
+    numbers[0] -= 1
+    return words.view(f"S{4 * longest}").ravel(), numbers.cumsum(out=numbers)[named]
 
 
 def pack(first: NDArray[Any], second: NDArray[Any]) -> Indices:
-    return np.asarray(first.astype(np.int64) << 32 | second)
+    pairs = np.left_shift(first, 32, dtype=np.int64)
+    return np.asarray(np.bitwise_or(pairs, second, out=pairs))
 
 
 def unpack(pairs: Indices) -> tuple[Indices, Indices]:
@@ -158,9 +197,11 @@ class Counts:
     counts: Indices
 
 
-def link_up(pairs: Sequence[SentencePair], source: Vocabulary, pivot: Vocabulary) -> Linked:
-    sides = source.encode([pair.source.lower() for pair in pairs]), pivot.encode([pair.pivot.lower() for pair in pairs])
-    return Linked.of(*sides, [pair.links for pair in pairs])
+def link_up(pairs: Sequence[SentencePair], shared: Sequence[Vocabulary] = ()) -> tuple[Linked, Sequence[Vocabulary]]:
+    """Numbered by the `shared` vocabularies of a corpus's two sides, or else by the pairs' own."""
+    own, sides = zip(*(encode(pair[side].lower() for pair in pairs) for side in (0, 1)), strict=True)
+    source, pivot = map(Vocabulary.renumber, shared, own, sides) if shared else sides
+    return Linked.of(source, pivot, [pair.links for pair in pairs]), shared or own
 
 
 def number_pairs(text: Linked, spans: tuple[Spans, Spans], longest: int) -> tuple[Keys, Keys, Indices]:

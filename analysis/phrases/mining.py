@@ -82,7 +82,7 @@ def mine(
             ids = range(writer.first_id + done, writer.first_id + done + len(pairs))
             digests = [sentence_digest(pair.source) for pair in pairs]
             writer.write(schema.parallel_sentences, ids, digests, *zip(*pairs, strict=True))
-            spill.add(count_pairs(link_up(pairs, *staged.vocabularies), options.longest, barred))
+            spill.add(count_pairs(link_up(pairs, staged.vocabularies)[0], options.longest, barred))
             done += len(pairs)
         if not spill.rows:
             raise InputError("The links give no phrase pairs, so there is nothing to add.")

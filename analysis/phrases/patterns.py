@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 from analysis.bleu import Indices
 from analysis.phrases import extraction
 from analysis.phrases.corpora import read_sentences
-from analysis.phrases.extraction import Vocabulary
 from analysis.phrases.parallel_text import SentencePair
 from analysis.phrases.table import PhraseTable
 from crawler.errors import InputError
@@ -54,14 +53,13 @@ class Patterns:
     """p(t2|t1) is the sum over pivot phrases f of p(f|t1) p(t2|f), without the paths that keep the same words."""
 
     def __init__(self, pairs: Sequence[SentencePair], longest: int) -> None:
-        tag_lines = [pair.tags for pair in pairs]
-        self._words, pivots = (Vocabulary.of(pair[side].lower() for pair in pairs) for side in (0, 1))
-        text, self._tags = extraction.link_up(pairs, self._words, pivots), Vocabulary.of(tag_lines)
+        text, (self._words, _) = extraction.link_up(pairs)
+        vocabulary, tags = extraction.encode(pair.tags for pair in pairs)
         spans = extraction.consistent_spans(text, longest)
         self._phrases, _, seen = extraction.number_pairs(text, spans, longest)
-        keys, self._pattern = extraction.number_phrases(self._tags.encode(tag_lines), spans[0], longest)
+        keys, self._pattern = extraction.number_phrases(tags, spans[0], longest)
         self._phrase, self._pivot = extraction.unpack(seen)
-        self._names = self._tags.texts(keys)
+        self._names = vocabulary.texts(keys)
         self._pivot_totals, self._pattern_totals = np.bincount(self._pivot), np.bincount(self._pattern)
 
     def commonest(self) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from analysis.bleu import Indices, Scores
 from analysis.phrases import extraction
 from analysis.phrases.alignment import with_links
-from analysis.phrases.extraction import Positions, Spans, Vocabulary
+from analysis.phrases.extraction import Positions, Spans
 from analysis.phrases.mining import SHARD_SIZE
 from analysis.phrases.parallel_text import SentencePair
 from analysis.smt.tables import Entry, escape
@@ -31,8 +31,7 @@ def take_pairs(pairs: Iterable[SentencePair], longest: int) -> list[SentencePair
 
 def train_table(pairs: list[SentencePair], longest: int, aligned: bool = False) -> Iterator[Entry]:
     """In Moses' order: p(source|target), its lexical weight, p(target|source), and its lexical weight."""
-    vocabularies = [Vocabulary.of(pair[side].lower() for pair in pairs) for side in (0, 1)]
-    text = extraction.link_up(pairs if aligned else with_links(pairs), *vocabularies)
+    text, vocabularies = extraction.link_up(pairs if aligned else with_links(pairs))
     spans = extraction.consistent_spans(text, longest)
     sources, targets, seen = extraction.number_pairs(text, spans, longest)
     distinct, places, counts = np.unique(seen, return_inverse=True, return_counts=True)
