@@ -28,7 +28,6 @@ class MinedCorpus:
     language: str
     pivot: str
     longest: int
-    tokenised: bool
     sentence_pairs: int
     phrase_pairs: int
 

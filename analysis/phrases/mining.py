@@ -72,7 +72,7 @@ def mine(
         for known in list_mined(store.open(create=True), staged.digest):
             if known.longest == options.longest or not options.replaces:
                 return known, False
-        facts = {"language": text.language, "pivot": text.pivot, "tokenised": text.tokenised}
+        facts = {"language": text.language, "pivot": text.pivot}
         writer, spill = CorpusWriter(store, staged.digest, **facts, longest=options.longest), Spill(Path(folder))
         barred = [number for token in options.barred if (number := staged.vocabularies[0].numbers.get(token))]
         done = 0

@@ -47,8 +47,8 @@ class ParallelText:
         texts = iter(self.texts)
         first = list(islice(texts, _LINES_SEARCHED_FOR_TAGS))
         tagged = [_is_tagged(pair[side] for pair in first) for side in (0, 1)]
-        self.tokenised = self.tokenised or tagged[0] or self.links is not None
-        as_given = [self.tokenised, tagged[1] or self.links is not None or (self.tokenised and not tagged[0])]
+        spaced = self.tokenised or self.links is not None
+        as_given = [spaced or tagged[0], tagged[1] or self.links is not None or (spaced and not tagged[0])]
         cut_source, cut_pivot = (
             _as_given if given else Tokeniser(language)
             for given, language in zip(as_given, (self.language, self.pivot), strict=True)

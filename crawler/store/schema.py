@@ -258,7 +258,6 @@ parallel_corpora = Table(
     _required("language", Text),
     _required("pivot", Text),
     _required("longest", Integer),
-    _required("tokenised", Boolean),
     _required("sentence_pairs", BigInteger),
     _required("phrase_pairs", BigInteger),
     _required("digest", Text),

@@ -34,7 +34,6 @@ def upgrade() -> None:
         sa.Column("id", ROW_ID, nullable=False),
         *(sa.Column(name, sa.Text(), nullable=False) for name in ("name", "language", "pivot")),
         sa.Column("longest", sa.Integer(), nullable=False),
-        sa.Column("tokenised", sa.Boolean(), nullable=False),
         *(sa.Column(name, sa.BigInteger(), nullable=False) for name in ("sentence_pairs", "phrase_pairs")),
         *(sa.Column(name, sa.Text(), nullable=False) for name in ("digest", "state", "machine", "process")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_parallel_corpora")),

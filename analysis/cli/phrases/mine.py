@@ -82,7 +82,7 @@ def mine(
 
 
 def _row(corpus: "MinedCorpus") -> dict[str, Any]:
-    return {key: value for key, value in asdict(corpus).items() if key not in ("id", "tokenised")}
+    return {key: value for key, value in asdict(corpus).items() if key != "id"}
 
 
 def list_corpora(db: o.Db = o.DEFAULT_DB, as_json: o.AsJson = False) -> None:
