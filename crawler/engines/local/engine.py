@@ -24,6 +24,9 @@ from crawler.sentences import has_letters, rejoin, split_sentences
 _RUNTIME = "ctranslate2-int8"
 # Models are trained on single sentences, and drop the end of longer inputs.
 _LONGEST_SENTENCE = 400
+# A request makes one batch of about 2,700 tokens. Each decoding step reads all the weights, so fewer waste time;
+# more only take memory.
+_REQUEST_SIZE, _SIZE_OF_A_PROMPT = 10_000, 20
 
 
 def _locate(model: str, info: ValidationInfo) -> str:
@@ -61,7 +64,7 @@ class LocalEngine(Engine):
         self.name, self.kind, self._local = name, settings.kind, settings
         self._replicas = settings.threads or usable_cores()
         # One batch more than there are replicas, so that none idles while a reply is stored.
-        self.limits = Limits(96, 8_000, longest_text=8_000, concurrency=self._replicas + 1)
+        self.limits = Limits(256, _REQUEST_SIZE, longest_text=4_000, concurrency=self._replicas + 1)
         self._threads = ThreadPoolExecutor(self.limits.concurrency, thread_name_prefix=name)
         self._refused: set[Pair] = set()
 
@@ -81,6 +84,9 @@ class LocalEngine(Engine):
 
     def supports(self, pair: Pair) -> bool:
         return self.model_for(pair) is not None and pair not in self._refused
+
+    def size(self, text: str) -> int:
+        return len(text) + _SIZE_OF_A_PROMPT
 
     def readiness(self) -> str:
         return "ready" if find_spec("ctranslate2") else 'needs: pip install ".[local]"'

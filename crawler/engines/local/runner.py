@@ -12,7 +12,7 @@ from crawler.records import Failure, Outcome
 
 LONGEST_INPUT_TOKENS = 500
 # Bounds the attention caches, which are most of the memory beyond the weights.
-_TOKENS_PER_BATCH = 2048
+_TOKENS_PER_BATCH = 4096
 # Enough for a pivot's two directions and one more engine.
 _MODELS_IN_MEMORY = 3
 _loading = Lock()
