@@ -141,6 +141,12 @@ def test_embeddings_match_transformers(model):
     assert (ours * torch.nn.functional.normalize(sums).numpy()).sum(axis=1).min() > 0.995
 
 
+def test_a_vector_does_not_depend_on_the_texts_beside_it():
+    texts = [f"{verb} my {noun}" for verb in ("cancel", "find", "freeze") for noun in ("card", "order", "account")]
+    encoder = Encoder(ENGLISH)
+    assert (encoder.encode(texts)[4] == encoder.encode(texts[4:5])[0]).all()
+
+
 @given(st.text(st.characters(max_codepoint=127)))
 def test_plain_ascii_has_the_words_that_any_text_would(text):
     assert [*words(text), "é"] == words(f"{text} é")

@@ -25,6 +25,8 @@ _KNOWN_LANGUAGES = (
     "ro ru sk sl sq sr sv th tr uk ur vi zh"
 )
 _RUNTIME = "onnx-int8"
+# Raise it with any change to the graph. Stored vectors stay in use, since they approximate the same model.
+_GRAPH_VERSION = 2
 _LONGEST_WINDOW = 128
 _TOKENS_PER_BATCH = 256
 
@@ -53,7 +55,7 @@ class Encoder:
 
     def fetch(self) -> Path:
         advice = "Check the connection, or name a folder with --embedding-model."
-        return ensure_converted(self.model, _RUNTIME, _convert, advice)
+        return ensure_converted(self.model, f"{_RUNTIME}-{_GRAPH_VERSION}", _convert, advice)
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -71,7 +73,8 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         # A batch to each core beats spreading each batch over them all.
         options.intra_op_num_threads, options.log_severity_level = 1, 3
-        return onnxruntime.InferenceSession(self.fetch() / "model.onnx", options, ["CPUExecutionProvider"])
+        path, slower_fused = self.fetch() / "model.onnx", ["SkipLayerNormFusion"]
+        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=slower_fused)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A long text is read in windows, so that its end counts as much as its start."""

@@ -5,6 +5,7 @@ so there is no padding to mask.
 """
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
+from scipy.linalg import hadamard
 
 # The names of a layer's query, key, value, attention output and attention norm.
 _BERT = ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm")
 _ATTENTION = {"bert": _BERT, "xlm-roberta": _BERT, "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm")}
-_BLOCK = 128
+_ONE, _ZERO_POINT = np.array(1, np.float32), np.array(128, np.uint8)
+_ROTATED_TOGETHER = 32
 _MICROSOFT = "com.microsoft"
 
 
@@ -42,24 +45,30 @@ class _Builder:
     def weight(self, name: str) -> NDArray[np.float32]:
         return np.asarray(self.weights[name], np.float32)
 
-    def dense(self, value: str, name: str) -> str:
-        """With 8-bit weights, scaled in blocks."""
-        weight = self.weight(f"{name}.weight")
-        outputs, inputs = weight.shape
-        blocks = np.pad(weight, ((0, 0), (0, -inputs % _BLOCK))).reshape(outputs, -1, _BLOCK)
-        scales = np.maximum(np.abs(blocks).max(axis=2), 1e-12) / 127
-        quantised = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
-        bias = self.weight(f"{name}.bias")
-        return self.add("MatMulNBits", value, quantised, scales, "", "", bias, domain=_MICROSOFT, **shape)
+    def dense(self, value: str, *names: str) -> list[str]:
+        """Layers that share an input, in 8 bits. Each token has a step of its own, so its neighbours change nothing."""
+        weights = [self.weight(f"{name}.weight").T for name in names]
+        # A few features are far larger than the rest. Rotating spreads them out, and the weights rotate back.
+        block = math.gcd(len(weights[0]), _ROTATED_TOGETHER)
+        rotation = (hadamard(block) / block**0.5).astype(np.float32)
+        rotated = self.add("MatMul", self.add("Reshape", value, np.array([-1, block])), rotation)
+        value = self.add("Reshape", rotated, self.add("Shape", value))
+        step = self.add("Mul", self.add("ReduceMax", self.add("Abs", value), axes=[-1]), np.array(1 / 127, np.float32))
+        value = self.add("QuantizeLinear", self.add("Div", value, step), _ONE, _ZERO_POINT)
+        outputs = []
+        for name, weight in zip(names, weights, strict=True):
+            weight = (rotation @ weight.reshape(-1, block, weight.shape[1])).reshape(weight.shape)
+            # Older processors add neighbouring products in 16 bits, so two neighbours must fit in a byte together.
+            steps = np.abs(np.vstack([weight, weight[:-1:2] + weight[1::2]])).max(axis=0, initial=1e-12) / 127
+            operands = value, np.rint(weight / steps).astype(np.int8), _ONE, steps, _ZERO_POINT
+            product = self.add("MatMulIntegerToFloat", *operands, domain=_MICROSOFT)
+            outputs.append(self.add("Add", self.add("Mul", product, step), self.weight(f"{name}.bias")))
+        return outputs
 
     def norm(self, value: str, skip: str, name: str) -> str:
-        scale, shift, epsilon = (
-            self.weight(f"{name}.weight"),
-            self.weight(f"{name}.bias"),
-            self.config["layer_norm_eps"],
-        )
-        return self.add("SkipLayerNormalization", value, skip, scale, shift, domain=_MICROSOFT, epsilon=epsilon)
+        scale, shift = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
+        epsilon = self.config["layer_norm_eps"]
+        return self.add("LayerNormalization", self.add("Add", value, skip), scale, shift, epsilon=epsilon)
 
     def embed(self) -> str:
         positions = self.weight("embeddings.position_embeddings.weight")
@@ -85,11 +94,11 @@ class _Builder:
     def layer(self, value: str, name: str, bias: list[str]) -> str:
         *projections, output, norm = (f"{name}.attention.{part}" for part in _ATTENTION[self.config["model_type"]])
         heads = self.config["num_attention_heads"]
-        inputs = [self.dense(value, projection) for projection in projections]
+        inputs = self.dense(value, *projections)
         attended = self.add("MultiHeadAttention", *inputs, *bias, domain=_MICROSOFT, num_heads=heads)
-        value = self.norm(self.dense(attended, output), value, norm)
-        hidden = self.add("Gelu", self.dense(value, f"{name}.intermediate.dense"), domain=_MICROSOFT)
-        return self.norm(self.dense(hidden, f"{name}.output.dense"), value, f"{name}.output.LayerNorm")
+        value = self.norm(self.dense(attended, output)[0], value, norm)
+        hidden = self.add("Gelu", *self.dense(value, f"{name}.intermediate.dense"), domain=_MICROSOFT)
+        return self.norm(self.dense(hidden, f"{name}.output.dense")[0], value, f"{name}.output.LayerNorm")
 
 
 def build_graph(folder: Path) -> bytes:
