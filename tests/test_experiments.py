@@ -200,17 +200,16 @@ def test_logistic_regression_equals_scikit_learns(monkeypatch, most_rows, multil
     assert np.vstack(ours) == pytest.approx(np.vstack(expected).T, abs=0.05)
 
 
-@pytest.mark.parametrize("most_rows", [1000, 0])
-def test_the_svms_equal_scikit_learns(monkeypatch, most_rows):
+@pytest.mark.parametrize(("most_rows", "most_support", "tolerance"), [(1000, 1000, 1e-3), (0, 1000, 1e-3), (0, 0, 0.1)])
+def test_the_svms_equal_scikit_learns(monkeypatch, most_rows, most_support, tolerance):
     monkeypatch.setattr(svm, "_MOST_ROWS_IN_A_KERNEL", most_rows)
+    monkeypatch.setattr(svm, "_MOST_SUPPORT", most_support)
     generator = np.random.default_rng(0)
     features = sparse.csr_matrix(generator.random((150, 200)) < 0.04, dtype=float)
     labels, weights = generator.integers(3, size=150), generator.random(150) + 0.5
     theirs = LinearSVC(C=svm.PAPER_C, dual=False, tol=1e-10, max_iter=10**5).fit(features, labels, weights)
     ours = svm.fit_svms(features, np.eye(3, dtype=bool)[labels], weights)
-    assert np.vstack(ours) == pytest.approx(
-        np.vstack([theirs.coef_.T, theirs.intercept_]), abs=1e-3 if most_rows else 0.1
-    )
+    assert np.vstack(ours) == pytest.approx(np.vstack([theirs.coef_.T, theirs.intercept_]), abs=tolerance)
 
 
 def test_an_ignore_list_drops_whole_words_phrases_and_numbers():
