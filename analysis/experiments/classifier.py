@@ -70,7 +70,7 @@ def _ngram_matrix(inputs: Inputs, columns: Sequence[NDArray[np.int64]], idf: Seq
 
 def _seen_columns(inputs: Inputs) -> list[NDArray[np.int64]]:
     # Column 0 is always there, so that texts without a single word still make a matrix.
-    return [np.flatnonzero(np.bincount([0, *np.unique(block.indices)])) for block in inputs.counts]
+    return [np.flatnonzero(np.bincount(np.append(block.indices, 0))) for block in inputs.counts]
 
 
 def fit_svm(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:

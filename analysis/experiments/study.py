@@ -73,10 +73,6 @@ class Study:
         self._inputs: dict[Features, Inputs] = {}
 
     @cached_property
-    def _multilabel(self) -> bool:
-        return self.task.is_multilabel
-
-    @cached_property
     def _forms(self) -> dict[int, str]:
         return {row: plain_form(self.task.data.paraphrases[row]) for row in self._paraphrase}
 
@@ -136,7 +132,7 @@ class Study:
         texts, positions = (list(column) for column in zip(*rows, strict=True))
         truth, weights = self.task.truth[positions], np.array(list(rows.values()))
         if features.name == "words":
-            return fit_svm(inputs[texts], truth, weights, self._multilabel)
+            return fit_svm(inputs[texts], truth, weights, self.task.is_multilabel)
         # The average utterance weighs 1 with its paraphrases, or they would also weaken the regularisation.
         weights *= len(set(positions)) / weights.sum()
         if features.models:
@@ -144,7 +140,7 @@ class Study:
             texts += [self._label_name[label] for label in named]
             truth = np.vstack([truth, np.eye(truth.shape[1], dtype=bool)[named]])
             weights = np.append(weights, np.ones(len(named)))
-        return fit_regression(inputs[texts], truth, weights, self._multilabel)
+        return fit_regression(inputs[texts], truth, weights, self.task.is_multilabel)
 
     def run(self, trials: Sequence[tuple[Condition, Fold]], stage: str = "training") -> list[Truth]:
         """The predictions for each trial's test utterances."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 
 import numpy as np
@@ -40,7 +41,7 @@ class Task:
     test: list[int]
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def is_multilabel(self) -> bool:
         return bool(self.truth[self.train].sum(axis=1).max() > 1)
 
