@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, cast
 from crawler.errors import InputError
 
 LARGEST_FILE_BYTES = 512 << 20
+_ADVICE = "Save all of it as UTF-8, or give --encoding if the command has it."
 _LONGEST_LINE = 4 << 20
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # What a Windows spreadsheet saves in, by language. Western European otherwise.
@@ -73,9 +74,7 @@ def read_lines(path: Path, encoding: str | None = None, language: str = "en") ->
             if len(line) == _LONGEST_LINE:
                 raise InputError(f"{path}, line {number:,} is over {_LONGEST_LINE >> 20} MB long, the limit.")
             if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
-                raise InputError(
-                    f"{path}, line {number:,} is not text in {found}. Save it as UTF-8, or use --encoding."
-                )
+                raise InputError(f"{path}, line {number:,} is not text in {found}. {_ADVICE}")
             yield line.rstrip("\r\n").removeprefix("\ufeff")
 
 
@@ -105,9 +104,9 @@ def _decode(data: bytes, path: Path, encoding: str | None, language: str) -> tup
     text = decoded.unicode_markup or ""
     trusted = decoded.original_encoding in (*allowed, decoded.detector.sniffed_encoding)
     if text and (not trusted or decoded.contains_replacement_characters):
-        raise InputError(f"{path} is not text in {' or '.join(allowed)}. Save it as UTF-8, or use --encoding.")
+        raise InputError(f"{path} is not text in {' or '.join(allowed)}. {_ADVICE}")
     if "\0" in text:
-        raise InputError(f"{path} is not text: it holds NUL characters. If it is UTF-16, use --encoding utf-16-le.")
+        raise InputError(f"{path} is not text: it holds NUL characters. It may be in utf-16-le. {_ADVICE}")
     if decoded.original_encoding in ("cp1250", "cp1252") and not encoding and _UTF8_LETTER.search(data):
-        raise InputError(f"{path} mixes UTF-8 with another encoding. Save all of it as UTF-8, or use --encoding.")
+        raise InputError(f"{path} mixes UTF-8 with another encoding. {_ADVICE}")
     return text, decoded.original_encoding or allowed[0]
