@@ -17,6 +17,8 @@ from crawler.store.database import Store
 from crawler.store.schema import MINED, parallel_corpora, parallel_sentences
 
 _WRITING, _FINISHED, _DROPPED = "writing", "finished", "dropped"
+# An id's bits above these are its corpus's id.
+CORPUS_SHIFT = 32
 _PER_COMMIT = 200_000
 _own = parallel_corpora.c
 
@@ -38,7 +40,7 @@ class MinedCorpus:
 
 def id_range(corpus_id: int) -> range:
     """A corpus numbers its own sentences and phrases within this."""
-    return range(corpus_id << 32, (corpus_id + 1) << 32)
+    return range(corpus_id << CORPUS_SHIFT, (corpus_id + 1) << CORPUS_SHIFT)
 
 
 def _finished(connection: Connection, *conditions: ColumnElement[bool]) -> list[MinedCorpus]:
@@ -113,8 +115,8 @@ class CorpusWriter:
                     _drop(connection, _own.id == row.id)
             own = {"digest": digest, "state": _WRITING, "machine": machine_name(), "process": process_name()}
             added = parallel_corpora.insert().values(**facts, **own, name="", sentence_pairs=0, phrase_pairs=0)
-            self._id = connection.execute(added.returning(_own.id)).scalar_one()
-        self.first_id = id_range(self._id).start
+            self.corpus_id = connection.execute(added.returning(_own.id)).scalar_one()
+        self.first_id = id_range(self.corpus_id).start
         _clear_dropped(store)
 
     def write(self, table: Table, *columns: Sequence[Any]) -> None:
@@ -127,21 +129,21 @@ class CorpusWriter:
         """Under `name`, in place of its holder or else with a number added."""
         with self._store.writing() as connection:
             self._check(connection)
-            _drop(connection, (_own.digest == self._digest) & (_own.id != self._id))
+            _drop(connection, (_own.digest == self._digest) & (_own.id != self.corpus_id))
             if replaces:
                 _drop(connection, _own.name == name)
             taken = {each.name for each in _finished(connection)}
             free = next(each for n in count(1) if (each := name if n == 1 else f"{name}-{n}") not in taken)
             totals = {"sentence_pairs": sentence_pairs, "phrase_pairs": phrase_pairs}
             connection.execute(
-                update(parallel_corpora).filter_by(id=self._id).values(name=free, state=_FINISHED, **totals)
+                update(parallel_corpora).filter_by(id=self.corpus_id).values(name=free, state=_FINISHED, **totals)
             )
-            [corpus] = _finished(connection, _own.id == self._id)
+            [corpus] = _finished(connection, _own.id == self.corpus_id)
         _clear_dropped(self._store)
         return corpus
 
     def _check(self, connection: Connection) -> None:
-        if connection.scalar(select(_own.state).filter_by(id=self._id)) != _WRITING:
+        if connection.scalar(select(_own.state).filter_by(id=self.corpus_id)) != _WRITING:
             raise ParapivotError("Another process has taken over mining this corpus.")
 
 

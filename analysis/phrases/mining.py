@@ -99,7 +99,7 @@ def _store_counts(
         next_id = writer.first_id
         for keys, totals in spill.phrases(side):
             on_progress("rows stored", stored, spill.rows)
-            owner = [[writer.first_id >> 32] * len(keys)] if table is schema.phrases else []
+            owner = [[writer.corpus_id] * len(keys)] if table is schema.phrases else []
             ids = range(next_id, next_id + len(keys))
             writer.write(table, ids, *owner, vocabularies[side].texts(keys), totals.tolist())
             next_id, stored = ids.stop, stored + len(keys)

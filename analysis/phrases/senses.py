@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from analysis.phrases.corpora import find_sentences
+from analysis.phrases.corpora import CORPUS_SHIFT, find_sentences
 from analysis.phrases.links import split_links
 from analysis.phrases.parallel_text import SentencePair
 from analysis.phrases.table import PhraseTable, Query
@@ -41,7 +41,7 @@ def narrow(table: PhraseTable, occurrences: Sequence[Occurrence], queries: Mappi
     narrowed = []
     for occurrence, sentence in zip(occurrences, sentences, strict=True):
         query = queries[occurrence.phrase]
-        by_text = {(key >> 32, texts[key]): key for own in query.translations for key in own}
+        by_text = {(key >> CORPUS_SHIFT, texts[key]): key for own in query.translations for key in own}
         aligned = Counter(
             key
             for corpus, found in zip(table.corpora, mined, strict=True)
@@ -54,7 +54,7 @@ def narrow(table: PhraseTable, occurrences: Sequence[Occurrence], queries: Mappi
             for phrase in occurrence.with_neighbours():
                 for own in longer[phrase].translations if phrase in longer else ():
                     for key, count in own.items():
-                        inside = {by_text.get((key >> 32, part)) for part in _parts(texts[key])}
+                        inside = {by_text.get((key >> CORPUS_SHIFT, part)) for part in _parts(texts[key])}
                         if options := sorted(filter(None, inside)):
                             sightings[max(options, key=query.count_of)] += count
         total = sum(sightings.values())

@@ -11,7 +11,7 @@ import numpy as np
 from sqlalchemy import BindParameter, Select, bindparam, select
 
 from analysis.bleu import Indices, Scores
-from analysis.phrases.corpora import MinedCorpus, read_sentences
+from analysis.phrases.corpora import CORPUS_SHIFT, MinedCorpus, read_sentences
 from analysis.phrases.tokens import Tokeniser, normalise
 from crawler.chunks import chunks
 from crawler.store.database import Store
@@ -165,7 +165,7 @@ class _Reached:
         """For each: its pivot phrase's position, the id it ends at, and p(e2|f)."""
         entries = np.frombuffer(b"".join([self._lists[key].data for key in self._weights]), _LIST_ENTRY)
         pivots = np.repeat(np.arange(len(self._weights)), [len(self._lists[key]) for key in self._weights])
-        ends = (np.array(list(self._weights), np.int64) >> 32 << 32)[pivots] + entries["place"]
+        ends = (np.array(list(self._weights), np.int64) >> CORPUS_SHIFT << CORPUS_SHIFT)[pivots] + entries["place"]
         counts = entries["count"].astype(np.float64)
         return pivots, ends, counts / np.bincount(pivots, counts)[pivots]
 
@@ -176,7 +176,7 @@ class _Reached:
         pivots, ends, onward = self._paths()
         ids, groups = np.unique(ends, return_inverse=True)
         parts = np.bincount(groups, np.array(list(self._weights.values()))[pivots] * onward)
-        corpora = [parts[ids >> 32 == corpus] for corpus in {key >> 32 for key in self._weights}]
+        corpora = [parts[ids >> CORPUS_SHIFT == corpus] for corpus in {key >> CORPUS_SHIFT for key in self._weights}]
         # One more than `most`, since the phrase itself is among them.
         floor = max([least, *(np.sort(own)[-most - 1] for own in corpora if most and len(own) > most)])
         return list(ids[parts >= floor / len(corpora) * (1 - 1e-9)].tolist())
