@@ -20,7 +20,7 @@ from crawler.store.requests import list_requests
 from crawler.store.schema import round_trips, routes, utterances
 from crawler.store.texts import fetch_texts
 from crawler.store.utterances import read_utterances
-from crawler.wording import plain_form
+from crawler.wording import plain_form, text_key
 
 # The engines' names in the routes of rewrites: with phrases from other text, and from the corpus itself.
 PHRASES, OWN_PHRASES = "phrases", "own-phrases"
@@ -110,8 +110,8 @@ class Dataset:
 
 
 def form_key(text: str) -> int:
-    """Equal for texts that differ only in case, punctuation and spacing. It holds within one process."""
-    return hash(plain_form(text))
+    """Equal for texts that differ only in case, punctuation and spacing."""
+    return text_key(plain_form(text))
 
 
 def in_parts(rows: Indices, size: int = 20_000) -> Iterator[Indices]:

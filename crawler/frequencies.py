@@ -1,54 +1,53 @@
 """How common a word is in its language."""
 
 import math
-from collections.abc import Iterable
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 
 from crawler.sentences import WRITTEN_WITHOUT_SPACES
-from crawler.wording import words
+from crawler.wording import text_key, words
 
 # The Zipf frequency from which a word is an article, a preposition or the like.
 FUNCTION_WORD = 6.3
 _FEWEST_WORDS_TO_TELL = 20
 # Enough of these settle it, without loading a word list.
-_ENGLISH_MARKERS = frozenset(
-    [
-        "the",
-        "to",
-        "my",
-        "you",
-        "and",
-        "of",
-        "it",
-        "for",
-        "what",
-        "how",
-        "can",
-        "this",
-        "that",
-        "with",
-        "have",
-        "be",
-        "not",
-        "please",
-    ]
-)
+_ENGLISH_MARKERS = "the to my you and of it for what how can this that with have be not please"
+
+
+class WordList:
+    """Kept as sorted hashes, since a dictionary for each of many pivots would take gigabytes. It may be empty."""
+
+    def __init__(self, bands: Sequence[Sequence[str]]) -> None:
+        """Each band's words are rarer than the last's by a hundredth of a Zipf unit, starting from 9."""
+        import numpy as np
+
+        hashes = np.fromiter(map(text_key, chain.from_iterable(bands)), np.int64)
+        of_bands = [math.log10(10 ** (-band / 100)) + 9 for band in range(len(bands))]
+        values = np.repeat(of_bands, list(map(len, bands)) or 0)
+        order = np.argsort(hashes)
+        self._hashes, self._values = array("q", hashes[order].tobytes()), array("d", values[order].tobytes())
+
+    def __bool__(self) -> bool:
+        return bool(self._hashes)
+
+    def zipf(self, word: str) -> float:
+        """3 is once in a million words, and 4 ten times. 0 for a word that is not listed."""
+        return self._find(text_key(word)) or self._find(text_key(word.removesuffix("'s")))
+
+    def _find(self, key: int) -> float:
+        place = bisect_right(self._hashes, key) - 1
+        return self._values[place] if place >= 0 and self._hashes[place] == key else 0
 
 
 @cache
-def word_frequencies(language: str, wordlist: str = "best") -> dict[str, float] | None:
+def word_list(language: str, size: str = "best") -> WordList:
     import wordfreq
 
-    code = language.split("-")[0]
-    if language in WRITTEN_WITHOUT_SPACES or code not in wordfreq.available_languages():
-        return None
-    return dict(wordfreq.get_frequency_dict(code, wordlist))
-
-
-def zipf(word: str, frequencies: dict[str, float]) -> float:
-    """3 is once in a million words, and 4 ten times. 0 for a word that is not listed."""
-    frequency = frequencies.get(word) or frequencies.get(word.removesuffix("'s"))
-    return math.log10(frequency) + 9 if frequency else 0
+    path = wordfreq.available_languages(size).get(language.split("-")[0])
+    return WordList(wordfreq.read_cBpack(path) if path and language not in WRITTEN_WITHOUT_SPACES else [])
 
 
 def looks_foreign(texts: Iterable[str]) -> bool:
@@ -58,13 +57,12 @@ def looks_foreign(texts: Iterable[str]) -> bool:
         return False
     if 2 * sum(word[0] >= "\u0370" for word in found) > len(found):
         return True
-    if 8 * sum(word in _ENGLISH_MARKERS for word in found) > len(found):
+    if 8 * sum(map(found.count, _ENGLISH_MARKERS.split())) > len(found):
         return False
     from wordfreq import available_languages
 
     def commonness(language: str) -> float:
-        frequencies = word_frequencies(language, "small") or {}
-        return sum(zipf(word, frequencies) for word in found) / len(found)
+        return sum(map(word_list(language, "small").zipf, found)) / len(found)
 
     english = commonness("en")
     return english < 4 and any(commonness(other) > english + 1 for other in available_languages("small"))

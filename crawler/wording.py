@@ -20,6 +20,11 @@ def plain_form(text: str) -> str:
     return "".join(words(text)) or text.strip()
 
 
+def text_key(text: str) -> int:
+    """Stands for a text within one process. As strings, "kp" and "火" would hash alike."""
+    return hash(text.encode())
+
+
 def whole_word(value: str, pattern: str) -> str:
     """`pattern`, which matches `value`, but not inside a longer word. Scripts from Thai on have no spaces to go by."""
     letter = r"[^\W\u0e00-\U0010ffff]"

@@ -1,6 +1,9 @@
 """Checks on one pair of texts, and protecting values on the way. The examples are model-written."""
 
+import math
+
 import pytest
+import wordfreq
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,6 +11,7 @@ from analysis.checks.entities import find_entities
 from analysis.checks.pair import check_wording
 from analysis.meaning.encoder import ENGLISH, MULTILINGUAL, Encoder
 from crawler.formats.markup import parse_markup, render_markup
+from crawler.frequencies import word_list
 from crawler.protection import protect, restore
 from crawler.records import Entity, Utterance
 from crawler.wording import words
@@ -150,3 +154,9 @@ def test_a_vector_does_not_depend_on_the_texts_beside_it():
 @given(st.text(st.characters(max_codepoint=127)))
 def test_plain_ascii_has_the_words_that_any_text_would(text):
     assert [*words(text), "é"] == words(f"{text} é")
+
+
+def test_a_word_list_gives_wordfreqs_frequencies():
+    ours, theirs = word_list("de"), wordfreq.get_frequency_dict("de")
+    assert all(ours.zipf(word) == math.log10(frequency) + 9 for word, frequency in theirs.items())
+    assert ours.zipf("qqzzqq") == word_list("zh").zipf("的") == word_list("yo").zipf("ni") == 0

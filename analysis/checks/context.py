@@ -8,6 +8,7 @@ from analysis.bleu import Indices
 from analysis.dataset import in_parts
 from analysis.judging import Judged, Verdicts
 from analysis.meaning.encoder import Vectors
+from crawler.wording import text_key
 
 # How much less like its label's other examples a paraphrase may be than its source, in cosine.
 MOST_DRIFT = 0.2
@@ -28,7 +29,7 @@ def check_in_context(judged: Judged, train: Sequence[int], test_forms: Collectio
     # The last reason that applies is the one that stays.
     reasons[passing[(claimants[own_forms] > 1) | np.isin(own_forms, original_forms)]] = "nearer_other_label"
     reasons[passing[np.isin(own_claims, original_claims)]] = "duplicate"
-    reasons[passing[np.isin(data.forms[passing], list(map(hash, test_forms)))]] = "equals_test"
+    reasons[passing[np.isin(data.forms[passing], list(map(text_key, test_forms)))]] = "equals_test"
     left = passing[~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0)]
     if judged.embedder and len(classes) > 2 and len(left):
         _check_against_labels(judged, class_of - 1, left, reasons)

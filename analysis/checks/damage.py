@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 
-from crawler.frequencies import word_frequencies, zipf
+from crawler.frequencies import word_list
 from crawler.sentences import WRITTEN_WITHOUT_SPACES, has_letters, split_sentences
 from crawler.wording import words
 
@@ -71,7 +71,7 @@ def has_debris(source: str, paraphrase: str) -> bool:
 
 
 def can_check_vocabulary(language: str) -> bool:
-    return word_frequencies(language) is not None
+    return bool(word_list(language))
 
 
 def _spellings(text: str) -> set[str]:
@@ -84,14 +84,14 @@ def _scripts(text: str) -> set[str]:
 
 def has_pivot_words(source: str, paraphrase: str, language: str, pivot: str, pivot_text: str) -> bool:
     """A new word that is far commoner in the pivot, or that is rare and came straight from the pivot text."""
-    own = word_frequencies(language)
-    if own is None:
+    own = word_list(language)
+    if not own:
         return False
     if not paraphrase.isascii() and _scripts(paraphrase) - _scripts(source):
         return True
     for word in _spellings(paraphrase) - _spellings(source):
-        if (usual := zipf(word, own)) < _COMMON:
-            if zipf(word, word_frequencies(pivot) or {}) - usual >= _TELLING_GAP:
+        if (usual := own.zipf(word)) < _COMMON:
+            if word_list(pivot).zipf(word) - usual >= _TELLING_GAP:
                 return True
             if usual < _RARE and word in _spellings(pivot_text):
                 return True
@@ -100,5 +100,4 @@ def has_pivot_words(source: str, paraphrase: str, language: str, pivot: str, piv
 
 def has_invented_words(source: str, paraphrase: str, language: str) -> bool:
     """Only in English: other languages coin compounds and inflections that no list has."""
-    own = word_frequencies(language) if language == "en" else None
-    return own is not None and any(not zipf(word, own) for word in _spellings(paraphrase) - _spellings(source))
+    return language == "en" and not all(map(word_list(language).zipf, _spellings(paraphrase) - _spellings(source)))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _DECIMAL_POINT = {"en", "zh", "ja", "ko", "he", "hi", "th", "ar", "ms", "fil"}
 _SMALL = (
@@ -54,6 +55,13 @@ def _to_digits(match: re.Match[str]) -> str:
     return ";".join(map(str, [*numbers, total + part]))
 
 
+# One utterance is compared with each of its paraphrases in turn.
+@lru_cache(maxsize=64)
+def _units(text: str) -> set[int | None]:
+    return {match.lastindex for match in _UNIT.finditer(text)}
+
+
+@lru_cache(maxsize=64)
 def _numbers(text: str, language: str, spelt_one: bool) -> list[str]:
     if language == "en":
         text = re.sub(r"(?<![\w.])(\d+)k\b", r"\g<1>000", text)
@@ -68,7 +76,6 @@ def _numbers(text: str, language: str, spelt_one: bool) -> list[str]:
 def same_numbers(source: str, paraphrase: str, language: str) -> bool:
     """The same numbers in the same order, in the same currencies."""
     first, second = (unicodedata.normalize("NFKC", text).lower() for text in (source, paraphrase))
-    units = [{match.lastindex for match in _UNIT.finditer(text)} for text in (first, second)]
-    return units[0] == units[1] and any(
+    return _units(first) == _units(second) and any(
         _numbers(first, language, spelt_one) == _numbers(second, language, spelt_one) for spelt_one in (False, True)
     )

@@ -1,7 +1,7 @@
 """English words that embeddings place close together though each rules out the other."""
 
 import re
-from itertools import permutations
+from itertools import permutations, product
 
 from crawler.wording import words
 
@@ -13,7 +13,8 @@ _GROUPS = (
     "failed:completed failed:succeeded failed:successful minute:hour:day:week:month:year "
     "minutes:hours:days:weeks:months:years monday:tuesday:wednesday:thursday:friday:saturday:sunday"
 )
-_OPPOSITES = [pair for group in _GROUPS.split() for pair in permutations(group.split(":"), 2)]
+_OPPOSITES = {pair for group in _GROUPS.split() for pair in permutations(group.split(":"), 2)}
+_OPPOSED = {word for word, _ in _OPPOSITES}
 
 
 def _ends(text: list[str], preposition: str) -> set[str]:
@@ -24,9 +25,9 @@ def says_the_opposite(source: str, paraphrase: str) -> bool:
     """A word gave way to its opposite, or "from" and "to" changed places."""
     before, after = (words(re.sub(r"(?i)(?<=\d)(?=[ap]m\b)", " ", text)) for text in (source, paraphrase))
     lost, gained = set(before) - set(after), set(after) - set(before)
-    if any(word in lost and opposite in gained for word, opposite in _OPPOSITES):
+    if not _OPPOSITES.isdisjoint(product(lost & _OPPOSED, gained & _OPPOSED)):
         return True
-    return any(
+    return "from" in before + after and any(
         (_ends(before, one) - _ends(before, other)) & (_ends(after, other) - _ends(after, one))
         for one, other in (("from", "to"), ("to", "from"))
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from analysis.bleu import Scores
 from analysis.meaning.encoder import Encoder, default_model
 from analysis.phrases.table import Candidate
 from analysis.phrases.tokens import join_tokens
-from crawler.frequencies import FUNCTION_WORD, word_frequencies, zipf
+from crawler.frequencies import FUNCTION_WORD, word_list
 from crawler.sentences import has_letters
 
 # A logistic model of the features below, fitted by `python -m benchmarks.phrase_quality fit`.
@@ -26,7 +27,8 @@ class Scorer:
         model = model or default_model(language)
         self.encoder = Encoder(model) if model and meaning else None
         self.identity = self.encoder and self.encoder.identity
-        self._frequencies = word_frequencies(language, "small")
+        self._words = word_list(language, "small")
+        self._commonness = cache(self._work_out_commonness)
 
     def score(self, candidates: Sequence[Candidate]) -> Scores:
         if not candidates:
@@ -64,10 +66,10 @@ class Scorer:
     def is_function_word(self, token: str) -> bool:
         return self._commonness(token) >= FUNCTION_WORD
 
-    def _commonness(self, token: str) -> float:
+    def _work_out_commonness(self, token: str) -> float:
         if not has_letters(token) or "'" in token:
             return FUNCTION_WORD
-        return max(zipf(token, self._frequencies), _RARE_WORD) if self._frequencies else _UNKNOWN
+        return max(self._words.zipf(token), _RARE_WORD) if self._words else _UNKNOWN
 
     def unlike_ends(self, candidate: Candidate) -> int:
         """At how many of its ends only one of the two has a function word."""

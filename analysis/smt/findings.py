@@ -16,7 +16,7 @@ from analysis.report.plots import Draw, render
 from analysis.smt.experiment import BASELINE, Bitext, Outcome
 from analysis.smt.tuning import statistics
 from crawler.formats.registry import replacing
-from crawler.frequencies import FUNCTION_WORD, word_frequencies, zipf
+from crawler.frequencies import FUNCTION_WORD, word_list
 from crawler.sentences import has_letters
 
 Row = dict[str, Any]
@@ -67,10 +67,10 @@ def _newly_translated(outcome: Outcome) -> Iterator[tuple[int, str, str]]:
 
 def _in_reference(outcome: Outcome, references: Sequence[str], language: str) -> Row:
     """A translation counts if it has a content word, and the reference has each of those. "the" is in any."""
-    tokenise, frequencies, hits = Tokeniser(language), word_frequencies(language, "small") or {}, []
+    tokenise, zipf, hits = Tokeniser(language), word_list(language, "small").zipf, []
     for position, source, target in _newly_translated(outcome):
         if " " not in source:
-            content = {word for word in target.split() if has_letters(word) and zipf(word, frequencies) < FUNCTION_WORD}
+            content = {word for word in target.split() if has_letters(word) and zipf(word) < FUNCTION_WORD}
             hits.append(bool(content) and content.issubset(tokenise(references[position]).lower().split()))
     return {"new_words": len(hits), "in_reference": sum(hits) / len(hits) if hits else None}
 
