@@ -14,7 +14,9 @@ from analysis.experiments.features import Sparse
 Matrix = NDArray[np.float64]
 PAPER_C = 100
 _MOST_ROWS_IN_A_KERNEL = 5000
-_MOST_STEPS, _MOST_SUPPORT = 200, 2500
+_MOST_STEPS = 100
+# Without a kernel, the library is the quicker past this many support vectors.
+_MOST_SUPPORT = 1200
 _FIRST_GUESSES = 48
 # At that C the library often stops at its limit of steps. Going on takes five times as long and hardly moves F1.
 warnings.filterwarnings("ignore", "Liblinear failed to converge")
@@ -38,7 +40,7 @@ def fit_svms(features: Sparse, targets: NDArray[np.bool_], weights: NDArray[Any]
 class _Problem:
     """With a squared hinge, knowing the support vectors leaves a linear system, so guess them and correct the guess.
 
-    A label has few of them, however many rows there are, so the systems stay small.
+    Among many labels each has few of them, so the systems stay small.
     """
 
     def __init__(self, features: Sparse, weights: NDArray[Any]) -> None:
@@ -53,10 +55,12 @@ class _Problem:
         is_support = np.zeros(len(signs), bool)
         for side in (np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)):
             is_support[side[:: math.ceil(len(side) / _FIRST_GUESSES)]] = True
+        tried = set[bytes]()
         for _ in range(_MOST_STEPS):
             support = np.flatnonzero(is_support)
-            if len(support) > _MOST_SUPPORT:
+            if support.tobytes() in tried or (self._kernel is None and len(support) > _MOST_SUPPORT):
                 break
+            tried.add(support.tobytes())
             _, solution, failed = dposv(self._system(support).T, signs[support], overwrite_a=True)
             if failed:
                 break
