@@ -252,3 +252,25 @@ def test_run_touches_only_its_own_corpus_and_routes(project):
     assert [row["pivot"] for row in result["rows"]] == ["de"]
     assert "google:fr" not in (project.folder / "mine/augmented.csv").read_text()
     assert ("en", "de", "another corpus") not in google.hops()
+
+
+@pytest.mark.parametrize("name", ["o.csv", "o.xlsx", "o.jsonl"])
+@pytest.mark.parametrize("header", ["text,label,Source", "text,label,sources", "Source,label,note", "text,route,note"])
+def test_columns_named_like_an_exports_own_do_not_turn_paraphrases_into_originals(project, header, name):
+    text, label, _ = header.split(",")
+    (project.folder / "trips.csv").write_text(f"{header}\n{LOST},lost,web\n")
+    project("import", "trips.csv", "--text-column", text, "--label-column", label)
+    (project.folder / "more.csv").write_text(
+        f"utterance,label,forward_engine,pivot,back_engine,paraphrase\n{LOST},lost,a,es,a,My card has been lost\n"
+    )
+    project("import-paraphrases", "more.csv", "--corpus", "trips")
+    assert project.json("export", name)["kept"] == 1
+    reading = read_file(project.folder / name, ReadOptions(text_column="text" if name == "o.jsonl" else text))
+    assert [(each.text, each.labels) for each in reading.utterances] == [(LOST, ("lost",))]
+
+
+def test_a_negative_number_with_a_decimal_comma_is_not_escaped(project):
+    (project.folder / "in.csv").write_text(f"text;label;amount\n{LOST};lost;-1,5\n")
+    project("import", "in.csv")
+    project("export", "out.csv")
+    assert ";lost;-1,5;" in (project.folder / "out.csv").read_text()

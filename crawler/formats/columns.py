@@ -141,12 +141,13 @@ def _holds_splits(records: list[tuple[str, dict[str, Any]]], column: str) -> boo
 
 def _originals(reading: Reading, table: Table, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """A user's own `source` column, saying "web" or "phone", marks nothing."""
-    sources = columns_named(table.columns, ["source"])
-    is_marked = sources and sources[0] != text and columns_named(table.columns, ["weight", "route"])
+    sources = [name for name in columns_named(table.columns, ["source"]) if name != text]
+    is_marked = sources and columns_named(table.columns, ["weight", "route"])
     if not (is_marked and reading.options.skip_generated):
         yield from table.records
         return
-    records, source = list(table.records), sources[0]
+    # An export keeps the input's `Source` or `sources`, and puts its own after them.
+    records, source = list(table.records), "source" if "source" in sources else sources[-1]
     unmarked = {as_text(record.get(text)) for _, record in records if not record.get(source)}
     for place, record in records:
         origin = as_text(record.get(source))
@@ -174,7 +175,7 @@ def export_grid(export: Export) -> Iterator[list[str | float]]:
         "split": any(each.split == "test" for each in originals) and "split",
         "entities": not inline and "entities",
     }
-    own = {role: "text" if role == "text" and name in EXPORT_COLUMNS else name for role, name in names.items() if name}
+    own = {role: role if name in EXPORT_COLUMNS else name for role, name in names.items() if name}
     extras = extra_columns(export, tuple(own.values()))
     order = {name: index for index, name in enumerate(layout.get("columns", ()))}
     header = sorted([*own.values(), *extras.values()], key=lambda name: order.get(name, len(order)))

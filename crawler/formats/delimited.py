@@ -25,7 +25,7 @@ from crawler.formats.table import (
 _SEPARATORS = ",;\t|"
 # An apostrophe in front keeps a spreadsheet from running a cell. One that is there already gets another.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")
+_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 
 
 def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
