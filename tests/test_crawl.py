@@ -217,3 +217,13 @@ def test_json_output_is_one_object(project):
     project.add_texts(sentences(2))
     result = json.loads(project.crawl("google", "de", "--json").stdout)
     assert [(row["done"], row["left"]) for row in result["rows"]] == [(2, 0)]
+
+
+def test_a_finished_crawl_tells_of_earlier_routes_that_are_not(project):
+    project.serve("google")
+    project.add_texts(sentences(3))
+    project("crawl", "--engine", "google", "--pivot", "fr", "--max-cost", 0, code=1)
+    assert (
+        "earlier lack 3 paraphrases" in project("crawl", "--engine", "google", "--pivot", "de", "--max-cost", 1).stderr
+    )
+    assert "earlier" not in project("crawl", "--max-cost", 1).stderr

@@ -63,5 +63,6 @@ def describe_export(report: "ExportReport", path: Path, per_utterance: int) -> N
     for what, count in report.altered.items():
         say(f"{what[0].upper()}{what[1:]}: {count:,}.")
     if report.short:
-        say(f"Fewer than {per_utterance} paraphrases: {plural(report.short, 'utterance')}, {report.bare:,} with none.")
+        short = plural(report.short, "utterance")
+        say(f"Fewer than {per_utterance} paraphrases kept: {short}, {report.bare:,} with none.")
     say(f"Wrote {plural(report.originals, 'original')} and {plural(report.kept, 'paraphrase')} to {path}")

@@ -58,7 +58,10 @@ class Task:
 def make_task(data: Dataset, scope: Scope) -> Task:
     known = {label for each in data.utterances for label in each.labels}
     if not known:
-        raise TooLittleData(f"The corpus {data.corpus.name} has no labels, so there is nothing to classify.")
+        raise TooLittleData(
+            f"The corpus {data.corpus.name} has no labels, so there is nothing to classify. "
+            "If its file has some, name their column with --label-column."
+        )
     if unknown := sorted({*scope.excluded, *scope.unscored} - known):
         raise InputError(f"There is no label {', '.join(unknown)}. The labels are: {', '.join(sorted(known))}.")
     own = [[label for label in each.labels if label not in scope.excluded] for each in data.utterances]
@@ -95,7 +98,7 @@ def make_task(data: Dataset, scope: Scope) -> Task:
     if rare := sum(counts[label] < 3 for label in labels):
         notes.append(f"Labels with under three training examples, whose F1 says little: {rare:,}.")
     if len(data) and (bare := len(set(train) - set(data.utterance.tolist()))):
-        notes.append(f"Training utterances with no paraphrase at all: {bare:,}.")
+        notes.append(f"Training utterances with no paraphrase, even before the checks: {bare:,}.")
     return Task(data, scope, labels, truth, [plain_form(each.text) for each in data.utterances], train, test, notes)
 
 

@@ -44,6 +44,7 @@ def crawl(
     from crawler.routing import Choice
     from crawler.store.corpora import choose_corpus
     from crawler.store.database import Store
+    from crawler.store.progress import measure_progress
     from crawler.store.requests import Order, forget_requests, list_requests
 
     choice = Choice(o.listed(engine), o.listed(pivot), o.listed(route), same_engine, with_test)
@@ -70,7 +71,13 @@ def crawl(
         if dry_run:
             return _show_plan(plan_crawl(store, registry, orders, retry_failed), as_json)
         summary = carry_out(store, registry, orders, max_cost, retry_failed)
+        crawled = {(each.request.corpus.id, each.request.route) for each in summary.progress}
+        with store.reading() as connection:
+            others = [each for each in list_requests(connection, None) if (each.corpus.id, each.route) not in crawled]
+            left_elsewhere = sum(each.left for each in measure_progress(connection, others))
     unfinished = conclude(summary)
+    if left_elsewhere:
+        say(f"Routes asked for earlier lack {plural(left_elsewhere, 'paraphrase')}. A bare `crawl` goes on with all.")
     if as_json:
         print_json(
             map(progress_row, summary.progress),
