@@ -24,9 +24,8 @@ from crawler.sentences import has_letters, rejoin, split_sentences
 _RUNTIME = "ctranslate2-int8"
 # Models are trained on single sentences, and drop the end of longer inputs.
 _LONGEST_SENTENCE = 400
-# A request makes one batch of about 2,700 tokens. Each decoding step reads all the weights, so fewer waste time;
-# more only take memory.
-_REQUEST_SIZE, _SIZE_OF_A_PROMPT = 10_000, 20
+# A request makes about three batches. Fewer sentences sort worse by length, and more take long to store.
+_REQUEST_SIZE, _SIZE_OF_A_PROMPT = 26_000, 20
 
 
 def _locate(model: str, info: ValidationInfo) -> str:
@@ -63,8 +62,8 @@ class LocalEngine(Engine):
     def __init__(self, name: str, settings: LocalSettings) -> None:
         self.name, self.kind, self._local = name, settings.kind, settings
         self._replicas = settings.threads or usable_cores()
-        # One batch more than there are replicas, so that none idles while a reply is stored.
-        self.limits = Limits(256, _REQUEST_SIZE, longest_text=4_000, concurrency=self._replicas + 1)
+        # One request more than there are replicas, so that none idles while a reply is stored.
+        self.limits = Limits(640, _REQUEST_SIZE, longest_text=4_000, concurrency=self._replicas + 1)
         self._threads = ThreadPoolExecutor(self.limits.concurrency, thread_name_prefix=name)
         self._refused: set[Pair] = set()
 

@@ -12,7 +12,7 @@ from crawler.records import Failure, Outcome
 
 LONGEST_INPUT_TOKENS = 500
 # Bounds the attention caches, which are most of the memory beyond the weights.
-_TOKENS_PER_BATCH = 4096
+_TOKENS_PER_BATCH = 3072
 # Enough for a pivot's two directions and one more engine.
 _MODELS_IN_MEMORY = 3
 _loading = Lock()
@@ -45,7 +45,8 @@ class Runner:
             for sentence, tokens in inputs.items()
             if len(tokens) > LONGEST_INPUT_TOKENS
         }
-        fitting = sorted(inputs.keys() - outcomes.keys(), key=lambda sentence: (len(inputs[sentence]), sentence))
+        # Longest first, so that the batch left part-empty is the one with the fewest decoding steps.
+        fitting = sorted(inputs.keys() - outcomes.keys(), key=lambda sentence: (-len(inputs[sentence]), sentence))
         prompt_length = len(self._tokens.source_prefix(pair))
         prefix = self._tokens.target_prefix(pair)
         pending: list[tuple[str, int, Any]] = []
@@ -76,7 +77,7 @@ class Runner:
 def _batches(by_length: list[str], inputs: dict[str, list[str]], most_tokens: int) -> Iterator[list[str]]:
     batch: list[str] = []
     for sentence in by_length:
-        if batch and (len(batch) + 1) * len(inputs[sentence]) > most_tokens:
+        if batch and (len(batch) + 1) * len(inputs[batch[0]]) > most_tokens:
             yield batch
             batch = []
         batch.append(sentence)
