@@ -14,7 +14,7 @@ from crawler.wording import text_key, words
 FUNCTION_WORD = 6.3
 _FEWEST_WORDS_TO_TELL = 20
 # Enough of these settle it, without loading a word list.
-_ENGLISH_MARKERS = "the to my you and of it for what how can this that with have be not please"
+_ENGLISH_MARKERS = frozenset(words("the to my you and of it for what how can this that with have be not please"))
 
 
 class WordList:
@@ -57,7 +57,7 @@ def looks_foreign(texts: Iterable[str]) -> bool:
         return False
     if 2 * sum(word[0] >= "\u0370" for word in found) > len(found):
         return True
-    if 8 * sum(map(found.count, _ENGLISH_MARKERS.split())) > len(found):
+    if 8 * sum(word in _ENGLISH_MARKERS for word in found) > len(found):
         return False
     from wordfreq import available_languages
 

@@ -73,7 +73,7 @@ def crawl(
         summary = carry_out(store, registry, orders, max_cost, retry_failed)
         crawled = {(each.request.corpus.id, each.request.route) for each in summary.progress}
         with store.reading() as connection:
-            others = [each for each in list_requests(connection, None) if (each.corpus.id, each.route) not in crawled]
+            others = [each for each in list_requests(connection) if (each.corpus.id, each.route) not in crawled]
             left_elsewhere = sum(each.left for each in measure_progress(connection, others))
     unfinished = conclude(summary)
     if left_elsewhere:
