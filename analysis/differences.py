@@ -3,13 +3,13 @@
 import re
 from difflib import SequenceMatcher
 
-from crawler.wording import plain_form
+from crawler.wording import letters_of
 
 
 def mark_changes(source: str, paraphrase: str) -> list[tuple[str, bool]]:
     """The paraphrase in stretches, each with whether it differs from the source, case and punctuation aside."""
     words = list(re.finditer(r"\S+", paraphrase))
-    before, after = list(map(plain_form, source.split())), [plain_form(word[0]) for word in words]
+    before, after = list(map(letters_of, source.split())), [letters_of(word[0]) for word in words]
     stretches, position = [], 0
     for operation, _, _, first, last in SequenceMatcher(None, before, after).get_opcodes():
         if operation in ("replace", "insert"):

@@ -11,6 +11,7 @@ from sqlalchemy import delete, select
 from analysis.checks.entities import find_entities
 from analysis.judging import Judged
 from analysis.selection import DEFAULT_PER_UTTERANCE, KEPT, Selection, select_paraphrases
+from analysis.targets import Outputs
 from crawler.chunks import chunks
 from crawler.errors import InputError
 from crawler.formats.base import Export, ExportRow
@@ -63,7 +64,7 @@ def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -
 
 
 def export(
-    judged: Judged, selection: Selection, path: Path, per_utterance: int, with_test: bool = False
+    judged: Judged, selection: Selection, path: Path, per_utterance: int, with_test: bool = False, force: bool = False
 ) -> ExportReport:
     data = judged.data
     if not selection.chosen:
@@ -76,7 +77,8 @@ def export(
     with data.store.reading() as connection:
         layouts = [file.layout for file in list_files(connection, data.corpus)]
     job = Export(export_rows(judged, selection, with_test), layouts, originals)
-    write_file(path, job)
+    write_file(path, job, Outputs(data.store, force).approval(data.corpus))
+    selection.leave_out(data, {(row.source, row.utterance.text) for row in job.left_out})
     _record_verdicts(judged, selection)
     return ExportReport(
         len(originals),

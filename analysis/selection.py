@@ -10,6 +10,7 @@ import numpy as np
 
 from analysis.checks.context import check_in_context
 from analysis.checks.damage import units
+from analysis.dataset import Dataset
 from analysis.judging import Judged, Verdicts
 from crawler.chunks import chunks
 
@@ -26,6 +27,16 @@ class Selection:
     chosen: dict[int, list[int]]
     # `kept` or the reason against, by row.
     verdicts: Verdicts
+
+    def leave_out(self, data: Dataset, pairs: Collection[tuple[str | None, str]]) -> None:
+        """Of a source and its paraphrase that a file's format could not hold."""
+        sources = {source for source, _ in pairs}
+        for position, rows in self.chosen.items():
+            if (source := data.utterances[position].text) in sources:
+                for row, text in zip(list(rows), data.read(np.array(rows, np.int64)), strict=True):
+                    if (source, text.strip()) in pairs:
+                        rows.remove(row)
+                        self.verdicts[row] = "unfit_for_format"
 
 
 class _Candidate(NamedTuple):

@@ -1,10 +1,13 @@
 """Files that a command is about to write."""
 
+import hashlib
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 from crawler.errors import InputError
-from crawler.store.corpora import list_files
+from crawler.formats.replacing import Approval
+from crawler.store.corpora import Corpus, add_output, is_output, list_files
 from crawler.store.database import Store
 
 
@@ -23,4 +26,39 @@ def check_target(store: Store, path: Path, force: bool = False, inputs: tuple[Pa
         with store.open().reading() as connection:
             inputs = (*inputs, *(file.path for file in list_files(connection)))
     if not force and any(each.exists() and path.samefile(each) for each in inputs):
-        raise InputError(f"{path} is an input file. Write elsewhere; only `export` has --force.")
+        raise InputError(f"{path} is an input file. Write elsewhere; only `export` takes --force for that.")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Keeps a command from overwriting any file but those that this store wrote, as it wrote them."""
+
+    store: Store
+    force: bool = False
+
+    def check(self, path: Path) -> None:
+        if self.force or not path.is_file() or not path.stat().st_size:
+            return
+        if self.store.exists():
+            with self.store.open().reading() as connection:
+                if is_output(connection, _digest(path)):
+                    return
+        raise InputError(
+            f"{path} has been edited since it was written, or did not come from this store. "
+            "Move it, write elsewhere, or overwrite it with --force."
+        )
+
+    def approval(self, corpus: Corpus) -> Approval:
+        def approve(finished: Path, path: Path) -> None:
+            digest = _digest(finished)
+            if path.is_file() and _digest(path) != digest:
+                self.check(path)
+            with self.store.writing() as connection:
+                add_output(connection, corpus, digest)
+
+        return approve
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

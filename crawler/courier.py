@@ -4,7 +4,6 @@ import asyncio
 import logging
 import math
 import random
-import re
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -15,7 +14,7 @@ from crawler.gate import Gate, Withdrawn
 from crawler.pacing import backoff
 from crawler.packing import Batch, halves
 from crawler.records import Failure, Outcome
-from crawler.sentences import has_letters
+from crawler.replies import Streaks, checked
 from crawler.store.ledger import Booking, OverBudget
 
 log = logging.getLogger("parapivot")
@@ -24,10 +23,8 @@ Save = Callable[[dict[int, Outcome]], Awaitable[None]]
 # A fault earns a batch 3 points if the engine has served others since its last one, and 1 if not:
 # then the engine is more likely at fault than the batch.
 _BLAME_TO_HALVE, _BLAME_TO_FAIL = 6, 12
-_FAILURES_OF_A_BROKEN_PAIR = 30
 # How long an engine may answer nothing but errors before its lane stops.
 PATIENCE_AT_START_SECONDS, PATIENCE_SECONDS = 90.0, 12 * 3600.0
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _WRONG_COUNT = "wrong number of translations"
 
 
@@ -44,12 +41,10 @@ class _Attempt:
 
 class Courier:
     def __init__(self, engine: Engine, gate: Gate, expects_failures: bool) -> None:
-        """`expects_failures` when retrying failed hops, which may well all fail again."""
         self._engine, self._gate, self._pace = engine, gate, gate.pace
         self.retries: Counter[str] = Counter()
         self.answered = asyncio.Event()
-        self._stops_when_broken = engine.hosted and not expects_failures
-        self._failures_in_a_row: Counter[Pair] = Counter()
+        self._streaks = Streaks(engine.name, expects_failures)
 
     async def deliver(self, batch: Batch, pair: Pair, lease_id: int, save: Save) -> None:
         """Returns when every text's outcome is saved, or the rest is left for another run."""
@@ -104,7 +99,7 @@ class Courier:
             if len(reply.outcomes) != len(texts):
                 fault = Fault.BAD_BATCH if len(texts) > 1 else Fault.TRANSIENT
                 return EngineError(fault, _WRONG_COUNT, f"{len(reply.outcomes)} for {len(texts)} texts")
-            outcomes = list(map(_checked, reply.outcomes))
+            outcomes = list(map(checked, texts, reply.outcomes))
             if reply.nanodollars is not None:
                 # Within the slot, so that the next request is not refused for money that this one only reserved.
                 await self._save(attempt, outcomes)
@@ -153,15 +148,9 @@ class Courier:
         attempt.failed_at = time.monotonic()
 
     async def _save(self, attempt: _Attempt, outcomes: list[Outcome]) -> None:
-        """A service that fails every text is stopped before it is paid for them all."""
-        failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
-        in_a_row = self._failures_in_a_row[attempt.pair] + len(failures) if len(failures) == len(outcomes) else 0
-        self._failures_in_a_row[attempt.pair] = in_a_row
-        if self._stops_when_broken and in_a_row >= _FAILURES_OF_A_BROKEN_PAIR:
-            self._gate.close(
-                f"its last {in_a_row} texts from {' to '.join(attempt.pair)} all failed: {failures[-1].cause} "
-                f"({failures[-1].detail}). Put that right, then run the same command with --retry-failed."
-            )
+        outcomes, reason_to_stop = self._streaks.add(attempt.pair, list(attempt.batch.values()), outcomes)
+        if reason_to_stop:
+            self._gate.close(reason_to_stop)
         await attempt.save(dict(zip(attempt.batch, outcomes, strict=True)))
 
     async def _spend_the_rest(self, attempt: _Attempt) -> None:
@@ -169,15 +158,3 @@ class Courier:
             return self._gate.close("the cost ceiling is reached. To go on, raise --max-cost.")
         for half in halves(attempt.batch):
             await self.deliver(half, attempt.pair, attempt.lease_id, attempt.save)
-
-
-def _checked(outcome: Outcome) -> Outcome:
-    if isinstance(outcome, Failure):
-        return outcome
-    if not has_letters(outcome):
-        return Failure("empty", "no words came back")
-    return (
-        Failure("invalid text", "not valid Unicode text")
-        if "\0" in outcome or (not outcome.isascii() and _SURROGATE.search(outcome))
-        else outcome
-    )

@@ -1,12 +1,10 @@
-"""A crawl from start to end: plan it without side effects, then carry it out."""
+"""A crawl from start to end: plan it by reading only, then carry it out."""
 
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
-
-from sqlalchemy import Connection
 
 from crawler.engines.registry import Registry
 from crawler.estimates import Estimate, estimate
@@ -17,7 +15,7 @@ from crawler.routing import connect_engines, possible_orders
 from crawler.store import hops, ledger
 from crawler.store.database import Store
 from crawler.store.progress import FailureCount, Progress, count_failures, measure_progress
-from crawler.store.requests import Order, Request, adopt_identities, keep_orders
+from crawler.store.requests import Order, Request, keep_orders, preview_orders, still_asked
 from crawler.store.writer import Writer
 
 Result = TypeVar("Result")
@@ -58,14 +56,15 @@ class Summary:
 
 
 def plan_crawl(store: Store, registry: Registry, orders: Sequence[Order], retry_failed: bool = False) -> Plan:
-    """Sends nothing and stores nothing."""
+    """Sends nothing, and only reads."""
     possible, skipped = possible_orders(registry, orders)
-    with store.writing() as connection:
-        requests, notices = _register(connection, registry, possible, retry_failed)
-        progress = measure_progress(connection, requests)
-        estimates = estimate(connection, registry, [each.request for each in progress if each.left])
+    with store.reading() as connection:
+        requests, notices = preview_orders(connection, possible, registry.identity_of)
+        progress = [
+            replace(each, failed=0) if retry_failed else each for each in measure_progress(connection, requests)
+        ]
+        estimates = estimate(connection, registry, [each.request for each in progress if each.left], retry_failed)
         spent = ledger.total_spend(connection)
-        connection.rollback()
     return Plan(possible, skipped, retry_failed, notices, progress, estimates, spent)
 
 
@@ -81,23 +80,28 @@ def check_engines(store: Store, registry: Registry, plan: Plan) -> Plan:
 
 
 class Crawl:
-    """`ceiling` caps the store's total recorded spend, in nanodollars."""
+    """Making one records its orders in the store. `ceiling` caps the store's total recorded spend, in nanodollars."""
 
     def __init__(self, store: Store, registry: Registry, plan: Plan, ceiling: int) -> None:
         self._store, self._registry, self._plan, self._ceiling = store, registry, plan, ceiling
         self._stopping = False
+        with store.writing() as connection:
+            self._requests = keep_orders(connection, plan.orders, registry.identity_of)
+            for feed in {feed for each in self._requests for feed in hops.feeds_of(each)} if plan.retry_failed else ():
+                hops.clear_failures(connection, feed)
 
     def stop(self) -> None:
         """Safe to call from a signal handler or another thread."""
         self._stopping = True
 
     def run(self, watch: Watcher = lambda *_: None) -> Summary:
-        with self._store.writing() as connection:
-            requests, _ = _register(connection, self._registry, self._plan.orders, self._plan.retry_failed)
+        requests = self._requests
         progress = self._settle(requests) if any(each.left for each in self._plan.progress) else self._plan.progress
         lanes = []
         if any(each.left for each in progress) and any(each.hops for each in self._plan.estimates):
             lanes = run_async(self._translate([each.request for each in progress if each.left], watch))
+            with self._store.reading() as connection:
+                requests = still_asked(connection, requests)
             # Another process, with other routes, may have stored hops that ours needed.
             progress = self._settle(requests)
         with self._store.reading() as connection:
@@ -158,21 +162,6 @@ def _engines_needed(registry: Registry, plan: Plan) -> set[str]:
     """Names that share an identity share the work, though the estimate counts it once."""
     busy = {registry[each.engine].identity() for each in plan.estimates if each.hops}
     return {each.engine for each in plan.estimates if registry[each.engine].identity() in busy}
-
-
-def _register(
-    connection: Connection, registry: Registry, orders: Sequence[Order], retry_failed: bool
-) -> tuple[list[Request], list[str]]:
-    def identity_of(name: str, pair: tuple[str, str] | None) -> str:
-        return registry[name].identity(pair)
-
-    names = dict.fromkeys(name for order in orders for name, _ in order.legs)
-    notices = adopt_identities(connection, names, identity_of)
-    requests = keep_orders(connection, orders, identity_of)
-    if retry_failed:
-        for feed in {feed for request in requests for feed in hops.feeds_of(request)}:
-            hops.clear_failures(connection, feed)
-    return requests, notices
 
 
 def run_async(work: Coroutine[Any, Any, Result]) -> Result:

@@ -28,7 +28,10 @@ class Estimate:
     seconds: float | None
 
 
-def estimate(connection: Connection, registry: Registry, requests: Sequence[Request]) -> list[Estimate]:
+def estimate(
+    connection: Connection, registry: Registry, requests: Sequence[Request], retrying: bool = False
+) -> list[Estimate]:
+    """When `retrying`, failed hops count as missing."""
     estimates = []
     counted: set[Feed] = set()
     measured: dict[frozenset[Feed], tuple[int, int]] = {}
@@ -36,7 +39,7 @@ def estimate(connection: Connection, registry: Registry, requests: Sequence[Requ
     def measure(feeds: set[Feed]) -> tuple[int, int]:
         key = frozenset(feeds)
         if key not in measured:
-            measured[key] = measure_missing(connection, feeds)
+            measured[key] = measure_missing(connection, feeds, retrying)
         return measured[key]
 
     for name, by_pair in feeds_by_engine(requests).items():

@@ -4,13 +4,14 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
 from crawler.engines.base import Engine
 from crawler.pacing import Pace
+from crawler.purse import Purse
 from crawler.store import leases, ledger
 from crawler.store.ledger import Booking, NotYet, OverBudget, Usage
 from crawler.store.writer import Writer
@@ -24,8 +25,8 @@ class Withdrawn(Exception):
 
 
 class Gate:
-    def __init__(self, engine: Engine, writer: Writer, ceiling: int) -> None:
-        self._engine, self._writer, self._ceiling = engine, writer, ceiling
+    def __init__(self, engine: Engine, writer: Writer, purse: Purse) -> None:
+        self._engine, self._writer, self._purse = engine, writer, purse
         limits = engine.limits
         rates = [window.amount / window.seconds for window in limits.windows if window.unit == "requests"]
         self.pace = Pace(assumed_rate=min([*rates, 20 * limits.concurrency]))
@@ -63,14 +64,14 @@ class Gate:
         """Holds one of the engine's slots. A service that is untried or in trouble gets one request at a time."""
         async with self._slots:
             while True:
-                if self._is_probing():
-                    async with self._probe:
-                        if self._is_probing() and (booking := await self._book(texts, lease_id, probe=True)):
+                probe = self._is_probing()
+                async with self._probe if probe else nullcontext():
+                    if probe and not self._is_probing():
+                        continue
+                    with ExitStack() as until_settled:
+                        if booking := await self._book(texts, lease_id, probe, until_settled):
                             yield booking
                             return
-                elif booking := await self._book(texts, lease_id, probe=False):
-                    yield booking
-                    return
 
     async def refund(self, booking: Booking) -> None:
         if any(booking.usage):
@@ -83,7 +84,9 @@ class Gate:
     def _is_probing(self) -> bool:
         return self._engine.hosted and bool(self.pace.strikes or not self.pace.has_worked)
 
-    async def _book(self, texts: Sequence[str], lease_id: int, probe: bool) -> Booking | OverBudget | None:
+    async def _book(
+        self, texts: Sequence[str], lease_id: int, probe: bool, until_settled: ExitStack
+    ) -> Booking | OverBudget | None:
         """None means that things have changed while waiting, and the caller must ask again."""
 
         def held_back() -> bool:
@@ -101,6 +104,7 @@ class Gate:
             await self._writer.catch_up()
             return None if self.closed.is_set() or held_back() else Booking(None, Usage(), 0)
         usage = Usage(engine.requests(len(texts)), engine.characters(texts), engine.cost(texts))
+        settlement = self._purse.next_settlement
         answer = await self._writer.run_together(self._book_if_leased, (usage, lease_id))
         if answer is None:
             raise Withdrawn
@@ -108,7 +112,12 @@ class Gate:
             self.say_waiting("its rate limit is used up", answer.seconds)
             await self.sleep(answer.seconds)
             return None
+        if isinstance(answer, OverBudget) and (self._purse.unsettled or settlement.is_set()):
+            # Requests in flight were booked at their worst case, so there may be room once they are settled.
+            await settlement.wait()
+            return None
         if isinstance(answer, Booking):
+            until_settled.enter_context(self._purse.holding(usage.nanodollars))
             await self.sleep(answer.send_at - time.monotonic())
             if self.closed.is_set() or held_back():
                 await self.refund(answer)
@@ -118,5 +127,5 @@ class Gate:
     def _book_if_leased(self, connection: Connection, asked: list[tuple[Usage, int]]) -> list[ledger.Answer | None]:
         held, engine = leases.still_held(connection, {lease_id for _, lease_id in asked}), self._engine
         usages = [usage for usage, lease_id in asked if lease_id in held]
-        answers = iter(ledger.book_each(connection, engine.name, usages, engine.limits.windows, self._ceiling))
+        answers = iter(ledger.book_each(connection, engine.name, usages, engine.limits.windows, self._purse.ceiling))
         return [next(answers) if lease_id in held else None for _, lease_id in asked]

@@ -2,47 +2,50 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from crawler.destination import Destination, find_destination, has_become, known_corpora
+from crawler.edits import settle_marked_rows
 from crawler.errors import InputError
 from crawler.formats.base import NoUtterances, Reading, ReadOptions
-from crawler.formats.registry import base_name, files_in, read_file
+from crawler.formats.registry import files_in, read_file
 from crawler.frequencies import looks_foreign
-from crawler.languages import parse_language
 from crawler.protection import Protected, protect
 from crawler.records import Utterance
 from crawler.store import schema
-from crawler.store.corpora import UNLISTED, Corpus, SourceFile, add_corpus, list_corpora, list_files, save_file
+from crawler.store.corpora import UNLISTED, Corpus, SourceFile, add_corpus, save_file
 from crawler.store.database import Store, recount
 from crawler.store.texts import intern_in_bulk
 from crawler.store.utterances import Row, read_utterances, replace_rows, to_row
 from crawler.wording import plain_form
 
+# Each try reads the file anew, with the options that the missing file had.
+_MOST_RENAMES_TRIED = 8
+
 
 @dataclass(frozen=True)
-class Destination:
-    """The corpus that files will go to, with id 0 if it is new, and the files that it has now."""
-
-    corpus: Corpus
-    files: dict[Path, SourceFile]
-
-    def earlier(self, path: Path) -> SourceFile | None:
-        """The same file, or one of the same name that is no longer where it was."""
-        if path.resolve() in self.files:
-            return self.files[path.resolve()]
-        moved = [file for file in self.files.values() if file.path.name == path.name and not file.path.exists()]
-        return moved[0] if len(moved) == 1 else None
+class ReadFile:
+    reading: Reading
+    options: dict[str, Any]
+    # The same file, as it was last imported.
+    earlier: SourceFile | None
 
 
 @dataclass
 class Import:
     destination: Destination
-    readings: list[tuple[Reading, dict[str, Any]]] = field(default_factory=list)
+    files: list[ReadFile] = field(default_factory=list)
     retired_files: list[SourceFile] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [file.reading for file in self.files]
 
 
 @dataclass(frozen=True)
@@ -59,31 +62,6 @@ class ImportReport:
     in_train_and_test: int
 
 
-def find_destination(store: Store, paths: Sequence[Path], name: str | None, language: str | None) -> Destination:
-    corpora: list[Corpus] = []
-    files: list[SourceFile] = []
-    if store.exists():
-        with store.open().reading() as connection:
-            corpora, files = list_corpora(connection), list_files(connection)
-    if name is None:
-        first = paths[0].resolve()
-        holding = {file.corpus_id for file in files if file.path.is_relative_to(first)}
-        known = [corpus.name for corpus in corpora if corpus.id in holding]
-        name = known[0] if len(known) == 1 and not first.is_dir() else base_name(paths[0])
-        if name not in known and (len(known) > 1 or any(corpus.name == name for corpus in corpora)):
-            raise InputError(
-                f'{paths[0]} is not the file that the corpus "{name}" came from. Use --corpus NEW_NAME to keep '
-                f"it apart, or --corpus {name} to add it there; with --replace too, it takes the others' place."
-            )
-    if not name.strip() or not name.isprintable() or name.startswith(UNLISTED) or set(name) & set("/\\"):
-        raise InputError("A corpus needs a name that could be a folder's. Give one with --corpus.")
-    code = parse_language(language) if language else None
-    corpus = next((corpus for corpus in corpora if corpus.name == name), Corpus(0, name, code or "en"))
-    if code not in (None, corpus.language):
-        raise InputError(f"The corpus {name} is in {corpus.language}, not {code}. Use another --corpus.")
-    return Destination(corpus, {file.path: file for file in files if file.corpus_id == corpus.id})
-
-
 def read_import(
     store: Store,
     paths: Sequence[Path],
@@ -97,27 +75,22 @@ def read_import(
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
     job = Import(find_destination(store, paths, corpus, language))
-    found = {file.resolve(): file for path in paths for file in (files_in(path) if path.is_dir() else [path])}
-    for path in found.values():
-        earlier = job.destination.earlier(path)
-        given = (earlier.options if earlier else {}) | dict(options or {})
-        try:
-            job.readings.append((read_file(path, ReadOptions(job.destination.corpus.language, **given)), given))
-        except NoUtterances as error:
-            if path in paths or earlier:
-                raise
-            job.passed_over.append(f"Passed over: {str(error).partition('. ')[0].rstrip('.')}.")
-    if not any(reading.utterances for reading, _ in job.readings):
-        skipped = sum((reading.skipped for reading, _ in job.readings), Counter[str]())
+    _read_files(store, job, paths, options or {})
+    if job.destination.is_guess and not all(file.earlier for file in job.files):
+        raise job.destination.refusal(paths[0])
+    if not any(reading.utterances for reading in job.readings):
+        skipped = sum((reading.skipped for reading in job.readings), Counter[str]())
         reasons = "".join(f" Skipped {count:,}: {reason}." for reason, count in skipped.items())
         raise InputError(f"There are no utterances in {', '.join(map(str, paths))}.{reasons}")
+    if replace and corpus is None and not job.destination.corpus.id and (former := _renamed_from(store, job)):
+        return read_import(store, paths, former.name, language, options, replace)
     if not (language or job.destination.corpus.id):
-        texts = [each.text for reading, _ in job.readings for each in reading.utterances]
+        texts = [each.text for reading in job.readings for each in reading.utterances]
         if looks_foreign(texts[:: 1 + len(texts) // 500]):
             raise InputError(
                 "The texts do not look English. Name their language, as in --language de, or --language en."
             )
-    matched = {file.path for reading, _ in job.readings if (file := job.destination.earlier(reading.path))}
+    matched = {file.earlier.path for file in job.files if file.earlier}
     folders = [path.resolve() for path in paths if path.is_dir()]
     job.retired_files = [
         file
@@ -128,43 +101,96 @@ def read_import(
     return job
 
 
+def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mapping[str, Any]) -> None:
+    found = {file.resolve(): file for path in paths for file in (files_in(path) if path.is_dir() else [path])}
+    missing = [file for file in job.destination.files.values() if not file.path.exists()]
+
+    def read(path: Path, earlier: SourceFile | None) -> ReadFile:
+        given = (earlier.options if earlier else {}) | dict(options)
+        reading = read_file(path, ReadOptions(job.destination.corpus.language, **given))
+        settle_marked_rows(store, reading)
+        return ReadFile(reading, given, earlier)
+
+    def read_as_moved(path: Path) -> ReadFile | None:
+        namesakes = [file for file in missing if file.path.name == path.name]
+        for file in namesakes or missing[:_MOST_RENAMES_TRIED]:
+            with suppress(InputError):
+                if has_become(store, file, (moved := read(path, file)).reading):
+                    missing.remove(file)
+                    return moved
+        return None
+
+    for place, path in found.items():
+        earlier = job.destination.files.get(place)
+        try:
+            job.files.append(read(path, earlier) if earlier else read_as_moved(path) or read(path, None))
+        except NoUtterances as error:
+            if path in paths or earlier:
+                raise
+            job.passed_over.append(f"Passed over: {str(error).partition('. ')[0].rstrip('.')}.")
+
+
+def _renamed_from(store: Store, job: Import) -> Corpus | None:
+    """The one corpus that is these very files under other names."""
+    same = [
+        each.corpus
+        for each in known_corpora(store)
+        if all(any(has_become(store, file, reading) for file in each.files.values()) for reading in job.readings)
+    ]
+    return same[0] if len(same) == 1 else None
+
+
+def _across_labels(utterances: Sequence[Utterance]) -> list[int]:
+    """Positions in an order of which any first part holds about the same share of each label."""
+    by_label: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for position, each in enumerate(utterances):
+        by_label[each.labels].append(position)
+    shares = [0.0] * len(utterances)
+    for positions in by_label.values():
+        for rank, position in enumerate(positions):
+            shares[position] = rank / len(positions)
+    return sorted(range(len(utterances)), key=shares.__getitem__)
+
+
 def make_rows(store: Store, utterances: Sequence[Utterance]) -> list[Row]:
     protected: list[Protected | None] = [protect(utterance) for utterance in utterances]
-    ids = intern_in_bulk(store, [*(each.text for each in protected if each), *(each.text for each in utterances)])
+    # A crawl goes in the order of texts' ids, so one that stops early has then served every label.
+    sent = (each.text for position in _across_labels(utterances) if (each := protected[position]))
+    ids = intern_in_bulk(store, chain(sent, (each.text for each in utterances)))
     return [to_row(utterance, sent, ids) for utterance, sent in zip(utterances, protected, strict=True)]
 
 
 def store_import(store: Store, job: Import) -> ImportReport:
     store.open(create=True)
-    rows = iter(make_rows(store, [each for reading, _ in job.readings for each in reading.utterances]))
-    changes, taken = {}, set()
-    without_letters = 0
+    rows = make_rows(store, [each for reading in job.readings for each in reading.utterances])
+    remaining, rows_by_file, paths = iter(rows), {}, {}
     with store.writing() as connection:
         corpus = add_corpus(connection, job.destination.corpus.name, job.destination.corpus.language)
-        for reading, options in job.readings:
-            path, earlier = reading.path.resolve(), job.destination.earlier(reading.path)
-            known_as = earlier.path if earlier and earlier.path not in taken else path
-            taken.add(known_as)
-            file_id = save_file(connection, corpus, known_as, path, options, reading.layout)
-            its_rows = [next(rows) for _ in reading.utterances]
-            without_letters += sum(row["sent_id"] is None for row in its_rows)
-            changes[reading.path] = replace_rows(connection, corpus, file_id, its_rows)
-        for file in job.retired_files:
-            save_file(connection, corpus, file.path, file.path, file.options, {})
-            changes[file.path] = replace_rows(connection, corpus, file.id, [])
+        for file in job.files:
+            path = file.reading.path.resolve()
+            known_as = file.earlier.path if file.earlier else path
+            file_id = save_file(connection, corpus, known_as, path, file.options, file.reading.layout)
+            rows_by_file[file_id], paths[file_id] = (
+                [next(remaining) for _ in file.reading.utterances],
+                file.reading.path,
+            )
+        for old in job.retired_files:
+            save_file(connection, corpus, old.path, old.path, old.options, {})
+            rows_by_file[old.id], paths[old.id] = [], old.path
+        changes = {paths[key]: counts for key, counts in replace_rows(connection, corpus, rows_by_file).items()}
         recount(connection, schema.utterances)
     with store.reading() as connection:
         everything = read_utterances(connection, corpus).values()
     return ImportReport(
         corpus,
         changes,
-        sum((reading.skipped for reading, _ in job.readings), Counter[str]()),
+        sum((reading.skipped for reading in job.readings), Counter[str]()),
         [
             *job.passed_over,
-            *(f"{reading.path}: {note}" for reading, _ in job.readings for note in reading.notes),
+            *(f"{reading.path}: {note}" for reading in job.readings for note in reading.notes),
         ],
         Counter(utterance.split for utterance in everything),
-        without_letters,
+        sum(row["sent_id"] is None for row in rows),
         sum(not utterance.labels for utterance in everything),
         sum(bool(utterance.entities) for utterance in everything),
         *_count_conflicts(everything),
@@ -177,7 +203,7 @@ def store_unlisted(store: Store, utterances: Sequence[Utterance], language: str)
     rows = make_rows(store.open(create=True), utterances)
     with store.writing() as connection:
         corpus = add_corpus(connection, name, language)
-        replace_rows(connection, corpus, save_file(connection, corpus, Path(name), Path(name), {}, {}), rows)
+        replace_rows(connection, corpus, {save_file(connection, corpus, Path(name), Path(name), {}, {}): rows})
     return corpus
 
 

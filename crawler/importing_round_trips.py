@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from crawler.destination import find_destination
 from crawler.errors import InputError
 from crawler.formats.base import ReadOptions
 from crawler.formats.round_trips import read_round_trips
-from crawler.importing import find_destination, make_rows
+from crawler.importing import make_rows
 from crawler.languages import parse_language
 from crawler.records import RoundTrip, Utterance
 from crawler.store.corpora import Corpus, add_corpus, list_corpora, list_files, save_file
@@ -41,7 +42,10 @@ def import_round_trips(
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     trips, skipped = read_round_trips(path, ReadOptions(parse_language(language or "en"), encoding))
-    planned = find_destination(store, [path], corpus_name or _corpus_holding(store, trips), language).corpus
+    destination = find_destination(store, [path], corpus_name or _corpus_holding(store, trips), language)
+    if destination.is_guess:
+        raise destination.refusal(path)
+    planned = destination.corpus
     store.open(create=True)
     copies_needed: dict[_Key, int] = {}
     for (text, labels, _), count in Counter((trip.utterance, trip.labels, trip.route) for trip in trips).items():

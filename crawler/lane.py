@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Protocol
 
 from sqlalchemy import Connection
 
@@ -12,6 +13,7 @@ from crawler.backlog import Backlog, Claim
 from crawler.courier import Courier, Save
 from crawler.engines.base import Engine
 from crawler.gate import Gate
+from crawler.lead import Leads
 from crawler.packing import Batch, longest_text, pack
 from crawler.records import Failure, Outcome
 from crawler.sentences import has_letters, rejoin, split_into_pieces
@@ -20,8 +22,24 @@ from crawler.store.texts import intern_texts
 from crawler.store.writer import Writer
 
 _POLL_SECONDS = 0.25
-# Takes a direction's id and the outcomes by text id, and returns once they are committed.
-SaveHops = Callable[[int, dict[int, Outcome]], Awaitable[None]]
+
+
+class Crew(Protocol):
+    """What a lane needs from the pool that it works in."""
+
+    leads: Leads
+
+    async def save(self, direction_id: int, outcomes: dict[int, Outcome]) -> None:
+        """Returns once the outcomes, by text id, are committed."""
+
+    def drop_unwanted(self, connection: Connection) -> None:
+        """Gives up the work that no paraphrase would come of."""
+
+    def nudge(self) -> None:
+        """Has every lane see whether it may claim more."""
+
+    def wake_all(self) -> None:
+        """The same, after a feed has ended, so that none waits for more texts from it."""
 
 
 class Lane:
@@ -33,7 +51,7 @@ class Lane:
         courier: Courier,
         writer: Writer,
         holder: leases.Leaseholder,
-        save_hops: SaveHops,
+        crew: Crew,
     ) -> None:
         self.engine, self.backlogs, self.gate = engine, backlogs, gate
         self.courier = courier
@@ -41,11 +59,10 @@ class Lane:
         self.wake = asyncio.Event()
         # Until the other engines' keys have been tried, a paid engine takes one lease only.
         self.is_cleared = False
-        self._writer, self._holder, self._save_hops = writer, holder, save_hops
+        self._writer, self._holder, self._crew = writer, holder, crew
         self._batches_out = 0
 
-    async def run(self, on_progress: Callable[[], None]) -> None:
-        """`on_progress` is called when this lane may have unblocked another."""
+    async def run(self) -> None:
         async with asyncio.TaskGroup() as group:
             while not self.gate.closed.is_set() and not all(backlog.is_finished for backlog in self.backlogs):
                 self.wake.clear()
@@ -53,13 +70,14 @@ class Lane:
                     unfinished = self._unfinished_feeds()
                     claimed = await self._writer.run(self._claim)
                     if self._unfinished_feeds() != unfinished:
-                        on_progress()
+                        self._crew.wake_all()
                     for backlog, claim in claimed:
                         self._batches_out += len(claim.batches)
                         group.create_task(self._work(backlog, claim))
                     continue
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self.wake.wait(), _POLL_SECONDS)
+                self._crew.leads.note_change()
 
     def _has_room(self, batches: int) -> bool:
         """A little more than can be sent at once, so that a free slot never waits for a claim."""
@@ -73,13 +91,17 @@ class Lane:
     def _candidates(self) -> list[Backlog]:
         """Return hops first, so that paraphrases are completed as the crawl goes; part-filled requests last."""
         due = [each for each in self.backlogs if not each.is_finished and (each.is_ripe or each.is_due)]
+        due = [each for each in due if not self._crew.leads.is_held_back(each)]
         return sorted(due, key=lambda backlog: (not backlog.is_ripe, not backlog.is_return))
 
     def _claim(self, connection: Connection) -> list[tuple[Backlog, Claim]]:
+        self._crew.drop_unwanted(connection)
         claimed, batches = [], self._batches_out
         deadline = time.monotonic() + _POLL_SECONDS
         while self._has_room(batches) and (candidates := self._candidates()):
-            if claim := candidates[0].claim(connection, self._holder):
+            if claim := candidates[0].claim(
+                connection, self._holder, self._crew.leads.allowance(connection, candidates[0])
+            ):
                 claimed.append((candidates[0], claim))
                 batches += len(claim.batches)
             elif time.monotonic() > deadline:
@@ -102,10 +124,12 @@ class Lane:
         else:
             await self.courier.deliver(batch, backlog.pair, claim.lease_id, save)
         self._batches_out -= 1
-        self.wake.set()
+        backlog.texts_out -= len(batch)
+        self._crew.leads.hurry_returns(backlog)
+        self._crew.nudge()
 
     async def _save(self, direction_id: int, outcomes: dict[int, Outcome]) -> None:
-        await self._save_hops(direction_id, outcomes)
+        await self._crew.save(direction_id, outcomes)
         failed = sum(isinstance(outcome, Failure) for outcome in outcomes.values())
         self.translated += len(outcomes) - failed
         self.failed += failed

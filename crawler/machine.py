@@ -29,6 +29,12 @@ def process_name(pid: int | None = None) -> str:
     return f"{process.pid}@{started:.1f}"
 
 
+def is_suspended(process: str) -> bool:
+    with suppress(psutil.Error):
+        return psutil.Process(int(process.split("@")[0])).status() == psutil.STATUS_STOPPED
+    return False
+
+
 def is_running(process: str) -> bool:
     pid, started = process.split("@")
     try:

@@ -63,7 +63,7 @@ def ensure_converted(model: str, runtime: str, convert: Callable[[Path, Path], N
                 shutil.rmtree(unfinished, ignore_errors=True)
                 convert(source, unfinished)
                 unfinished.rename(target)
-            except (ValueError, LookupError, OSError) as error:
+            except (ValueError, LookupError, OSError, RuntimeError) as error:
                 raise ModelError(f"Could not convert the model {model}: {error}") from error
             finally:
                 shutil.rmtree(unfinished, ignore_errors=True)

@@ -13,11 +13,13 @@ from crawler.courier import Courier
 from crawler.engines.base import Engine, Pair
 from crawler.gate import Gate
 from crawler.lane import Lane
+from crawler.lead import Leads
+from crawler.purse import Purse
 from crawler.records import Outcome
 from crawler.store import hops, ledger
 from crawler.store.hops import Feed, feeds_of
 from crawler.store.leases import Leaseholder
-from crawler.store.requests import Request
+from crawler.store.requests import Request, still_asked
 from crawler.store.texts import give_keys
 from crawler.store.writer import Writer
 
@@ -50,23 +52,26 @@ class Pool:
         self._writer, self._requests = writer, requests
         self._holder = Leaseholder()
         self._finished: set[Feed] = set()
-        self._lanes = []
+        self._lanes: list[Lane] = []
+        purse = Purse(ceiling)
         for name, by_pair in feeds_by_engine(requests).items():
             if name not in engines:
                 self._finished.update(*by_pair.values())
                 continue
             engine = engines[name]
             backlogs = [Backlog(engine, pair, feeds, self._finished) for pair, feeds in by_pair.items()]
-            gate = Gate(engine, writer, ceiling)
+            gate = Gate(engine, writer, purse)
             self._lanes.append(
-                Lane(engine, backlogs, gate, Courier(engine, gate, retrying), writer, self._holder, self._save)
+                Lane(engine, backlogs, gate, Courier(engine, gate, retrying), writer, self._holder, self)
             )
+        self._backlogs = [backlog for lane in self._lanes for backlog in lane.backlogs]
+        self.leads = Leads(self._backlogs, ceiling)
 
     def stop(self) -> None:
         """Send nothing more. What is in flight is still stored."""
         for lane in self._lanes:
             lane.gate.close()
-        self._wake_all()
+        self.wake_all()
 
     def reports(self) -> list[LaneReport]:
         return [
@@ -91,7 +96,7 @@ class Pool:
         await self._writer.run(give_keys)
 
     async def _run_lane(self, lane: Lane) -> None:
-        await lane.run(self._wake_all)
+        await lane.run()
         self._stop_if_a_key_never_worked()
         # Return hops must not wait for a lane that has stopped, unless another does the same work.
         others = [other for other in self._lanes if other is not lane and not other.gate.closed.is_set()]
@@ -100,7 +105,7 @@ class Pool:
             self._finished |= backlog.feeds - still_served
         lane.gate.close()
         lane.courier.answered.set()
-        self._wake_all()
+        self.wake_all()
 
     async def _try_keys(self) -> None:
         """Some keys can be tested only by translating. Paid engines hold their bulk until each has had a try."""
@@ -126,7 +131,7 @@ class Pool:
             await asyncio.sleep(_HEARTBEAT_SECONDS)
             await self._writer.run(self._holder.renew)
 
-    async def _save(self, direction_id: int, outcomes: dict[int, Outcome]) -> None:
+    async def save(self, direction_id: int, outcomes: dict[int, Outcome]) -> None:
         await self._writer.run_together(self._save_and_tell, (direction_id, outcomes))
 
     def _save_and_tell(self, connection: Connection, replies: list[tuple[int, dict[int, Outcome]]]) -> list[None]:
@@ -139,16 +144,26 @@ class Pool:
             arrived = [outcome for outcome in outcomes.values() if isinstance(outcome, str)]
             for lane in self._lanes:
                 for backlog in lane.backlogs:
-                    if any(feed.after_direction_id == direction_id for feed in backlog.feeds):
+                    if backlog.follows(direction_id):
                         backlog.note_arrivals(arrived)
                         lane.wake.set()
         return [None] * len(replies)
 
-    def _wake_all(self) -> None:
+    def drop_unwanted(self, connection: Connection) -> None:
+        asked = still_asked(connection, self._requests)
+        if len(asked) < len(self._requests):
+            self._requests, wanted = asked, {feed for request in asked for feed in feeds_of(request)}
+            self._finished.update(*(backlog.feeds - wanted for backlog in self._backlogs))
+        self._finished.update(*(backlog.feeds for backlog in self._backlogs if self.leads.is_dead_end(backlog)))
+
+    def nudge(self) -> None:
         for lane in self._lanes:
-            for backlog in lane.backlogs:
-                backlog.look_again()
             lane.wake.set()
+
+    def wake_all(self) -> None:
+        for backlog in self._backlogs:
+            backlog.look_again()
+        self.nudge()
 
 
 def _first_cause(error: BaseException) -> BaseException:

@@ -99,13 +99,15 @@ async def connect_engines(registry: Registry, orders: Iterable[Order], only: Col
         await connect_engine(registry[name], list(pairs[name]))
 
 
-async def connect_engine(engine: Engine, pairs: list[Pair]) -> None:
+async def connect_engine(engine: Engine, pairs: list[Pair], try_key: bool = False) -> bool:
+    """True if the key was to be tried, and is known to work."""
     for attempt in range(_CONNECT_ATTEMPTS):
         try:
-            return await engine.connect(pairs)
+            await engine.connect(pairs)
+            return try_key and await engine.key_works()
         except EngineError as error:
             if error.fault is Fault.QUOTA:
-                return None  # The key is good. The lane will wait for the quota.
+                return True  # The key is good. The lane will wait for the quota.
             if error.fault in (Fault.FATAL, Fault.BAD_BATCH) or attempt == _CONNECT_ATTEMPTS - 1:
                 raise ParapivotError(
                     f"The engine {engine.name} cannot be used: {error}. Nothing was sent for translation. "
@@ -114,4 +116,4 @@ async def connect_engine(engine: Engine, pairs: list[Pair]) -> None:
             await asyncio.sleep(min(error.wait_seconds or backoff(attempt), 60))
         finally:
             await engine.close()
-    return None
+    return False

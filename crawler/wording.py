@@ -6,6 +6,11 @@ import unicodedata
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e])+")
 _ASCII_FOLDING = bytes(ord(chr(code).lower() if code < 128 and chr(code).isalnum() else " ") for code in range(256))
 _NO_APOSTROPHES = str.maketrans("", "", "'’`ʼ")
+_MAY_HOLD_SIGNS = re.compile(r"[^A-Za-z\s.,?!'\"():;/-]")
+_GROUPING = re.compile(r"(?<=\d)[, ](?=\d{3}(?!\d))")
+_TOKEN = re.compile(
+    rf"{_WORD.pattern}|(?<=\d)\W+(?=\d)|(?<![\w.-])(?:-\.?|\.)(?=[$€£]?\d)|(?<=\w)#|%|(?P<other>[^\w\s])"
+)
 
 
 def words(text: str) -> list[str]:
@@ -15,9 +20,27 @@ def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text.translate(_NO_APOSTROPHES)).casefold())
 
 
-def plain_form(text: str) -> str:
-    """Equal for texts that differ only in case, punctuation and spacing."""
+def letters_of(text: str) -> str:
+    """Equal for texts with the same letters and digits, in any case."""
     return "".join(words(text)) or text.strip()
+
+
+def plain_form(text: str) -> str:
+    """Equal for texts that differ only in case, spacing and such punctuation as says nothing.
+
+    A symbol says something, and so does a number's sign or what stands between its digits.
+    """
+    if not _MAY_HOLD_SIGNS.search(text):
+        return letters_of(text)
+    text = _GROUPING.sub(
+        "", unicodedata.normalize("NFKC", text.translate(_NO_APOSTROPHES)).casefold().replace("−", "-")
+    )
+    parts = (
+        ("".join(match[0].split()) or " ")
+        for match in _TOKEN.finditer(text)
+        if match.lastgroup != "other" or unicodedata.category(match[0]) in ("Sc", "Sm", "So")
+    )
+    return "".join(parts) or text.strip()
 
 
 def text_key(text: str) -> int:

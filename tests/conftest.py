@@ -38,7 +38,7 @@ def postgres_url():
 @pytest.fixture(scope="session")
 def data():
     if "PARAPIVOT_DATA" not in os.environ:
-        pytest.skip("needs the public corpora: set PARAPIVOT_DATA")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the public corpora: set PARAPIVOT_DATA")
     return Path(__file__).parent.parent / os.environ["PARAPIVOT_DATA"]
 
 

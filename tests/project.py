@@ -52,8 +52,8 @@ class Project(ExitStack):
         assert result.stderr.count("Error:") == 1 and "PARAPIVOT_DEBUG" not in result.stderr
         return result.stderr
 
-    def start(self, *arguments, **options):
-        command = [sys.executable, "-m", "parapivot", *map(str, arguments)]
+    def start(self, *arguments, through=(), **options):
+        command = [*through, sys.executable, "-m", "parapivot", *map(str, arguments)]
         process = subprocess.Popen(
             command, **{"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True} | options
         )

@@ -1,6 +1,8 @@
 """Checks on one pair of texts, and protecting values on the way. The examples are model-written."""
 
+import json
 import math
+import shutil
 
 import pytest
 import wordfreq
@@ -14,7 +16,7 @@ from crawler.formats.markup import parse_markup, render_markup
 from crawler.frequencies import word_list
 from crawler.protection import protect, restore
 from crawler.records import Entity, Utterance
-from crawler.wording import words
+from crawler.wording import plain_form, words
 from tests.tiny_models import example_texts
 
 
@@ -128,7 +130,7 @@ def test_protection_markup_and_spans_survive_an_engine_that_changes_nothing(part
     assert parse_markup(render_markup(text, source.entities)) == (text, source.entities)
     if protected := protect(source):
         assert (restore(protected.text, protected.stand_ins) if protected.stand_ins else protected.text) == text.strip()
-    assert find_entities(source, text) in (source.entities, None)
+    assert find_entities(source, text) == source.entities
 
 
 @pytest.mark.parametrize("model", [ENGLISH, MULTILINGUAL, "sentence-transformers/all-mpnet-base-v2"])
@@ -160,3 +162,45 @@ def test_a_word_list_gives_wordfreqs_frequencies():
     ours, theirs = word_list("de"), wordfreq.get_frequency_dict("de")
     assert all(ours.zipf(word) == math.log10(frequency) + 9 for word, frequency in theirs.items())
     assert ours.zipf("qqzzqq") == word_list("zh").zipf("的") == word_list("yo").zipf("ni") == 0
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_equal"),
+    [
+        ("set it to -5", "set it to 5", False),
+        ("I use C++", "I use C#", False),
+        ("I use C#", "I use C", False),
+        ("pay $1.50", "pay €150", False),
+        ("pay $150", "pay €150", False),
+        ("pay 1.50", "pay 150", False),
+        ("add .5", "add 5", False),
+        ("up 5%", "up 5", False),
+        ("rooms 1 2", "rooms 12", False),
+        ("is 7>3", "is 7<3", False),
+        ("it was 👍", "it was 👎", False),
+        ("Pay $1,500, please!", "pay $ 1500 please", True),
+        ("order #12 - it's late...", "Order 12: its late", True),
+        ("COVID-19 e-mail", "covid 19 email", True),
+        ("Où est-ce?", "où est ce", True),
+    ],
+)
+def test_texts_are_equal_only_if_their_signs_and_symbols_are(first, second, are_equal):
+    assert (plain_form(first) == plain_form(second)) == are_equal
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("1_Pooling/config.json", {"pooling_mode": "cls"}, "pools by cls"),
+        ("1_Pooling/config.json", {"pooling_mode_mean_tokens": True, "pooling_mode_max_tokens": True}, "mean and max"),
+        ("modules.json", [{"type": "sentence_transformers.models.Dense", "path": "2_Dense"}], "Dense module"),
+    ],
+)
+def test_an_embedding_model_that_does_more_than_take_the_mean_is_refused(project, monkeypatch, name, content, message):
+    from huggingface_hub import snapshot_download
+
+    shutil.copytree(snapshot_download(ENGLISH, allow_patterns=["*.json", "model.safetensors"]), "model")
+    monkeypatch.setenv("PARAPIVOT_CACHE", str(project.folder / "cache"))
+    project.write(f"model/{name}", json.dumps(content))
+    project.add_trips([("hello there", "a", "de", "hi there")])
+    assert message in project.refuses("rank", "--embedding-model", "model")

@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 import shlex
 import zipfile
 
@@ -304,11 +305,8 @@ def test_the_report_is_self_contained_keeps_text_as_text_and_shows_no_stale_resu
     verdict = either.json("experiment", "--features", "ngrams", "--no-checks")["verdict"]
     assert either.json("report", "r.html", "--plots", "plots", "--plot-format", "pdf")["verdict"] == verdict
     page = (either.folder / "r.html").read_text(encoding="utf-8")
-    assert (
-        "<script" not in page
-        and "&lt;script&gt;" in page
-        and "http" not in page.replace("http-equiv", "").split("base64")[0]
-    )
+    assert "<script" not in page and "&lt;script&gt;" in page
+    assert "http" not in re.sub(r'http-equiv|base64,[^"]*', "", page)
     assert page.count('<img src="data:image/svg+xml') == page.count("src=") == 5
     assert page.index(verdict) < page.index("<table")
     assert [path.read_bytes()[:4] for path in (either.folder / "plots").iterdir()] == [b"%PDF"] * 5

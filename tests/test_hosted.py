@@ -298,3 +298,55 @@ def test_a_lone_text_that_failed_for_the_services_fault_is_tried_again(project, 
     assert "same command again" in project(*command, code=1).stderr
     google.script = lambda texts: None
     assert len(project.json(*command)["rows"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("error", "said"),
+    [
+        ({"message": "You are out of credit", "code": 402}, "money or allowance is spent"),
+        ({"message": "You are out of credit", "type": "insufficient_quota"}, "money or allowance is spent"),
+        ("You are out of credit", "rejected"),
+    ],
+)
+def test_an_error_in_a_successful_reply_is_shown_and_is_no_outage(project, error, said):
+    chat = project.serve("openai")
+    chat.answer = lambda results: {"error": error}
+    project.add_texts(sentences(200))
+    message = project.crawl("openai", code=1).stderr
+    assert said in message and "out of credit" in message and len(chat.served) < 60
+
+
+def test_a_key_that_may_only_translate_is_enough(project):
+    project.serve("deepl").lists_languages = False
+    project.add_texts(sentences(2))
+    project.crawl("deepl")
+    assert len(project.rows()) == 2
+    assert "only a translation can test its key" in project("engines", "--check", "--engine", "deepl").stdout
+
+
+@pytest.mark.parametrize(
+    ("kind", "listed", "pivots"), [("deepl", ["tl", "kmr"], "fil,ku"), ("microsoft", ["lug", "nya", "run"], "lg,ny,rn")]
+)
+def test_a_service_is_sent_the_code_that_it_lists(project, kind, listed, pivots):
+    service = project.serve(kind)
+    service.languages = {code: code for code in ("en", *listed)}
+    project.add_texts(sentences(1))
+    project.crawl(kind, pivots)
+    assert {source for source, _, _ in service.hops()} == {"en", *listed}
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_a_check_tries_microsofts_key_for_free(project, monkeypatch, is_right):
+    service = project.serve("microsoft")
+    is_right or monkeypatch.setenv("TEST_KEY", "wrong")
+    [row] = project.json("engines", "--check", "--engine", "microsoft")["rows"]
+    assert (row["ready"], bool(row["key_checked"]), service.billed) == (is_right, is_right, 0)
+
+
+@pytest.mark.parametrize(("kind", "setting"), [("google", "model"), ("openai", "reasoning_effort")])
+def test_a_setting_that_decides_the_result_is_sent_and_is_part_of_the_identity(project, kind, setting):
+    service = project.serve(kind)
+    project.add_texts(sentences(1))
+    project.crawl(kind)
+    project.configure(kind, price_per_million_characters=20, **{setting: "other"})
+    assert "has changed" in project.crawl(kind).stderr and service.last_body[setting] == "other"

@@ -267,3 +267,10 @@ def test_round_trips_with_entity_markup_find_their_utterance(project):
 def test_texts_that_are_plainly_not_english_need_their_language_named(project, text):
     assert "--language" in project.refuses("import", project.write("t.txt", text))
     assert project.json("import", "t.txt", "--language", "en")["added"] == 4
+
+
+@pytest.mark.parametrize(
+    "more", [r'"note": {"a": ["\ud83d"]}', r'"\ud83d": 1', r'"entities": [{"start": 0, "end": 1, "entity": "\ud83d"}]']
+)
+def test_half_a_surrogate_pair_in_any_field_is_named(project, more):
+    assert "surrogate" in project.refuses("import", project.write("u.jsonl", f'{{"text": "hello", {more}}}'))

@@ -49,6 +49,10 @@ def many_rows(path):
     path.write_bytes(b"text\n" * (path.suffix == ".csv") + (b"{}\n" if path.suffix == ".jsonl" else b"a\n") * 5_200_000)
 
 
+def long_list(path):
+    path.write_bytes(b"[" + b'{"text":"a"},' * 5_200_000 + b"{}]")
+
+
 @pytest.mark.parametrize(
     ("name", "write", "message"),
     [
@@ -59,6 +63,7 @@ def many_rows(path):
         ("a.yml", nested_aliases, 'needs "text:"'),
         ("a.yml", aliases_in_a_key, "not valid YAML"),
         *((f"a.{extension}", many_rows, "5,000,000 rows") for extension in ("csv", "txt", "jsonl")),
+        ("a.json", long_list, "5,000,000 rows"),
         ("a.tmx.gz", gzip_bomb, "not TMX"),
         ("a.gz", gzip_bomb, "line 1 is over 4 MB"),
     ],

@@ -134,3 +134,26 @@ def test_output_is_capped_relative_to_input(project, monkeypatch):
     monkeypatch.setattr("crawler.engines.local.runner.output_cap", lambda tokens: tokens // 2)
     (outcome,) = translate("flan-t5", ["The house on the hill is red and very old."], ("en", "de"))
     assert outcome.cause == "cut off"
+
+
+def test_a_gpu_that_cannot_translate_gives_way_to_the_cpu(project, models, own_cache, monkeypatch):
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    project.add_texts(TEXTS)
+    project.configure("local", model=str(models[0] / "plain"), device="cuda")
+    assert "cuBLAS 12" in project("crawl", "--engine", "local", "--pivot", "de", code=1).stderr
+    project.configure("local", device="auto")
+    assert "Using the CPU" in project("crawl").stderr and len(project.rows()) == len(TEXTS)
+
+
+def test_a_converted_model_is_kept_only_if_it_translates(project, models, own_cache):
+    from safetensors.torch import load_file, save_file
+
+    shutil.copytree(models[0] / "plain", "broken")
+    weights = {
+        name: each * float("nan") if "norm" in name else each
+        for name, each in load_file("broken/model.safetensors").items()
+    }
+    save_file({name: each.clone() for name, each in weights.items()}, "broken/model.safetensors", {"format": "pt"})
+    project.configure("local", model="broken")
+    assert "trial translation" in project.refuses("run", EXAMPLE, "--engine", "local", code=1)

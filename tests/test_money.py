@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from tests.project import sentences
+from tests.project import sentences, wait_until
+from tests.standins.server import Refusal
 
 
 def test_a_dry_run_is_net_of_what_is_stored_and_neither_sends_nor_stores(either):
@@ -99,7 +100,7 @@ def test_a_settled_reservation_does_not_block_the_next_request(project):
     assert len(project.rows()) == 5
 
 
-@pytest.mark.parametrize(("fault", "batches_lost"), [("html", 0), ("broken_json", 3)])
+@pytest.mark.parametrize(("fault", "batches_lost"), [("server_error", 0), ("html", 3), ("broken_json", 3)])
 def test_an_outage_does_not_use_up_the_ceiling(project, fault, batches_lost):
     google = project.serve("google")
     google.script = lambda texts: fault if google.calls <= 7 else None
@@ -108,3 +109,118 @@ def test_an_outage_does_not_use_up_the_ceiling(project, fault, batches_lost):
     batch = sum(map(len, sentences(100)))
     needed = sum(len(text) for _, _, text in google.hops())
     assert 0 <= project.json("status")["spend"][0]["characters"] - needed <= batches_lost * (batch + 100)
+
+
+TOKEN_PRICES = {"price_per_million_input_tokens": 1, "price_per_million_output_tokens": 4}
+
+
+@pytest.mark.parametrize(
+    ("usage", "written"),
+    [
+        ({"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}, 10),
+        ({"prompt_tokens": 1, "completion_tokens": 1}, 10),
+        ({"prompt_tokens": 60, "completion_tokens": 10, "total_tokens": 460}, 400),
+        ({"prompt_tokens": 60, "completion_tokens": 10, "completion_tokens_details": {"reasoning_tokens": 390}}, 400),
+    ],
+)
+def test_reported_usage_that_is_too_low_does_not_lift_the_ceiling(project, usage, written):
+    chat = project.serve("openai", latency=0.02, **TOKEN_PRICES)
+    chat.usage = usage
+    project.add_texts(sentences(300))
+    project("crawl", "--engine", "openai", "--pivot", "de", "--max-cost", 0.02, code=1)
+    assert 0 < len(chat.served) * (60 + 4 * written) / 1e6 <= project.json("status")["spent"] <= 0.02
+
+
+@pytest.mark.parametrize("status", [500, 502, 503, 520, 524])
+def test_work_that_may_have_been_done_is_not_refunded(project, status):
+    google = project.serve("google")
+
+    def time_out_after_the_work(text, *_):
+        if len(google.served) == 1:
+            raise Refusal(status)
+        return f"{text} too"
+
+    google.translate = time_out_after_the_work
+    project.add_texts(sentences(5))
+    project.crawl()
+    assert project.json("status")["spend"][0]["characters"] == google.billed
+
+
+def test_worst_cases_in_flight_do_not_close_the_lane(project):
+    project.serve("openai", latency=0.01, reasoning_tokens=4000, **TOKEN_PRICES)
+    project.add_texts(sentences(40))
+    project("crawl", "--engine", "openai", "--pivot", "de", "--max-cost", 0.05)
+    assert len(project.rows()) == 40
+
+
+def sorted_by_label(project, count=3000):
+    project("import", project.write_csv("u.csv", [(text, n * 10 // count) for n, text in enumerate(sentences(count))]))
+
+
+def assert_mostly_whole_and_spread(project, least):
+    [(paid,)] = project.sql("SELECT count(*) FROM hops")
+    counts = [count for (count,) in project.sql("SELECT count(*) FROM paraphrases GROUP BY labels")]
+    assert 2 * sum(counts) > least * paid and len(counts) == 10 and max(counts) < 1.5 * min(counts)
+
+
+@pytest.mark.parametrize("route", ["google:de:google", "microsoft:de:microsoft", "yandex:de:google"])
+def test_a_low_ceiling_buys_whole_round_trips_of_every_label(project, route):
+    for kind in ("google", "microsoft", "yandex"):
+        project.serve(kind, latency=0.02)
+    sorted_by_label(project)
+    ceiling = project.json("crawl", "--route", route, "--dry-run")["cost"] / 4
+    project("crawl", "--route", route, "--max-cost", ceiling, code=1)
+    assert 0.99 * ceiling < project.json("status")["spent"] <= ceiling
+    assert_mostly_whole_and_spread(project, 0.95)
+
+
+@pytest.mark.parametrize("forward", ["deepl", "google"])
+def test_so_does_a_crawl_whose_engine_for_the_way_back_stops(project, forward):
+    project.serve("google", latency=0.02)
+    deepl = project.serve("deepl", latency=0.02)
+
+    def run_out(texts):
+        if deepl.billed > 50_000:
+            raise deepl.spent()
+
+    deepl.script = run_out
+    sorted_by_label(project)
+    project("crawl", "--route", f"{forward}:de:deepl", "--max-cost", 100, code=1)
+    assert_mostly_whole_and_spread(project, 0.7)
+
+
+@pytest.mark.parametrize("kind", ["google", "apertium", "openai"])
+@pytest.mark.parametrize(("answer", "said"), [(lambda text: text * 200, "all failed"), (str, "untranslated")])
+def test_an_engine_that_rambles_or_echoes_is_stopped_early(project, kind, answer, said):
+    service = project.serve(kind)
+    sound, service.translate = service.translate, lambda text, *_: answer(text)
+    project.add_texts(sentences(400))
+    assert said in project.crawl(kind, code=1).stderr
+    assert sum(service.hops().values()) <= 128 and max(len(text) for _, _, text in service.hops()) < 50
+    service.translate = sound
+    project("discard", kind, "--yes")
+    project.add_texts(sentences(20))
+    project.crawl(kind)
+    assert all(row[-1].endswith("today") for row in project.rows())
+
+
+def test_one_overlong_reply_fails_alone_and_no_retry_is_advised(project):
+    google = project.serve("google")
+    google.translate = lambda text, *_: "word " * 100_000 if "number 1 " in text else f"{text} too"
+    project.add_texts(sentences(3))
+    project.crawl()
+    assert len(project.rows()) == 2 and google.billed < 300
+    assert "too long" in (status := project("status")).stdout and "--retry-failed" not in status.stderr
+
+
+def test_forgetting_a_route_stops_its_spending_in_a_running_crawl(either):
+    google = either.serve("google", texts_per_request=10, requests_per_second=20)
+    either.add_texts(sentences(400))
+    process = either.start("crawl", "--engine", "google", "--pivot", "de,fr", "--max-cost", 10)
+    wait_until(lambda: len(google.served) > 8)
+    either("crawl", "--forget", "--pivot", "de")
+    mark = len(google.served)
+    assert process.wait(timeout=60) == 0
+    # What was booked for the next half second still goes.
+    assert sum("de" in (each.source, each.target) for each in google.served[mark:]) <= 12
+    assert sum(row[4] == "fr" for row in either.rows()) == 400

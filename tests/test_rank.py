@@ -75,7 +75,7 @@ def test_rank_groups_every_way_and_stores_its_scores(either):
 
 
 def test_intervals_resample_utterances_and_not_rows():
-    values = np.random.default_rng(0).normal(size=400)
+    values = np.random.default_rng(0).random(400)
     one_group = np.zeros(4000, int)
     ((low, high),) = mean_intervals(np.repeat(values, 10), one_group, np.repeat(np.arange(400), 10), seed=0)
     assert high - low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.12)

@@ -68,9 +68,12 @@ def test_phrases_mined_from_the_utterances_themselves_never_reach_a_test(project
     mine_linked(project, [(text, text.replace("ship", "send")) for text in texts])
     assert project.json("phrases", "rewrite")["rows"][0]["route"] == "own-phrases:fr:own-phrases"
     assert "would flatter" in project.refuses("experiment", "--features", "words")
+    assert "would flatter" in project.refuses("train", "t.model", "--features", "words")
     held_out = [(f"{verb} my box {n} to me", verb) for n in range(12) for verb in ("send", "ship")]
     project("import", project.write_csv("held.csv", held_out), "--split", "test", "--corpus", "t")
     project("experiment", "--features", "words", "--no-extras")
+    trained = project.json("train", "t.model", "--features", "words")
+    assert trained["test"] and len(trained["rows"]) == 3 and "flatters" in trained["notes"][-1]
     mine_linked(project, [(text, text) for text, _ in held_out], "de")
     assert "de holds this corpus's test utterances" in project.refuses("phrases", "rewrite")
 

@@ -9,7 +9,7 @@ from analysis.checks.numbers import same_numbers
 from analysis.checks.opposites import says_the_opposite
 from crawler.protection import ADDRESS, PLACEHOLDER
 from crawler.records import Utterance
-from crawler.wording import plain_form
+from crawler.wording import letters_of
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
 VERSION = 3
@@ -33,7 +33,7 @@ def check_wording(source: Utterance, paraphrase: str, language: str, pivot: str,
     text = source.text
     if not same_numbers(ADDRESS.sub(" ", text), ADDRESS.sub(" ", paraphrase), language):
         return "changed_number"
-    if plain_form(paraphrase) == plain_form(text):
+    if letters_of(paraphrase) == letters_of(text):
         return "copy"
     for reason, pattern in (("changed_placeholder", PLACEHOLDER), ("changed_address", ADDRESS)):
         if Counter(pattern.findall(text)) != Counter(pattern.findall(paraphrase)):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from analysis.cli import shared
 from crawler.cli import options as o
@@ -18,7 +18,7 @@ def export(
     per_utterance: shared.PerUtterance = 4,
     balance: shared.Balance = False,
     with_test: o.WithTest = False,
-    force: Annotated[bool, Option("--force", help="Overwrite an input file.")] = False,
+    force: shared.Force = False,
     engine: o.Engines = None,
     pivot: o.Pivots = None,
     route: o.Routes = None,
@@ -42,7 +42,7 @@ def export(
         shared.warn_if_unfinished(data, wanted)
         judged = shared.judge_with_progress(data, embedding_model)
         selection = exporting.choose_for_export(judged, per_utterance, balance)
-        report = exporting.export(judged, selection, file, per_utterance, with_test)
+        report = exporting.export(judged, selection, file, per_utterance, with_test, force)
     print_result(as_json, verdict_rows(report), **export_facts(report, file), checks_not_run=judged.not_run)
     describe_export(report, file, per_utterance)
 

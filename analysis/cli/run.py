@@ -36,6 +36,7 @@ def run(
     split: o.SplitName = None,
     validation: o.Validation = None,
     replace: o.Replace = False,
+    force: shared.Force = False,
     embedding_model: shared.EmbeddingModel = None,
     seed: o.Seed = 0,
     config: o.Config = None,
@@ -53,7 +54,7 @@ def run(
     from analysis.experiments.study import Expansion
     from analysis.meaning.encoder import Encoder, default_model
     from analysis.report.page import Report
-    from analysis.targets import check_target
+    from analysis.targets import Outputs, check_target
     from crawler.cli.supervise import carry_out, check_routes, conclude
     from crawler.engines.registry import Registry
     from crawler.formats.registry import OUTPUT_FOLDER, extension, format_of
@@ -79,8 +80,11 @@ def run(
         job = read_import(store, [file], corpus, language, options, replace)
         planned = job.destination.corpus
         folder = out or Path(OUTPUT_FOLDER, planned.name)
-        target = folder / f"augmented{extension(job.readings[0][0].path)}"
-        check_target(store, target, inputs=tuple(reading.path for reading, _ in job.readings))
+        target = folder / f"augmented{extension(job.readings[0].path)}"
+        check_target(store, target, inputs=tuple(reading.path for reading in job.readings))
+        page, outputs = folder / "report.html", Outputs(store, force)
+        outputs.check(target)
+        outputs.check(page)
         routes = check_routes(registry, choice, planned)
         if model := embedding_model or default_model(planned.language):
             Encoder(model).fetch()
@@ -96,11 +100,10 @@ def run(
         judged = shared.judge_with_progress(data, embedding_model)
         ranks = ranking.rank(data, judged, seed=seed) if len(data) else []
         selection = exporting.choose_for_export(judged, per_utterance, balance)
-        report = exporting.export(judged, selection, target, per_utterance)
+        report = exporting.export(judged, selection, target, per_utterance, force=force)
         as_exported = Expansion("checked", format_of(target).has_columns, per_utterance=per_utterance, balance=balance)
         result = try_default_experiment(judged, routes.__contains__, as_exported, embedding_model, seed)
-        page = folder / "report.html"
-        Report(judged, selection, result, seed).write(page)
+        Report(judged, selection, result, seed).write(page, force=force)
 
     tested = None if isinstance(result, str) else result
     verdict = tested.verdict if tested else f"No experiment was run. {result}"

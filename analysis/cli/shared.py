@@ -21,6 +21,7 @@ EmbeddingModel = Annotated[
 PerUtterance = Annotated[
     int, Option("--per-utterance", min=0, metavar="N", help="The most paraphrases to keep of each.")
 ]
+Force = Annotated[bool, Option("--force", help="Overwrite a file that this store did not write, or that was edited.")]
 Balance = Annotated[bool, Option("--balance", help="Give thin classes more paraphrases than large ones.")]
 
 

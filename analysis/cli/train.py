@@ -63,10 +63,12 @@ def train(
             trained = training.train(study, candidates, seed)
     trained.model.save(model)
     if as_json:
-        print_json(trained.rows, chosen=trained.chosen, test=trained.test, file=str(model), seed=seed)
+        print_json(
+            trained.rows, chosen=trained.chosen, test=trained.test, file=str(model), seed=seed, notes=trained.notes
+        )
     else:
         print_table([score_row(row) for row in trained.rows])
-    for note in study.task.notes:
+    for note in trained.notes:
         say(note)
     say(f"These are validation scores, seed {seed}. The best was chosen for its score, so it is a little high.")
     if trained.test:

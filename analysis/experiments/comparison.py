@@ -59,6 +59,8 @@ def compare(study: Study, features: Features, expansion: Expansion, design: Desi
     if curves:
         points = learning_curves(study, main, folds, [size // part for part in (8, 4, 2) if size // part >= 10])
         points += [curve_point(row["condition"], size, row) for row in rows[-2:]]
+    if design.shots and design.samples == 1:
+        notes.append("One sample cannot show how much samples vary, so it gives no verdict. Raise --samples.")
     if not design.shots:
         sides = [
             len(task.train) - (0 if fold.test == task.test else len(fold.test)) - len(fold.train) for fold in folds

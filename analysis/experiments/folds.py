@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,10 @@ class Fold:
     test: list[int]
     # Texts that must not be trained on, in plain form.
     forbidden: frozenset[str] = frozenset()
+    # It trains on one of many possible small samples, and the question is about them all.
+    is_sample: bool = False
+    # Its score only chooses a recipe, which a test split then measures.
+    only_chooses: bool = False
 
 
 def _deal(
@@ -78,7 +82,7 @@ def few_shot(task: Task, shots: int, samples: int, seed: int) -> list[Fold]:
             if (taken[task.truth[position]] < shots).any():
                 taken += task.truth[position]
                 chosen.append(position)
-        folds.append(Fold(sample, chosen, pool.test, pool.forbidden))
+        folds.append(Fold(sample, chosen, pool.test, pool.forbidden, is_sample=True))
     return folds
 
 
@@ -88,6 +92,9 @@ def paper_folds(task: Task, seed: int) -> list[Fold]:
         task, task.train, PAPER_FOLDS, seed, lambda position: task.data.utterances[position].group or position
     )
     return [
-        _fold(task, repeat, train, [p for part in parts if part is not train for p in part], seed, sealed=False)
+        replace(
+            _fold(task, repeat, train, [p for part in parts if part is not train for p in part], seed, sealed=False),
+            is_sample=True,
+        )
         for repeat, train in enumerate(parts)
     ]

@@ -16,7 +16,7 @@ from analysis.experiments.task import Truth
 from analysis.meaning.encoder import Encoder
 from crawler.chunks import chunks
 from crawler.errors import InputError
-from crawler.formats.registry import replacing
+from crawler.formats.replacing import replacing
 from crawler.model_cache import model_identity
 
 _FORMAT = "parapivot model 1"
@@ -34,7 +34,7 @@ class Model:
 
     @cached_property
     def _encoders(self) -> list[Encoder]:
-        return list(map(Encoder, self.features.models))
+        return [Encoder(model, as_trained=True) for model in self.features.models]
 
     def predict(self, texts: Sequence[str]) -> Truth:
         counters = [

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.stats import spearmanr
 
+from analysis.correlation import rank_correlation
 from analysis.experiments.curves import learning_curves
 from analysis.experiments.features import Features
 from analysis.experiments.folds import Fold, cross_validation, paper_folds
@@ -143,6 +143,6 @@ def _about_pivots(rows: list[Row], bleu: dict[str, float]) -> dict[str, Any]:
     pairs = np.array([(bleu[pivot], by_pivot[pivot]["macro_f1"]) for pivot in bleu])
     correlation = None
     if len(pairs) > 2 and np.ptp(pairs, axis=0).all():
-        test = spearmanr(pairs)
-        correlation = {"spearman": float(test.statistic), "p": float(test.pvalue), "pivots": len(pairs)}
+        spearman, p = rank_correlation(*pairs.T)
+        correlation = {"spearman": spearman, "p": p, "pivots": len(pairs)}
     return {"best_pivot_by_label": best, "bleu_f1_correlation": correlation}

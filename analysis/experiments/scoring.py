@@ -1,20 +1,19 @@
 """Macro and micro F1, and paired intervals for their differences."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtrit
 
 from analysis.bleu import Scores
-from analysis.bootstrap import RESAMPLES, resample
+from analysis.bootstrap import FEWEST_UNITS, margins, resample, student_factor
 from analysis.experiments.folds import Fold
 from analysis.experiments.study import Condition
 from analysis.experiments.task import Task, Truth
 
 Row = dict[str, Any]
-FEWEST_UNITS = 5
 
 
 class Scorer:
@@ -22,6 +21,7 @@ class Scorer:
 
     def __init__(self, task: Task, folds: Sequence[Fold], seed: int) -> None:
         self._task, self._seed = task, seed
+        self._is_sampled = any(fold.is_sample for fold in folds)
         repeats = sorted({fold.repeat for fold in folds})
         self._members = [[index for index, fold in enumerate(folds) if fold.repeat == each] for each in repeats]
         self._tested = [[position for index in each for position in folds[index].test] for each in self._members]
@@ -62,17 +62,18 @@ class Scorer:
             )
             for each in self._tested
         ]
-        # Drawing the repeats too counts the luck of the training sample.
-        repeat_draws = np.random.default_rng(self._seed).integers(len(to_blocks), size=(len(to_blocks), RESAMPLES))
         transposed = np.ascontiguousarray(draws.T)
-        resampled = {}
+        by_repeat, resampled = {}, {}
         for condition in conditions:
             outcomes = self._outcomes(predictions[condition.name])
-            by_repeat = [
-                _macro((sparse.csr_matrix(merge @ outcome).T @ transposed).T)
-                for merge, outcome in zip(to_blocks, outcomes, strict=True)
-            ]
-            resampled[condition.name] = np.take_along_axis(np.array(by_repeat), repeat_draws, axis=0).mean(axis=0)
+            by_repeat[condition.name] = _macro(np.array([outcome.sum(axis=0) for outcome in outcomes], np.float64))
+            resampled[condition.name] = np.mean(
+                [
+                    _macro((sparse.csr_matrix(merge @ outcome).T @ transposed).T)
+                    for merge, outcome in zip(to_blocks, outcomes, strict=True)
+                ],
+                axis=0,
+            )
         rows: dict[str, Row] = {
             each.name: {"condition": each.name, "classifier": each.features.describe()}
             | self.scores(predictions[each.name])
@@ -80,19 +81,26 @@ class Scorer:
         }
         # Without this continuity correction, four lucky utterances would be called a gain.
         slack = 1 / len(tested)
-        # A bootstrap over few dialogues is too narrow, by about Student's factor. Over a handful it says nothing.
-        count = len(units)
-        stretch = float(stdtrit(count - 1, 0.975)) / 1.96 * (count / (count - 1)) ** 0.5 if count > 1 else 1
-        slack += 2 * (count < FEWEST_UNITS)
         for each in conditions:
             comparison: Row = dict.fromkeys(("gain", "gain_low", "gain_high"))
             if each.baseline:
-                low, high = np.quantile(resampled[each.name] - resampled[each.baseline], [0.025, 0.975]).tolist()
-                gain = rows[each.name]["macro_f1"] - rows[each.baseline]["macro_f1"]
-                low, high = gain - stretch * max(0, gain - low) - slack, gain + stretch * max(0, high - gain) + slack
-                comparison = {"gain": gain, "gain_low": max(low, -1), "gain_high": min(high, 1)}
+                gains = by_repeat[each.name] - by_repeat[each.baseline]
+                gain, low, high = float(gains.mean()), -1.0, 1.0
+                if len(units) >= FEWEST_UNITS:
+                    by_testing = margins(gain, resampled[each.name] - resampled[each.baseline], len(units))
+                    below, above = (math.hypot(margin, self._by_training(gains)) + slack for margin in by_testing)
+                    low, high = max(gain - below, -1), min(gain + above, 1)
+                comparison = {"gain": gain, "gain_low": low, "gain_high": high}
             rows[each.name] |= {"baseline": each.baseline} | comparison
         return list(rows.values())
+
+    def _by_training(self, gains: Scores) -> float:
+        """The margin for the luck of each repeat's training rows."""
+        if len(gains) == 1:
+            return math.inf if self._is_sampled else 0
+        # Repeats of a cross-validation share all their rows, so their spread is a small part of the whole.
+        factor = student_factor(len(gains)) if self._is_sampled else 2
+        return factor * float(gains.std(ddof=1)) / math.sqrt(len(gains))
 
 
 def _f1_by_label(counts: Scores) -> tuple[Scores, Truth]:

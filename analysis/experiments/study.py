@@ -121,7 +121,11 @@ class Study:
         data = self.task.data
         routes = data.routes if expansion.routes is None else [data.routes[each] for each in expansion.routes]
         is_leaky = expansion.source != "none" and any(route.forward_engine == OWN_PHRASES for route in routes)
-        if is_leaky and any(data.utterances[position].split == "train" for position in fold.test):
+        if (
+            is_leaky
+            and not fold.only_chooses
+            and any(data.utterances[position].split == "train" for position in fold.test)
+        ):
             raise TooLittleData(
                 f"The paraphrases by {OWN_PHRASES} use phrases mined from these very utterances, so cross-validation "
                 "would flatter them. Import a test split, or choose other routes with --engine."

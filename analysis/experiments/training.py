@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.dataset import OWN_PHRASES
 from analysis.experiments.features import Features
 from analysis.experiments.folds import cross_validation, own_split
 from analysis.experiments.model import Model
@@ -23,13 +24,17 @@ class Training:
     # The candidates' validation scores. The best of them is high by selection, unlike `test`.
     rows: list[Row]
     test: Row | None
+    notes: list[str]
 
 
 def train(study: Study, features: Sequence[Features], seed: int) -> Training:
     task = study.task
     whole = own_split(task, seed)
     folds = cross_validation(task, whole.train, min(5, max(2, len(set(map(task.unit, whole.train))))), 1, seed)
-    folds = folds[: -(-_ENOUGH_TO_VALIDATE_ON // len(folds[0].test))]
+    folds = [
+        replace(fold, only_chooses=bool(task.test))
+        for fold in folds[: -(-_ENOUGH_TO_VALIDATE_ON // len(folds[0].test))]
+    ]
     candidates = [
         Condition(f"{each.name}:{name}", each, expansion, None if name == "none" else f"{each.name}:none")
         for name, expansion in _EXPANSIONS.items()
@@ -50,4 +55,10 @@ def train(study: Study, features: Sequence[Features], seed: int) -> Training:
     if task.test:
         predicted = model.predict([task.data.utterances[position].text for position in task.test])
         test = Scorer(task, [whole], seed).scores([predicted])
-    return Training(model, best.name, rows, test)
+    notes = list(task.notes)
+    if any(route.forward_engine == OWN_PHRASES for route in task.data.routes):
+        notes.append(
+            f"The paraphrases by {OWN_PHRASES} use phrases mined from the validation utterances too, which flatters "
+            "their validation scores. Only the score on the test utterances is free of that."
+        )
+    return Training(model, best.name, rows, test, notes)

@@ -20,6 +20,8 @@ _PER_COMMIT = 4096
 class Embedder:
     def __init__(self, store: Store, model: str, on_progress: OnProgress = lambda *_: None) -> None:
         self.encoder = Encoder(model)
+        # Even where every vector is stored, the model may be one that must be refused.
+        self.encoder.fetch()
         self._store, self._on_progress = store, on_progress
 
     def embed(self, texts: Sequence[str]) -> Vectors:

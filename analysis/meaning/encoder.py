@@ -1,6 +1,5 @@
 """Texts to unit vectors."""
 
-import json
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,9 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.meaning.recipe import copy_recipe, unfollowed_step
 from crawler.chunks import chunks
+from crawler.errors import InputError
 from crawler.machine import usable_cores
-from crawler.model_cache import ensure_converted, model_identity
+from crawler.model_cache import ensure_converted, is_folder, model_identity
 
 Vectors = NDArray[np.float32]
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -26,7 +27,7 @@ _KNOWN_LANGUAGES = (
 )
 _RUNTIME = "onnx-int8"
 # Raise it with any change to the graph. Stored vectors stay in use, since they approximate the same model.
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 _LONGEST_WINDOW = 128
 _TOKENS_PER_BATCH = 256
 
@@ -40,22 +41,29 @@ def default_model(language: str) -> str | None:
 def _convert(source: Path, target: Path) -> None:
     from analysis.meaning.graph import build_graph
 
-    pooling = source / "1_Pooling" / "config.json"
-    if pooling.exists() and not json.loads(pooling.read_bytes()).get("pooling_mode_mean_tokens", True):
-        raise ValueError("it does not pool by the mean of its tokens")
     target.mkdir()
+    copy_recipe(source, target)
     (target / "model.onnx").write_bytes(build_graph(source))
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
 
 class Encoder:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, as_trained: bool = False) -> None:
+        """`as_trained` for a saved classifier, which learnt from the tokens' mean whatever the model asks for."""
+        self._as_trained = as_trained
         self.model = str(Path(model).resolve()) if Path(model).is_dir() else model
         self.identity = f"{model_identity(self.model)} {_RUNTIME}"
 
     def fetch(self) -> Path:
         advice = "Check the connection, or name a folder with --embedding-model."
-        return ensure_converted(self.model, f"{_RUNTIME}-{_GRAPH_VERSION}", _convert, advice)
+        folder = ensure_converted(self.model, f"{_RUNTIME}-{_GRAPH_VERSION}", _convert, advice)
+        step = unfollowed_step(Path(self.model) if is_folder(self.model) else folder)
+        if step and not self._as_trained:
+            raise InputError(
+                f"The embedding model {self.model} cannot be used: {step}. Name one that takes the mean of its "
+                "tokens and does nothing more, with --embedding-model."
+            )
+        return folder
 
     @cached_property
     def _tokenizer(self) -> Any:

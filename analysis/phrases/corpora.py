@@ -14,11 +14,9 @@ from crawler.errors import InputError, ParapivotError
 from crawler.machine import is_running, machine_name, process_name
 from crawler.store.bulk import insert_columns
 from crawler.store.database import Store
-from crawler.store.schema import MINED, parallel_corpora, parallel_sentences
+from crawler.store.schema import CORPUS_SHIFT, MINED, parallel_corpora, parallel_sentences
 
 _WRITING, _FINISHED, _DROPPED = "writing", "finished", "dropped"
-# An id's bits above these are its corpus's id.
-CORPUS_SHIFT = 32
 _PER_COMMIT = 200_000
 _own = parallel_corpora.c
 

@@ -13,7 +13,7 @@ from analysis.phrases.quality import Scorer
 from analysis.phrases.table import Candidate, PhraseTable
 from crawler.chunks import chunks
 from crawler.formats.delimited import write_grid
-from crawler.formats.registry import replacing
+from crawler.formats.replacing import replacing
 from crawler.store.schema import phrases
 
 # How many of the likeliest paraphrases are scored, unless more are asked for.

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
-from analysis.bootstrap import RESAMPLES
+from analysis.correlation import correlation_interval
 from analysis.phrases.quality import Scorer
 from analysis.phrases.table import Candidate, PhraseTable
 from analysis.phrases.tokens import normalise
@@ -66,18 +65,14 @@ def covered(table: PhraseTable, rated: Sequence[Rated]) -> list[tuple[Candidate,
 
 
 def correlate(table: PhraseTable, scorer: Scorer, rated: Sequence[Rated], seed: int) -> list[dict[str, Any]]:
-    """Spearman's correlation of each figure with the ratings, and its 95% interval over resampled pairs."""
+    """Spearman's correlation of each figure with the ratings, and its 95% interval."""
     pairs = covered(table, rated)
     if len({rating for _, rating in pairs}) < 2 or len(pairs) < _FEWEST_PAIRS:
         raise InputError(f"The mined phrases cover {len(pairs)} of the rated pairs: too few for a correlation.")
     candidates, ratings = [each for each, _ in pairs], np.array([rating for _, rating in pairs])
     figures = {"score": scorer.score(candidates), "probability": np.array([each.probability for each in candidates])}
-    draws = np.random.default_rng(seed).integers(len(pairs), size=(RESAMPLES + 1, len(pairs)))
-    draws[0] = np.arange(len(pairs))
     rows = []
     for name, values in figures.items():
-        a, b = (rankdata(side[draws], axis=1) - (len(pairs) + 1) / 2 for side in (values, ratings))
-        spearman = (a * b).sum(axis=1) / np.maximum(np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1)), 1e-12)
-        low, high = np.quantile(spearman[1:], [0.025, 0.975]).tolist()
-        rows.append({"figure": name, "spearman": float(spearman[0]), "low": low, "high": high, "pairs": len(pairs)})
+        spearman, low, high = correlation_interval(values, ratings, seed)
+        rows.append({"figure": name, "spearman": spearman, "low": low, "high": high, "pairs": len(pairs)})
     return rows

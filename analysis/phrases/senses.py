@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from analysis.phrases.corpora import CORPUS_SHIFT, find_sentences
+from analysis.phrases.corpora import find_sentences
 from analysis.phrases.links import split_links
 from analysis.phrases.parallel_text import SentencePair
 from analysis.phrases.table import PhraseTable, Query
+from crawler.store.schema import CORPUS_SHIFT
 
 # The phrase's usual pivot phrases weigh as much as this many sightings beside the same neighbour.
 _PRIOR_SIGHTINGS = 2

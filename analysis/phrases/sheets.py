@@ -14,7 +14,8 @@ from crawler.errors import InputError
 from crawler.formats.base import ReadOptions
 from crawler.formats.decoding import read_text
 from crawler.formats.delimited import write_grid
-from crawler.formats.registry import base_name, extension, open_table, replacing
+from crawler.formats.registry import base_name, extension, open_table
+from crawler.formats.replacing import replacing
 from crawler.formats.table import columns_named
 
 _ANSWERS = {

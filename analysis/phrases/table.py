@@ -11,11 +11,11 @@ import numpy as np
 from sqlalchemy import BindParameter, Select, bindparam, select
 
 from analysis.bleu import Indices, Scores
-from analysis.phrases.corpora import CORPUS_SHIFT, MinedCorpus, read_sentences
+from analysis.phrases.corpora import MinedCorpus, read_sentences
 from analysis.phrases.tokens import Tokeniser, normalise
 from crawler.chunks import chunks
 from crawler.store.database import Store
-from crawler.store.schema import counts_by_phrase, phrases, pivot_lists, pivot_phrases
+from crawler.store.schema import CORPUS_SHIFT, counts_by_phrase, phrases, pivot_lists, pivot_phrases
 
 # How often a phrase was seen with each pivot phrase, by the pivot phrase's id.
 Translations = dict[int, int]

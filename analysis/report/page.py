@@ -16,7 +16,8 @@ from analysis.judging import Judged
 from analysis.ranking import rank
 from analysis.report import plots
 from analysis.selection import KEPT, Selection
-from crawler.formats.registry import replacing
+from analysis.targets import Outputs
+from crawler.formats.replacing import replacing
 from crawler.limits import dollars
 from crawler.store.ledger import spend_by_engine
 
@@ -31,7 +32,7 @@ class Report:
     result: Result | str
     seed: int = 0
 
-    def write(self, path: Path, plot_folder: Path | None = None, plot_format: str = "png") -> None:
+    def write(self, path: Path, plot_folder: Path | None = None, plot_format: str = "png", force: bool = False) -> None:
         data = self.judged.data
         pivots, pairs = (
             rank(data, self.judged, by, seed=self.seed) if len(data) else [] for by in ("pivot", "engines")
@@ -57,7 +58,7 @@ class Report:
             embeddings=self.judged.embedder.encoder.identity if self.judged.embedder else "none",
             seed=self.seed,
         )
-        with replacing(path) as file:
+        with replacing(path, Outputs(data.store, force).approval(data.corpus)) as file:
             file.write(page.encode())
         for name, draw in drawings.items() if plot_folder else ():
             with replacing(Path(plot_folder or "", f"{name}.{plot_format}")) as file:

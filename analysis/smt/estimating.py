@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analysis.smt.tables import escape
 from crawler.errors import InputError, ParapivotError
-from crawler.formats.registry import replacing
+from crawler.formats.replacing import replacing
 
 # Kneser-Ney needs n-grams seen one to four times, which a very small text lacks.
 _SMOOTHINGS = ("ikn", "wb")

@@ -25,7 +25,7 @@ from analysis.smt.translating import Translator, default_weights
 from analysis.smt.tuning import statistics, tune
 from crawler.errors import InputError
 from crawler.formats.decoding import open_bytes
-from crawler.formats.registry import replacing
+from crawler.formats.replacing import replacing
 
 BASELINE, WORDS, PHRASES, NO_FEATURE = "baseline", "single words", "words and phrases", "without the feature"
 THRESHOLDS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2)

@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from analysis.bleu import corpus_bleu
-from analysis.bootstrap import resample
+from analysis.bleu import Scores, corpus_bleu
+from analysis.bootstrap import margins, resample
 from analysis.phrases.sheets import Item, key_path, score_sheets, write_sheet
 from analysis.phrases.tokens import Tokeniser, join_tokens
 from analysis.report.plots import Draw, render
 from analysis.smt.experiment import BASELINE, Bitext, Outcome
 from analysis.smt.tuning import statistics
-from crawler.formats.registry import replacing
+from crawler.formats.replacing import replacing
 from crawler.frequencies import FUNCTION_WORD, word_list
 from crawler.sentences import has_letters
 
 Row = dict[str, Any]
+# Fewer say too little about how BLEU varies.
+_FEWEST_SENTENCES = 20
 BLEU = "corpus BLEU, tokeniser 13a, lower case, order 4, exponential smoothing"
 _QUESTIONS = ("correct",)
 _ITEMS_PER_CONDITION = 50
@@ -28,19 +30,11 @@ _ITEMS_PER_CONDITION = 50
 def summarise(outcomes: Sequence[Outcome], test: Bitext, language: str, seed: int) -> list[Row]:
     """Each gain is over the baseline of its size, on the same resamples of the sentences."""
     references = [reference for _, reference in test]
-    block_of, draws = resample(len(test), seed)
     rows = []
     for outcome in outcomes:
-        counts = statistics(outcome.translations, references)
-        blocks = np.zeros((draws.shape[1], counts.shape[1]))
-        np.add.at(blocks, block_of, counts)
-        bleu, resampled, words = (
-            float(corpus_bleu(counts.sum(axis=0))),
-            corpus_bleu(draws @ blocks),
-            outcome.coverage[0],
-        )
+        counts, words = statistics(outcome.translations, references), outcome.coverage[0]
         if outcome.condition == BASELINE:
-            base_bleu, base_resampled, base_covered = bleu, resampled, words["covered"]
+            base_counts, base_covered = counts, words["covered"]
         row: Row = {
             "size": outcome.size,
             "condition": outcome.condition,
@@ -49,12 +43,24 @@ def summarise(outcomes: Sequence[Outcome], test: Bitext, language: str, seed: in
         }
         row |= {f"coverage_{each['order']}": each["coverage"] for each in outcome.coverage}
         row["newly_covered"] = (words["covered"] - base_covered) / max(words["distinct"] - base_covered, 1)
-        for name, value, values in (("bleu", bleu, resampled), ("gain", bleu - base_bleu, resampled - base_resampled)):
-            low, high = np.quantile(values, [0.025, 0.975]).tolist()
-            row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+        row |= bleu_intervals(counts, base_counts, seed)
         row["significant"] = row["gain_low"] > 0 or row["gain_high"] < 0
         rows.append(row | _in_reference(outcome, references, language))
     return rows
+
+
+def bleu_intervals(counts: Scores, base_counts: Scores, seed: int) -> Row:
+    """Corpus BLEU and its gain over the baseline's, from each sentence's statistics."""
+    block_of, draws = resample(len(counts), seed)
+    blocks = np.zeros((2, draws.shape[1], counts.shape[1]))
+    for own, its_counts in zip(blocks, (counts, base_counts), strict=True):
+        np.add.at(own, block_of, its_counts)
+    (bleu, base), (resampled, base_resampled) = corpus_bleu(blocks.sum(axis=1)).tolist(), corpus_bleu(draws @ blocks)
+    row: Row = {}
+    for name, value, values in (("bleu", bleu, resampled), ("gain", bleu - base, resampled - base_resampled)):
+        below, above = margins(value, values, len(counts)) if len(counts) >= _FEWEST_SENTENCES else (1, 1)
+        row |= {name: value, f"{name}_low": value - below, f"{name}_high": value + above}
+    return row
 
 
 def _newly_translated(outcome: Outcome) -> Iterator[tuple[int, str, str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from analysis.phrases.tokens import normalise
 from crawler.errors import InputError
 from crawler.formats.decoding import read_lines
-from crawler.formats.registry import replacing
+from crawler.formats.replacing import replacing
 
 # Moses reserves the first three characters; its tokeniser escapes the others too.
 _ESCAPES = {

@@ -17,7 +17,7 @@ from analysis.smt.tables import Entry, plain
 from crawler.chunks import chunks
 from crawler.errors import InputError
 from crawler.formats.decoding import read_text
-from crawler.formats.registry import replacing
+from crawler.formats.replacing import replacing
 from crawler.machine import usable_cores
 
 # For each of a table's scores, then for FEATURES.

@@ -54,14 +54,18 @@ def status(corpus: o.CorpusName = None, db: o.Db = o.DEFAULT_DB, as_json: o.AsJs
     print(f"Spent so far: {dollars(total)}")
     if any(row["left"] for row in rows):
         say("To make what is left: parapivot crawl")
-    if failures:
-        say("To try failed hops again: parapivot crawl --retry-failed")
+    if any(failure["temporary"] for failure in failures):
+        say("To try again the hops that failed for a passing fault: parapivot crawl --retry-failed")
+    if not all(failure["temporary"] for failure in failures):
+        say("A failure that is not temporary lies in the text, or in the engine's answer to it, and would recur.")
     return None
 
 
 def engines(
     engine: o.Engines = None,
-    check: Annotated[bool, Option("--check", help="Ask each ready service for its languages. It is free.")] = False,
+    check: Annotated[
+        bool, Option("--check", help="Ask each ready service for its languages, and try its key. It is free.")
+    ] = False,
     config: o.Config = None,
     db: o.Db = o.DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -78,11 +82,11 @@ def engines(
     registry, rows = Registry(config), []
     for name in o.listed(engine) or registry.names:
         each = registry[name]
-        state, price = each.readiness(), None
+        state, price, key_works = each.readiness(), None, None
         try:
             price = each.expected_cost(20_000, 1_000_000) / NANODOLLARS
             if check and each.hosted and state == "ready":
-                run_async(connect_engine(each, []))
+                key_works = run_async(connect_engine(each, [], try_key=True))
         except ParapivotError as error:
             state = str(error).partition(". ")[0] if state == "ready" else state
         limits = [f"{each.limits.texts_per_request:,} per request", f"{each.limits.concurrency} at once"]
@@ -92,6 +96,7 @@ def engines(
                 "kind": each.kind,
                 "ready": state == "ready",
                 "status": state,
+                "key_checked": key_works,
                 "usd_per_million_characters": price,
                 "limits": [*limits, *map(str, each.limits.windows)] if each.hosted else [],
                 "languages": each.describe_languages(),
@@ -103,7 +108,8 @@ def engines(
         cost = "price not set" if row["usd_per_million_characters"] is None else "free"
         if row["usd_per_million_characters"]:
             cost = f"${row['usd_per_million_characters']:g} per million characters"
-        print(f"{row['engine']} ({row['kind']}, {cost}): {row['status']}\n  languages: {row['languages']}")
+        doubt = "; only a translation can test its key" if row["key_checked"] is False else ""
+        print(f"{row['engine']} ({row['kind']}, {cost}): {row['status']}{doubt}\n  languages: {row['languages']}")
         if isinstance(row["limits"], list) and row["limits"]:
             print(f"  limits: {', '.join(row['limits'])}")
     return None

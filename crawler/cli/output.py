@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from crawler.errors import InputError, ParapivotError
+
 Row = Mapping[str, Any]
 # Control characters, and those that reorder what a terminal shows.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -20,6 +22,15 @@ def say(message: str) -> None:
     """A closed pipe or terminal must not end a crawl that has paid replies in flight."""
     with suppress(OSError):
         print(visible(message), file=sys.stderr, flush=True)
+
+
+def confirm(question: str, instead: str) -> None:
+    """Returns only on a yes. `instead` is the option that gives it beforehand."""
+    if not sys.stdin or not sys.stdin.isatty():
+        raise InputError(f"There is no terminal to ask on. Allow it with {instead}.")
+    say(f"{question} [y/N]")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise ParapivotError("Nothing was done.")
 
 
 def plural(count: int, noun: str) -> str:

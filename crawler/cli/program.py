@@ -3,7 +3,11 @@
 import gc
 import logging
 import os
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
@@ -18,14 +22,35 @@ class _Messages(logging.Handler):
         say(record.getMessage())
 
 
+@contextmanager
+def _unwinding_when_terminated() -> Iterator[None]:
+    """As on Ctrl-C, so that unfinished files are cleared. Under nohup, a closed terminal stays ignored."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    is_main = threading.current_thread() is threading.main_thread()
+    fatal = [number for number in numbers if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    # A script's background jobs start deaf to SIGINT, and should still stop for `kill -INT`.
+    before = {
+        number: signal.signal(number, signal.default_int_handler) for number in [*fatal, *[signal.SIGINT] * is_main]
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
 class _Program(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            with _unwinding_when_terminated():
+                return super().invoke(ctx)
         except (typer.Exit, typer.Abort, BrokenPipeError):
             raise
         except KeyboardInterrupt:
             say("Interrupted. What was stored is safe; run the same command to go on.")
+            raise typer.Exit(1) from None
+        except MemoryError:
+            say("Error: this needs more memory than it may have. What was stored is safe. Split the input.")
             raise typer.Exit(1) from None
         except Exception as error:
             if os.environ.get("PARAPIVOT_DEBUG") or hasattr(error, "format_message"):

@@ -41,6 +41,7 @@ class EngineError(ParapivotError):
         wait_seconds: float | None = None,
         resets_in: float = 0,
         billed: bool = True,
+        status: int | None = None,
     ) -> None:
         super().__init__(f"{cause} ({detail})" if detail else cause)
         self.fault, self.cause, self.detail = fault, cause, detail
@@ -48,6 +49,7 @@ class EngineError(ParapivotError):
         self.wait_seconds, self.resets_in = wait_seconds, resets_in
         # False only where the service cannot have charged for the request.
         self.billed = billed
+        self.status = status
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +92,10 @@ class Engine(ABC):
     @abstractmethod
     async def close(self) -> None:
         """Free connections and memory. The engine may be used again."""
+
+    async def key_works(self) -> bool:
+        """After `connect`: whether the key is known to work. An engine that takes none has nothing to doubt."""
+        return True
 
     @property
     def paid(self) -> bool:

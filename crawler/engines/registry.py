@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from pydantic import ValidationError
 
-from crawler.engines.base import Engine, Settings
+from crawler.engines.base import Engine, Pair, Settings
 from crawler.errors import InputError
 from crawler.formats.decoding import read_text
 
@@ -48,6 +48,9 @@ class Registry:
         if name not in self._engines:
             self._engines[name] = self._build(name, {})
         return self._engines[name]
+
+    def identity_of(self, name: str, pair: Pair | None) -> str:
+        return self[name].identity(pair)
 
     def _read(self) -> dict[str, Any]:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from crawler.errors import InputError
 from crawler.records import Route, Split, Utterance
@@ -39,6 +39,18 @@ class ReadOptions:
     skip_generated: bool = True
 
 
+class Marked(NamedTuple):
+    """A row that an export marked as a paraphrase. Somebody may have edited it since."""
+
+    place: str
+    utterance: Utterance
+    split_name: str
+    source: str
+    route: str
+    # The file itself shows that some row beside it is not ours.
+    is_doubtful: bool = False
+
+
 @dataclass
 class Reading:
     """Collects one file's utterances, and applies the rules that hold for every format."""
@@ -46,6 +58,7 @@ class Reading:
     path: Path
     options: ReadOptions
     utterances: list[Utterance] = field(default_factory=list)
+    marked: list[Marked] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     # What a writer needs to give the file back in its own shape.
     layout: dict[str, Any] = field(default_factory=dict)
@@ -57,6 +70,8 @@ class Reading:
     def add(self, place: str, utterance: Utterance, split_name: str = "") -> None:
         for text in (utterance.text, *utterance.labels, utterance.group or ""):
             check_text(self.path, place, text)
+        if utterance.extra or utterance.entities:
+            check_characters(self.path, place, [utterance.extra, *(each.to_json() for each in utterance.entities)])
         split = self.options.split or SPLIT_NAMES.get(split_name.strip().casefold())
         if split is None:
             raise self.error(place, f'the split "{split_name}" is not train, test or validation. Use --split.')
@@ -76,14 +91,31 @@ def check_row_count(path: Path, text: str, rows: Iterable[object]) -> None:
     """Refuses a file of far too many rows before any is kept. `rows` is read only if the text has that many lines."""
     most = MOST_ROWS + 100
     if text.count("\n") > most and next(islice(rows, most, None), None) is not None:
-        raise InputError(f"{path}: a file may hold {MOST_ROWS:,} rows. Split it.")
+        raise too_many_rows(path)
+
+
+def too_many_rows(path: Path) -> InputError:
+    return InputError(f"{path}: a file may hold {MOST_ROWS:,} rows. Split it.")
 
 
 def check_text(path: Path, place: str, text: str) -> None:
     if len(text) > LONGEST_TEXT:
         raise InputError(f"{path}, {place}: a text of {len(text):,} characters; the limit is {LONGEST_TEXT:,}.")
-    if "\0" in text or (not text.isascii() and text != text.encode(errors="ignore").decode()):
-        raise InputError(f"{path}, {place}: the text holds a NUL or half of a surrogate pair. Remove it.")
+    check_characters(path, place, text)
+
+
+def check_characters(path: Path, place: str, value: object) -> None:
+    """Of a text, or of every text within a JSON value."""
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            if "\0" in value or (not value.isascii() and value != value.encode(errors="ignore").decode()):
+                raise InputError(f"{path}, {place}: a text holds a NUL or half of a surrogate pair. Remove it.")
+        elif isinstance(value, dict):
+            waiting += [*value, *value.values()]
+        elif isinstance(value, list):
+            waiting += value
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,3 +136,5 @@ class Export:
     originals: list[Utterance]
     # Filled by the writer: what it had to alter, and how often.
     altered: Counter[str] = field(default_factory=Counter)
+    # And the paraphrases that the format cannot hold.
+    left_out: list[ExportRow] = field(default_factory=list)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawler.errors import InputError
-from crawler.formats.base import GENERATED, SPLIT_NAMES, Export, NoUtterances, Reading, ReadOptions
+from crawler.formats.base import SPLIT_NAMES, Export, Marked, NoUtterances, Reading, ReadOptions, check_characters
 from crawler.formats.markup import parse_markup, render_markup
 from crawler.formats.table import USUAL_NAMES, Table, columns_named
 from crawler.records import Entity, Utterance
@@ -95,13 +95,15 @@ def read_table(reading: Reading, table: Table) -> None:
         and len(columns) == 2
     ):
         raise InputError(f"The first row of {reading.path} looks like data. Add --no-header, or --text-column.")
-    records = list(_originals(reading, table, text))
+    check_characters(reading.path, "the names of its columns", columns)
+    records = list(table.records)
+    source_of = _sources(reading, columns, records, text)
     split = split or next((name for name in others if _holds_splits(records, name)), None)
     is_export = "route" in columns and "source" in columns
     extras = [name for name in others if name not in (group, split, spans, *(EXPORT_COLUMNS * is_export))]
     if label is None and extras and options.label_column is None:
         reading.notes.append(f"No label column among {', '.join(extras)}. Name one with --label-column.")
-    for place, record in records:
+    for index, (place, record) in enumerate(records):
         try:
             if isinstance(record.get(text), dict | list):
                 raise ValueError(f"{text} must be a string.")
@@ -116,7 +118,11 @@ def read_table(reading: Reading, table: Table) -> None:
             raise reading.error(place, str(error)) from None
         group_name = (as_text(record.get(group)).strip() or None) if group else None
         utterance = Utterance(content, labels, entities, group_name, extra=extra or None)
-        reading.add(place, utterance, as_text(record.get(split)) if split else "")
+        split_name = as_text(record.get(split)) if split else ""
+        if source := source_of.get(index):
+            reading.marked.append(Marked(place, utterance, split_name, source, as_text(record.get("route"))))
+        else:
+            reading.add(place, utterance, split_name)
     reading.skipped += table.skipped
     reading.layout = table.layout | {
         "text": text,
@@ -139,22 +145,22 @@ def _holds_splits(records: list[tuple[str, dict[str, Any]]], column: str) -> boo
     return {"train", "test"} <= seen
 
 
-def _originals(reading: Reading, table: Table, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A user's own `source` column, saying "web" or "phone", marks nothing."""
-    sources = [name for name in columns_named(table.columns, ["source"]) if name != text]
-    is_marked = sources and columns_named(table.columns, ["weight", "route"])
-    if not (is_marked and reading.options.skip_generated):
-        yield from table.records
-        return
+def _sources(
+    reading: Reading, columns: list[str], records: list[tuple[str, dict[str, Any]]], text: str
+) -> dict[int, str]:
+    """The source of each row that is marked as a paraphrase. A column that says "web" or "phone" marks nothing."""
+    sources = [name for name in columns_named(columns, ["source"]) if name != text]
+    if not (sources and columns_named(columns, ["weight", "route"]) and reading.options.skip_generated):
+        return {}
     # An export keeps the input's `Source` or `sources`, and puts its own after them.
-    records, source = list(table.records), "source" if "source" in sources else sources[-1]
+    source = "source" if "source" in sources else sources[-1]
     unmarked = {as_text(record.get(text)) for _, record in records if not record.get(source)}
-    for place, record in records:
-        origin = as_text(record.get(source))
-        if origin and (origin in unmarked or _ROUTE.fullmatch(as_text(record.get("route")))):
-            reading.skipped[GENERATED] += 1
-        else:
-            yield place, record
+    return {
+        index: origin
+        for index, (_, record) in enumerate(records)
+        if (origin := as_text(record.get(source)))
+        and (origin in unmarked or _ROUTE.fullmatch(as_text(record.get("route"))))
+    }
 
 
 def extra_columns(export: Export, taken: tuple[str, ...]) -> dict[str, str]:

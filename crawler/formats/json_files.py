@@ -2,18 +2,22 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from crawler.errors import InputError
 from crawler.formats import clinc, negochat
-from crawler.formats.base import Export, NoUtterances, Reading, ReadOptions, check_row_count
+from crawler.formats.base import MOST_ROWS, Export, NoUtterances, Reading, ReadOptions, check_row_count, too_many_rows
 from crawler.formats.columns import extra_columns, read_table
 from crawler.formats.decoding import read_text
 from crawler.formats.table import Table
 
 _SPLIT_KEYS = {"train", "test", "val", "validation", "dev"}
+# A row, and its entities.
+_OBJECTS_PER_ROW = 4
 _SPACE = re.compile(r"\s*")
 
 
@@ -21,6 +25,7 @@ def _load(path: Path, options: ReadOptions) -> list[tuple[str, Any]]:
     """Every top-level value with its line, so one reader serves both formats whatever the extension says."""
     text, decoder = read_text(path, options.encoding, options.language), json.JSONDecoder()
     check_row_count(path, text, re.finditer(r"(?m)^\{", text))
+    _check_list_lengths(path, text)
     values: list[tuple[str, Any]] = []
     start, end, line = 0, 0, 1
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
@@ -34,6 +39,22 @@ def _load(path: Path, options: ReadOptions) -> list[tuple[str, Any]]:
             raise InputError(f"{path}, line {where}: not valid JSON ({reason}).") from None
         values.append((f"line {line}", value))
     return values
+
+
+def _check_list_lengths(path: Path, text: str) -> None:
+    """Refuses a list of far too many rows, by a pass that keeps no object."""
+    if text.count(",") < MOST_ROWS:
+        return
+    objects = count()
+
+    def check(values: Iterable[Any]) -> None:
+        too_long = any(isinstance(value, list) and len(value) > MOST_ROWS for value in values)
+        if too_long or next(objects) > _OBJECTS_PER_ROW * MOST_ROWS:
+            raise too_many_rows(path)
+
+    # What is wrong with it as JSON is for the real pass to say.
+    with suppress(ValueError, RecursionError):
+        check(json.JSONDecoder(object_hook=lambda each: check(each.values())).raw_decode(text.lstrip()))
 
 
 def _records(values: list[tuple[str, Any]]) -> list[tuple[str, Any]]:

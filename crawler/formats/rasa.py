@@ -2,6 +2,7 @@
 
 import io
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -12,8 +13,9 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, FoldedScalarString, LiteralScalarString
 
+from crawler.chunks import chunks
 from crawler.errors import InputError
-from crawler.formats.base import GENERATED, Export, ExportRow, NoUtterances, Reading
+from crawler.formats.base import GENERATED, Export, Marked, NoUtterances, Reading
 from crawler.formats.columns import MARKED_TEXT, inline_text
 from crawler.formats.decoding import read_text
 from crawler.formats.markup import parse_markup
@@ -21,6 +23,10 @@ from crawler.records import Utterance
 
 _LARGEST_YAML_BYTES = 32 << 20
 _MARK = {"generated_by": "parapivot"}
+# Rasa copies a block's metadata to each of its examples, so that must stay short.
+_MOST_LINES_IN_A_BLOCK = 100
+# Rasa takes brackets for an entity whenever a bracket of any kind follows them.
+_ENTITY_TO_RASA = re.compile(r"\[[^\]]+\](?:\([^:)][^)]*\)|\{[^}]+\}|\[.*?\])")
 _NOT_TEXT_WHEN_PLAIN = re.compile(r"(?i:y|n|yes|no|on|off|true|false|null)|[^A-Za-z_].*|.*[^\w/+.-].*", re.DOTALL)
 
 
@@ -66,19 +72,35 @@ def read(reading: Reading) -> None:
         try:
             if not isinstance(block["intent"], str) or not block["intent"].strip():
                 raise ValueError("the intent needs a name.")
+            is_generated = options.skip_generated and _is_generated(block)
+            checksums = set(str(block["metadata"].get("checksums", "")).split()) if is_generated else set()
+            origins, unsettled = block["metadata"].get("origins") if is_generated else None, []
             for marked in _examples(block.get("examples")):
                 # Aliases can make a small file stand for a huge one.
                 if (characters := characters + len(marked) + 1) > 10 * len(source) + 100_000:
                     raise ValueError("its aliases repeat more examples than a file may hold.")
-                if options.skip_generated and _is_generated(block):
+                if checksums and _checksum(marked) in checksums:
                     reading.skipped[GENERATED] += 1
                     continue
                 text, entities = parse_markup(marked)
                 extra = {MARKED_TEXT: marked} if entities else None
-                reading.add(place, Utterance(text, (str(block["intent"]).strip(),), entities, extra=extra))
+                utterance = Utterance(text, (str(block["intent"]).strip(),), entities, extra=extra)
+                unsettled.append(utterance) if isinstance(origins, list) else reading.add(place, utterance)
+            reading.marked += _marked_by_origins(place, unsettled, origins) if unsettled else []
         except ValueError as error:
             raise reading.error(place, str(error)) from None
     reading.layout = {"rasa": source, "split": options.split or "train"}
+
+
+def _checksum(line: str) -> str:
+    return f"{zlib.crc32(line.encode(errors='replace')):08x}"
+
+
+def _marked_by_origins(place: str, utterances: list[Utterance], origins: Any) -> list[Marked]:
+    """Blocks from before version 0.3 list where their lines came from, and not the lines themselves."""
+    origin = next((each for each in origins if isinstance(each, dict)), {})
+    source, route = str(origin.get("source", "")), str(origin.get("route", ""))
+    return [Marked(place, each, "", source, route, len(utterances) > len(origins)) for each in utterances]
 
 
 def _examples(examples: Any) -> Iterator[str]:
@@ -119,23 +141,38 @@ def write(export: Export, file: BinaryIO) -> None:
         if "intent" in block
         for marked in _examples(block.get("examples"))
     }
-    new: dict[tuple[bool, str], list[tuple[str, ExportRow]]] = defaultdict(list)
-    for row in export.rows:
-        intent = "+".join(row.utterance.labels)
-        if not intent:
-            raise InputError(f'Rasa needs an intent for every example, and "{row.utterance.text[:60]}" has none.')
-        if row.source is not None or (intent, inline_text(row.utterance)) not in present:
-            new[row.source is not None, intent].append((_example_line(row.utterance, export), row))
-    for (generated, intent), rows in sorted(new.items(), key=lambda item: item[0][0]):
-        block = CommentedMap(intent=_scalar(intent))
-        if generated:
-            origins = [_origin(row) for _, row in rows]
-            block["metadata"] = _MARK | {"origins": origins}
-        block["examples"] = LiteralScalarString("".join(f"- {line}\n" for line, _ in rows))
-        blocks.append(block)
+    for (is_generated, intent), lines in sorted(_new_lines(export, present).items(), key=lambda item: item[0][0]):
+        for part in chunks(lines, _MOST_LINES_IN_A_BLOCK if is_generated else len(lines)):
+            block = CommentedMap(intent=_scalar(intent))
+            if is_generated:
+                block["metadata"] = _MARK | {"checksums": DoubleQuotedScalarString(" ".join(map(_checksum, part)))}
+            block["examples"] = LiteralScalarString("".join(f"- {line}\n" for line in part))
+            blocks.append(block)
     text = io.StringIO()
     yaml.dump(document, text)
     file.write(text.getvalue().encode())
+
+
+def _new_lines(export: Export, present: set[tuple[str, str]]) -> dict[tuple[bool, str], list[str]]:
+    """The examples that the document lacks, by whether they are generated and by intent."""
+    new = defaultdict(list)
+    for row in export.rows:
+        intent, is_generated = "+".join(row.utterance.labels), row.source is not None
+        if not intent:
+            raise InputError(f'Rasa needs an intent for every example, and "{row.utterance.text[:60]}" has none.')
+        if intent.count("/") > 1:
+            raise ValueError(f'Rasa takes one slash at most in an intent, and "{intent}" has more.')
+        if not is_generated and (intent, inline_text(row.utterance)) in present:
+            continue
+        line = _example_line(row.utterance, export)
+        if _reads_back(line, row.utterance):
+            new[is_generated, intent].append(line)
+        elif is_generated:
+            export.left_out.append(row)
+            export.altered["paraphrases left out, since Rasa would misread their brackets"] += 1
+        else:
+            raise ValueError(f'Rasa would misread the brackets in "{row.utterance.text[:60]}".')
+    return new
 
 
 def _keep_examples(block: Any, exported: set[str]) -> int | None:
@@ -170,15 +207,14 @@ def _append_blocks(blocks: Any, document: Any) -> None:
 def _example_line(utterance: Utterance, export: Export) -> str:
     line, breaks = re.subn("[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]+", " ", inline_text(utterance))
     export.altered["texts whose line breaks or control characters became spaces"] += bool(breaks)
-    if len(parse_markup(line)[1]) != len(utterance.entities):
-        raise ValueError(f'Rasa would misread the brackets in "{utterance.text[:60]}".')
     return line.strip()
 
 
-def _origin(row: ExportRow) -> CommentedMap:
-    origin = CommentedMap(route=_scalar(str(row.route)), source=_scalar(row.source or ""))
-    origin.fa.set_flow_style()
-    return origin
+def _reads_back(line: str, utterance: Utterance) -> bool:
+    """Whether Rasa would find the utterance's entities in the line, and nothing else."""
+    spans = {(each.start, each.end) for each in utterance.entities}
+    found = _ENTITY_TO_RASA.findall(line)
+    return len(found) == len(spans) and all(each.count("[", 1, each.index("]")) == 0 for each in found)
 
 
 def _scalar(text: str) -> str:

@@ -1,17 +1,16 @@
 """Reading and writing files by their extension."""
 
-import gzip
-import os
 import re
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
-from crawler.errors import InputError, ParapivotError
+from crawler.errors import InputError
 from crawler.formats.base import Export, NoUtterances, Reading, ReadOptions
 from crawler.formats.plain_text import marks_path
+from crawler.formats.replacing import Approval, replacing
 from crawler.formats.table import Table
 
 OUTPUT_FOLDER = "parapivot-out"
@@ -72,7 +71,7 @@ def files_in(folder: Path) -> list[Path]:
 def read_file(path: Path, options: ReadOptions) -> Reading:
     reading = Reading(path, options)
     format_of(path).function("read")(reading)
-    if not reading.utterances and not reading.skipped and "rasa" not in reading.layout:
+    if not (reading.utterances or reading.marked or reading.skipped) and "rasa" not in reading.layout:
         raise NoUtterances(f"{path} holds no utterances.")
     if (
         re.search(r"(?<![a-z])test(?![a-z])", path.name.lower())
@@ -90,34 +89,15 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Tab
     return cast(Table, kind.function("open_table")(path, options, wanted))
 
 
-def write_file(path: Path, export: Export) -> None:
+def write_file(path: Path, export: Export, approve: Approval | None = None) -> None:
     kind = format_of(path)
     if not kind.has_columns and any(each.split == "test" for each in export.originals):
         raise InputError(f"{path} has no way to tell test rows from training rows. Leave out --with-test.")
     with ExitStack() as stack:
-        file = stack.enter_context(replacing(path))
+        # The marks are put in place last, so that a refusal leaves the old file with its own.
         marks = [stack.enter_context(replacing(marks_path(path)))] if kind.module == "plain_text" else []
+        file = stack.enter_context(replacing(path, approve))
         try:
             kind.function(kind.writer)(export, file, *marks)
         except ValueError as error:
             raise InputError(f"Cannot write {path}: {error} Use .jsonl, which can hold anything.") from error
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """The file appears whole or not at all, gzipped if its name says so."""
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with unfinished.open("wb") as file:
-                zipped = path.suffix.lower() == ".gz"
-                with gzip.GzipFile("", "wb", 6, file, mtime=0) if zipped else nullcontext(file) as target:
-                    yield cast(BinaryIO, target)
-                file.flush()
-                os.fsync(file.fileno())
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-    except OSError as error:
-        raise ParapivotError(f"Cannot write {path}: {error.strerror}.") from error

@@ -2,6 +2,8 @@
 
 import io
 import re
+import tempfile
+import traceback
 import warnings
 import zipfile
 from collections import defaultdict
@@ -104,9 +106,23 @@ def read(reading: Reading) -> None:
 
 
 def write(export: Export, file: BinaryIO) -> None:
+    from xlsxwriter.exceptions import FileCreateError
+
+    # The library leaves a failed archive open, and finishes it when it is freed. In memory, that cannot fail again.
+    packed = io.BytesIO()
+    try:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            _write_workbook(export, packed, folder)
+    except FileCreateError as error:
+        traceback.clear_frames(error.args[0].__traceback__)
+        raise error.args[0] from None
+    file.write(packed.getbuffer())
+
+
+def _write_workbook(export: Export, file: BinaryIO, scratch_folder: str) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch_folder}) as workbook:
         # A fixed date, so that the same store gives the same bytes.
         workbook.set_properties({"created": datetime(2000, 1, 1)})
         sheet, as_text = workbook.add_worksheet("utterances"), workbook.add_format({"num_format": "@"})

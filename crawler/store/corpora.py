@@ -1,14 +1,16 @@
-"""Corpora, and the files that they were read from."""
+"""Corpora, the files that they were read from, and those written from them."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from crawler.errors import InputError
+from crawler.store.bulk import insert_columns, insert_new, read_columns
 from crawler.store.database import find_or_add
-from crawler.store.schema import corpora, files
+from crawler.store.round_trips import delete_round_trips
+from crawler.store.schema import corpora, files, loose_texts, metadata, outputs, round_trips, utterances
 
 # A pilot, or a text paraphrased on the spot, gets a corpus of its own, which no list or view shows.
 UNLISTED = "."
@@ -75,3 +77,29 @@ def save_file(
         return int(connection.execute(files.insert().values(values).returning(files.c.id)).scalar_one())
     connection.execute(update(files).filter_by(id=file_id).values(values))
     return int(file_id)
+
+
+def add_output(connection: Connection, corpus: Corpus, digest: str) -> None:
+    insert_new(connection, outputs, ("corpus_id", "digest"), [(corpus.id, digest)])
+
+
+def is_output(connection: Connection, digest: str) -> bool:
+    return connection.scalar(select(outputs.c.corpus_id).filter_by(digest=digest).limit(1)) is not None
+
+
+def delete_corpora(connection: Connection, which: ColumnElement[bool]) -> None:
+    """Their rows in every table. Texts and hops belong to no corpus."""
+    ids = connection.scalars(select(corpora.c.id).where(which)).all()
+    own = select(utterances.c.id).where(utterances.c.corpus_id.in_(ids))
+    delete_round_trips(connection, round_trips.c.utterance_id.in_(own))
+    for table in reversed(metadata.sorted_tables):
+        if any(key.column is corpora.c.id for key in table.foreign_keys):
+            connection.execute(delete(table).where(table.c.corpus_id.in_(ids)))
+    connection.execute(delete(corpora).where(corpora.c.id.in_(ids)))
+
+
+def dissolve(connection: Connection, which: ColumnElement[bool]) -> None:
+    """Deletes unlisted corpora, and notes their texts, so that their hops count as needed."""
+    own = select(*utterances.c["text_id", "sent_id"]).join(corpora).where(which, utterances.c.sent_id.is_not(None))
+    insert_columns(connection, loose_texts, ("text_id", "sent_id"), read_columns(connection, own))
+    delete_corpora(connection, which)

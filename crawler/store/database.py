@@ -4,9 +4,10 @@ import json
 import logging
 import os
 import sqlite3
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -27,10 +28,12 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, InterfaceError, ProgrammingError
 
 from crawler.errors import InputError, StoreError, require_extra
-from crawler.store.schema import REVISION, leases
+from crawler.store.locking import SQLITE_WAIT_MILLISECONDS, lock_postgres, lock_sqlite
+from crawler.store.schema import REVISION, keyed_texts, leases
 
 LOCK_PATIENCE_SECONDS = 300.0
-_WRITER_LOCK = 0x7061_7261_7069_76
+# The first with RETURNING and DROP COLUMN.
+_OLDEST_SQLITE = (3, 35)
 _REVISION_PREFIX = "parapivot_"
 _SQLITE_SETTINGS = (
     # A paid reply must outlast a power cut. macOS needs both for that.
@@ -42,6 +45,7 @@ _SQLITE_SETTINGS = (
 )
 # A crawl's tables outgrow their statistics, and its queries all follow indexes.
 _POSTGRES_SETTINGS = ("SET enable_seqscan = off", "SET enable_bitmapscan = off", "SET jit = off")
+_REMOVALS = select(keyed_texts.c.removals)
 log = logging.getLogger("parapivot")
 
 
@@ -53,14 +57,26 @@ class Store:
         self.path = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         self.name = str(self.path or self.url.set(drivername="postgresql", query={}))
         self.lock_patience_seconds = lock_patience_seconds
-        self.engine = create_engine(self.url, **self.engine_options())
-        self.configure(self.engine)
+        if self.path and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and a store needs 3.35 or newer. "
+                "Use a newer Python, or a PostgreSQL store."
+            )
+        self._removals: int | None = None
+        self._cleanup = ExitStack()
+        self.is_read_only = bool(self.path and self.path.is_file() and not _can_write(self.path))
+        self._connect(_reading_url(self.path) if self.path and self.is_read_only else self.url)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.engine.dispose()
+        self._cleanup.close()
+
+    def _connect(self, url: URL) -> None:
+        self.engine = create_engine(url, **self.engine_options())
+        self.configure(self.engine)
 
     def engine_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"json_serializer": partial(json.dumps, ensure_ascii=False)}
@@ -68,24 +84,21 @@ class Store:
             return options | {"connect_args": {"timeout": self.lock_patience_seconds}}
         return options | {"connect_args": {"connect_timeout": 30}, "pool_pre_ping": True}
 
-    def configure(self, engine: Engine) -> None:
+    def configure(self, engine: Engine, only_writes: bool = False) -> None:
+        brief_waits = [f"PRAGMA busy_timeout={SQLITE_WAIT_MILLISECONDS}"] if only_writes else []
+
         @event.listens_for(engine, "connect")
         def apply_settings(driver_connection: Any, _: Any) -> None:
             if self.path:
                 driver_connection.isolation_level = None
             cursor = driver_connection.cursor()
-            for setting in _SQLITE_SETTINGS if self.path else _POSTGRES_SETTINGS:
+            for setting in (*_SQLITE_SETTINGS, *brief_waits) if self.path else _POSTGRES_SETTINGS:
                 cursor.execute(setting)
             driver_connection.commit()
 
     def lock(self, connection: Connection) -> None:
         """Start a write transaction, once every other writer is done."""
-        if self.path:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            patience = round(self.lock_patience_seconds * 1000)
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {patience}")
-            connection.execute(select(func.pg_advisory_xact_lock(_WRITER_LOCK)))
+        (lock_sqlite if self.path else lock_postgres)(connection, self.name, self.lock_patience_seconds)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -94,9 +107,25 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
+        if self.is_read_only:
+            raise StoreError(f"The store {self.name} is read-only. Copy it to a place that you can write to.")
         with self.explaining_errors(), self.engine.begin() as connection:
-            self.lock(connection)
+            with self._waiting_briefly(connection):
+                self.lock(connection)
+            if self._removals is not None and self._removals != connection.scalar(_REMOVALS):
+                raise StoreError("A corpus was removed while this command ran. Run the same command again.")
             yield connection
+
+    @contextmanager
+    def _waiting_briefly(self, connection: Connection) -> Iterator[None]:
+        """Reads keep the long wait, since nothing tries them again."""
+        if self.path:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={SQLITE_WAIT_MILLISECONDS}")
+        try:
+            yield
+        finally:
+            if self.path and not connection.invalidated:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={round(self.lock_patience_seconds * 1000)}")
 
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:
@@ -125,8 +154,22 @@ class Store:
                 raise InputError(f"There is no store at {self.name}. Start one with: parapivot import FILE")
             self.prepare_file()
         if (revision := self._revision()) != REVISION:
-            self._upgrade(is_new=revision is None)
+            self._read_upgraded_copy() if self.is_read_only else self._upgrade(is_new=revision is None)
+        if self._removals is None:
+            with self.reading() as connection:
+                self._removals = connection.scalar(_REMOVALS)
         return self
+
+    def _read_upgraded_copy(self) -> None:
+        log.info("%s is read-only and from an older release, so a temporary copy of it is upgraded.", self.name)
+        copy = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "copy.db")
+        with self.reading() as connection, closing(sqlite3.connect(copy)) as target:
+            source: Any = connection.connection.driver_connection
+            source.backup(target)
+        with Store(copy) as store:
+            store.open()
+        self.engine.dispose()
+        self._connect(_reading_url(copy))
 
     def prepare_file(self) -> None:
         if not self.path:
@@ -164,8 +207,7 @@ class Store:
         config.set_main_option("script_location", str(scripts).replace("%", "%%"))
         with self.writing() as connection:
             if not is_new:
-                # A crawl renews its leases every few seconds.
-                if connection.scalar(select(leases.c.id).where(leases.c.renewed_at > now(connection) - 30)):
+                if is_being_crawled(connection):
                     raise StoreError(
                         f"An older parapivot is crawling into {self.name}, and upgrading it now would lose that "
                         "crawl's replies. Stop it with Ctrl-C first; if it was killed, wait half a minute."
@@ -176,6 +218,17 @@ class Store:
 
     def _not_a_store(self) -> InputError:
         return InputError(f"{self.name} is not a parapivot store. Name another with --db.")
+
+
+def _can_write(path: Path) -> bool:
+    """SQLite keeps its log beside the file."""
+    return os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+
+
+def _reading_url(path: Path) -> URL:
+    """With no log beside it, nobody has the file open, and SQLite must not try to make one."""
+    how = {"mode": "ro"} if Path(f"{path.resolve()}-wal").exists() else {"mode": "ro", "immutable": "1"}
+    return URL.create("sqlite", database=path.resolve().as_uri(), query=how | {"uri": "true"})
 
 
 def _parse_location(location: str) -> URL:
@@ -215,6 +268,11 @@ def recount(connection: Connection, table: Table) -> None:
     """After a bulk load, which PostgreSQL would take a minute or more to notice."""
     if connection.dialect.name != "sqlite":
         connection.exec_driver_sql(f"ANALYZE {table.name}")
+
+
+def is_being_crawled(connection: Connection) -> bool:
+    """A crawl renews its leases every few seconds."""
+    return connection.scalar(select(leases.c.id).where(leases.c.renewed_at > now(connection) - 30)) is not None
 
 
 def now(connection: Connection) -> float:

@@ -75,9 +75,9 @@ def needed(feed: Feed) -> Select[Any]:
     )
 
 
-def _missing(feed: Feed) -> Select[Any]:
+def _missing(feed: Feed, retrying: bool = False) -> Select[Any]:
     query = needed(feed)
-    for table in (hops, failures):
+    for table in (hops,) if retrying else (hops, failures):
         query = query.where(
             _probe(table.c.direction_id == feed.direction_id, table.c.sent_id == query.selected_columns[0]).is_(None)
         )
@@ -100,11 +100,11 @@ def find_missing(
     return sorted(read_columns(connection, _next_missing(feed, len(ahead)), {"after": after, "most": most} | ends)[0])
 
 
-def measure_missing(connection: Connection, feeds: Collection[Feed]) -> tuple[int, int]:
+def measure_missing(connection: Connection, feeds: Collection[Feed], retrying: bool = False) -> tuple[int, int]:
     """How many distinct texts the feeds of one direction still need, and their characters."""
     if not feeds:
         return 0, 0
-    queries = [_missing(feed) for feed in feeds]
+    queries = [_missing(feed, retrying) for feed in feeds]
     ids = union(*queries) if len(queries) > 1 else queries[0]
     count, characters = connection.execute(
         select(func.count(), func.sum(func.length(texts.c.text))).where(texts.c.id.in_(ids))

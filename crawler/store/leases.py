@@ -1,10 +1,11 @@
 """Leases: which process is translating which range of texts."""
 
+import logging
 from itertools import count
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from crawler.machine import is_running, machine_name, process_name
+from crawler.machine import is_running, is_suspended, machine_name, process_name
 from crawler.store.database import now
 from crawler.store.schema import leases
 
@@ -18,6 +19,7 @@ _FIND = select(leases.c.id).where(leases.c.id.in_(bindparam("leases")))
 _RELEASE = delete(leases).where(leases.c.id == bindparam("lease"))
 
 
+log = logging.getLogger("parapivot")
 _serial_numbers = count()
 # A crawl that could not write to the store leaves its leases behind, in a process that may well live on.
 _ended: set[str] = set()
@@ -27,6 +29,7 @@ class Leaseholder:
     def __init__(self) -> None:
         self._owner = {"machine": machine_name(), "process": f"{process_name()} {next(_serial_numbers)}"}
         self._renewed_at: float | None = None
+        self._named_as_suspended: set[str] = set()
 
     def end(self) -> None:
         _ended.add(self._owner["process"])
@@ -48,6 +51,10 @@ class Leaseholder:
             gone = here and (lease.process in _ended or not is_running(lease.process.split()[0]))
             if gone or (expired and not was_locked_out):
                 release(connection, lease.id)
+            elif here and lease.process not in self._named_as_suspended and is_suspended(lease.process):
+                self._named_as_suspended.add(lease.process)
+                pid = lease.process.split("@")[0]
+                log.warning("Process %s is suspended and holds some of the work. Resume it with fg, or end it.", pid)
 
     def release_all(self, connection: Connection) -> None:
         connection.execute(delete(leases).filter_by(**self._owner))
@@ -59,6 +66,11 @@ def leased_ranges(connection: Connection, direction_id: int) -> list[tuple[int, 
 
 def still_held(connection: Connection, lease_ids: set[int]) -> set[int]:
     return set(connection.scalars(_FIND, {"leases": list(lease_ids)}))
+
+
+def release_directions(connection: Connection, direction_ids: set[int]) -> None:
+    """Their holders then book nothing more for them."""
+    connection.execute(delete(leases).where(leases.c.direction_id.in_(direction_ids)))
 
 
 def release(connection: Connection, lease_id: int) -> None:

@@ -1,18 +1,22 @@
 """What was asked for: (corpus, route) pairs, and the engines' identities behind them."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import count
 
-from sqlalchemy import Connection, delete, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Table, select, true, update
 
 from crawler.records import Route
 from crawler.store.corpora import IS_LISTED, Corpus
 from crawler.store.database import find_or_add, insert
+from crawler.store.leases import release_directions
 from crawler.store.round_trips import delete_round_trips
-from crawler.store.schema import CRAWLED, corpora, directions, engines, requests, round_trips, routes
+from crawler.store.schema import CRAWLED, corpora, directions, engines, requests, round_trips, routes, utterances
 
 # From an engine's name and a language pair (None: all of them) to its identity.
 IdentityOf = Callable[[str, tuple[str, str] | None], str]
+_ASKED = select(*requests.c["corpus_id", "route_id", "forward_id", "back_id"]).where(~requests.c.forgotten)
 
 
 @dataclass(frozen=True)
@@ -39,13 +43,16 @@ class Request(Order):
     back_id: int = 0
 
 
-def list_requests(connection: Connection, corpus: Corpus | None = None) -> list[Request]:
+def list_requests(connection: Connection, corpus: Corpus | None = None, forgotten: bool = False) -> list[Request]:
+    """With `forgotten`, also those that are no longer crawled."""
     query = (
         select(corpora.c.name, corpora.c.language, *routes.c[1:], requests)
         .select_from(requests.join(corpora).join(routes))
         .order_by(corpora.c.name, routes.c.id)
     )
-    query = query.where(corpora.c.id == corpus.id if corpus else IS_LISTED)
+    query = query.where(
+        corpora.c.id == corpus.id if corpus else IS_LISTED, true() if forgotten else ~requests.c.forgotten
+    )
     return [
         Request(
             Corpus(row.corpus_id, row.name, row.language),
@@ -59,63 +66,99 @@ def list_requests(connection: Connection, corpus: Corpus | None = None) -> list[
     ]
 
 
-def adopt_identities(connection: Connection, names: Iterable[str], identity_of: IdentityOf) -> list[str]:
-    """Record who each name is now. A changed name loses its paraphrases, never its hops; returns notices."""
-    notices = []
-    for name in names:
-        identity = identity_of(name, None)
-        before = connection.scalar(select(engines.c.identity).where(engines.c.name == name))
-        if before is None:
-            connection.execute(engines.insert().values(name=name, identity=identity))
-        elif before != identity:
-            connection.execute(update(engines).where(engines.c.name == name).values(identity=identity))
-            _redirect(connection, name, identity_of)
-            notices.append(
-                f"The engine {name} has changed from [{before}] to [{identity}], so its paraphrases are "
-                "made again. The old translations stay stored: changing back costs nothing."
-            )
-    return notices
-
-
-def _redirect(connection: Connection, name: str, identity_of: IdentityOf) -> None:
-    its_routes = select(routes.c.id).where(or_(routes.c.forward_engine == name, routes.c.back_engine == name))
-    delete_round_trips(connection, round_trips.c.route_id.in_(its_routes) & (round_trips.c.variant == CRAWLED))
-    for request in list_requests(connection):
-        for column, (engine, pair) in zip(("forward_id", "back_id"), request.legs, strict=True):
-            if engine == name:
-                connection.execute(
-                    update(requests)
-                    .filter_by(corpus_id=request.corpus.id, route_id=request.route_id)
-                    .values({column: _direction_id(connection, identity_of(name, pair), pair)})
-                )
-
-
-def _direction_id(connection: Connection, identity: str, pair: tuple[str, str]) -> int:
-    return find_or_add(connection, directions, identity=identity, source_language=pair[0], target_language=pair[1])
-
-
-def keep_orders(connection: Connection, orders: Iterable[Order], identity_of: IdentityOf) -> list[Request]:
-    known = {(request.corpus, request.route): request for request in list_requests(connection)}
-    kept = []
+def _resolve(
+    connection: Connection, orders: Sequence[Order], identity_of: IdentityOf, id_of: Callable[..., int]
+) -> list[tuple[Request, Request | None]]:
+    """Each order with the engines as they are now, and as the store has it from before."""
+    known = {
+        (corpus, request.route): request
+        for corpus in {order.corpus for order in orders}
+        for request in list_requests(connection, corpus, forgotten=True)
+    }
+    resolved = []
     for order in orders:
-        earlier = known.get((order.corpus, order.route))
-        route_id = earlier.route_id if earlier else find_or_add(connection, routes, **order.route._asdict())
         forward_id, back_id = (
-            _direction_id(connection, identity_of(engine, pair), pair) for engine, pair in order.legs
+            id_of(directions, identity=identity_of(engine, pair), source_language=pair[0], target_language=pair[1])
+            for engine, pair in order.legs
         )
+        route_id = id_of(routes, **order.route._asdict())
         request = Request(order.corpus, order.route, order.with_test, route_id, forward_id, back_id)
-        if request != earlier:
-            with_test = order.with_test or bool(earlier and earlier.with_test)
-            values = {"forward_id": forward_id, "back_id": back_id, "with_test": with_test}
-            connection.execute(
-                insert(connection, requests)
-                .values(corpus_id=order.corpus.id, route_id=route_id, **values)
-                .on_conflict_do_update(index_elements=["corpus_id", "route_id"], set_=values)
-            )
-        kept.append(request)
-    return kept
+        resolved.append((request, known.get((order.corpus, order.route))))
+    return resolved
 
 
-def forget_requests(connection: Connection, unwanted: Iterable[Request]) -> None:
+def _is_same_work(request: Request, earlier: Request | None) -> bool:
+    return earlier is not None and (earlier.forward_id, earlier.back_id) == (request.forward_id, request.back_id)
+
+
+def preview_orders(
+    connection: Connection, orders: Sequence[Order], identity_of: IdentityOf
+) -> tuple[list[Request], list[str]]:
+    """What `keep_orders` would give, found by reading only, and a notice for each engine that has changed."""
+    unused_ids = count(-1, -1)
+
+    @cache
+    def id_of(table: Table, **key: str) -> int:
+        return connection.scalar(select(table.c.id).filter_by(**key)) or next(unused_ids)
+
+    resolved = _resolve(connection, orders, identity_of, id_of)
+    names = {name for order in orders for name, _ in order.legs}
+    before = {name: was for name, was in connection.execute(select(engines)) if name in names}
+    changes = {name: (was, identity_of(name, None)) for name, was in before.items() if was != identity_of(name, None)}
+    for new, old in resolved:
+        for (name, pair), direction_id in zip(new.legs, (old.forward_id, old.back_id) if old else (), strict=False):
+            was = connection.execute(select(directions.c.identity).filter_by(id=direction_id)).scalar_one()
+            if was != identity_of(name, pair):
+                changes.setdefault(name, (was, identity_of(name, pair)))
+    notices = [
+        f"The engine {name} has changed from [{was}] to [{now}], so the paraphrases asked for now are made again. "
+        "All others stay, and so do the old translations: changing back costs nothing."
+        for name, (was, now) in changes.items()
+    ]
+    # Paraphrases that will be made again must not count as done.
+    return [new if _is_same_work(new, old) else replace(new, route_id=0) for new, old in resolved], notices
+
+
+def keep_orders(connection: Connection, orders: Sequence[Order], identity_of: IdentityOf) -> list[Request]:
+    """An order whose engine has changed loses its own paraphrases. No other order does, and no hop is lost."""
+    for name in {name for order in orders for name, _ in order.legs}:
+        identity = {"identity": identity_of(name, None)}
+        added = insert(connection, engines).values(name=name, **identity)
+        connection.execute(added.on_conflict_do_update(index_elements=["name"], set_=identity))
+    resolved = _resolve(connection, orders, identity_of, cache(partial(find_or_add, connection)))
+    for request, earlier in resolved:
+        if not _is_same_work(request, earlier):
+            delete_round_trips(connection, crawled_for(request))
+        with_test = request.with_test or bool(earlier and earlier.with_test)
+        values = {
+            "forward_id": request.forward_id,
+            "back_id": request.back_id,
+            "with_test": with_test,
+            "forgotten": False,
+        }
+        connection.execute(
+            insert(connection, requests)
+            .values(corpus_id=request.corpus.id, route_id=request.route_id, **values)
+            .on_conflict_do_update(index_elements=["corpus_id", "route_id"], set_=values)
+        )
+    return [request for request, _ in resolved]
+
+
+def crawled_for(request: Request) -> ColumnElement[bool]:
+    """The paraphrases that follow from the request's hops."""
+    of_corpus = select(utterances.c.id).filter_by(id=round_trips.c.utterance_id, corpus_id=request.corpus.id).exists()
+    return (round_trips.c.route_id == request.route_id) & (round_trips.c.variant == CRAWLED) & of_corpus
+
+
+def still_asked(connection: Connection, among: Iterable[Request]) -> list[Request]:
+    """Another process may have forgotten a request, or changed its engines, since this one started."""
+    asked = set(map(tuple, connection.execute(_ASKED)))
+    return [each for each in among if (each.corpus.id, each.route_id, each.forward_id, each.back_id) in asked]
+
+
+def forget_requests(connection: Connection, unwanted: Sequence[Request]) -> None:
     for request in unwanted:
-        connection.execute(delete(requests).filter_by(corpus_id=request.corpus.id, route_id=request.route_id))
+        own = {"corpus_id": request.corpus.id, "route_id": request.route_id}
+        connection.execute(update(requests).filter_by(**own).values(forgotten=True, with_test=False))
+    needed = {direction for row in connection.execute(_ASKED) for direction in (row.forward_id, row.back_id)}
+    release_directions(connection, {each for one in unwanted for each in (one.forward_id, one.back_id)} - needed)

@@ -1,15 +1,15 @@
 """Writing and removing paraphrases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, select
 
-from crawler.records import RoundTrip
-from crawler.store.bulk import insert_columns
+from crawler.records import RoundTrip, Route
+from crawler.store.bulk import Among, insert_columns
 from crawler.store.database import find_or_add
-from crawler.store.schema import CRAWLED, DERIVED, round_trips, routes
+from crawler.store.schema import CRAWLED, DERIVED, round_trips, routes, utterances
 
 _COLUMNS = ("utterance_id", "route_id", "variant", "pivot_text_id", "paraphrase_id")
 
@@ -54,3 +54,10 @@ def add_made_elsewhere(connection: Connection, trips: Sequence[tuple[int, RoundT
             rows.append((*key, last_variant[key], pivot_text_id, paraphrase_id))
     add_round_trips(connection, *zip(*rows, strict=True))
     return len(rows)
+
+
+def routes_taken(connection: Connection, text_ids: Iterable[int]) -> set[tuple[int, str]]:
+    """Each of these utterance texts with each route along which it has a paraphrase, in any corpus."""
+    query = select(utterances.c.text_id, *routes.c[1:]).select_from(round_trips.join(utterances).join(routes))
+    columns = Among(query, utterances.c.text_id).read(connection, text_ids)
+    return {(text_id, str(Route(*route))) for text_id, *route in zip(*columns, strict=True)}

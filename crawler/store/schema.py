@@ -16,10 +16,11 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 # The newest migration, so that opening a current store need not import Alembic.
-REVISION = "parapivot_0004"
+REVISION = "parapivot_0005"
 # The crawler's paraphrases are variant 0; imported ones count up from 1.
 CRAWLED = 0
 
@@ -54,7 +55,15 @@ texts = Table("texts", metadata, _id(), _required("text", Text))
 text_keys = Table(
     "text_keys", metadata, Column("key", _RowId, primary_key=True, autoincrement=False), _link("text_id", "texts")
 )
-keyed_texts = Table("keyed_texts", metadata, _required("last_id", BigInteger))
+keyed_texts = Table(
+    "keyed_texts",
+    metadata,
+    _required("last_id", BigInteger),
+    # How often texts have been deleted, so that a command that holds ids from before can tell.
+    Column("removals", Integer, nullable=False, server_default="0"),
+)
+# Texts that were paraphrased outside any corpus. Their hops stay when a corpus that lacks them is removed.
+loose_texts = Table("loose_texts", metadata, _link("text_id", "texts", key=True), _link("sent_id", "texts", key=True))
 
 corpora = Table(
     "corpora",
@@ -74,6 +83,9 @@ files = Table(
     _required("layout", _Json),
     UniqueConstraint("corpus_id", "path"),
 )
+
+# The digests of the files that exports and reports wrote. Any other file holds somebody's work.
+outputs = Table("outputs", metadata, _link("corpus_id", "corpora", key=True), Column("digest", Text, primary_key=True))
 
 utterances = Table(
     "utterances",
@@ -153,6 +165,8 @@ requests = Table(
     _link("forward_id", "directions"),
     _link("back_id", "directions"),
     _required("with_test", Boolean),
+    # A forgotten request is not crawled, but still says which directions its paraphrases came from.
+    Column("forgotten", Boolean, nullable=False, server_default=false()),
 )
 
 round_trips = Table(
@@ -269,8 +283,14 @@ parallel_corpora = Table(
 )
 
 
+# A mined row's id has its corpus's id above this many bits.
+CORPUS_SHIFT = 32
+# Corpora that were mined from the store's own hops have names that start with this.
+MINED_FROM_HOPS = "crawl:"
+
+
 def _mined_key(name: str) -> Column[int]:
-    """The corpus's id is in the high 32 bits. Checking a foreign key would double the time to store a row."""
+    """Checking a foreign key would double the time to store a row."""
     return Column(name, _RowId, primary_key=True, autoincrement=False)
 
 

@@ -71,15 +71,27 @@ def _newest(connection: Connection) -> _Newest:
     return newest
 
 
+def _look_up(connection: Connection, newest: _Newest, distinct: list[str], digests: list[bytes]) -> list[int]:
+    """0 for a text that is not stored."""
+    # Matched by the text itself, so two texts that share a key are never taken for one.
+    keys = struct.unpack(f"<{2 * len(digests)}q", b"".join(digests))[::2]
+    keyed = dict(zip(*_BY_KEY.read(connection, keys), strict=True))
+    return [newest.ids.get(digest) or keyed.get(text, 0) for text, digest in zip(distinct, digests, strict=True)]
+
+
+def find_texts(connection: Connection, wanted: Iterable[str]) -> dict[str, int]:
+    """Those that are stored. It needs a write transaction, in which the newest texts may get their keys."""
+    distinct = list(dict.fromkeys(wanted))
+    known = _look_up(connection, _newest(connection), distinct, _digests(distinct))
+    return {text: text_id for text, text_id in zip(distinct, known, strict=True) if text_id}
+
+
 def intern_texts(connection: Connection, wanted: Iterable[str]) -> dict[str, int]:
     distinct = list(dict.fromkeys(wanted))
     if not distinct:
         return {}
     newest, digests = _newest(connection), _digests(distinct)
-    # Matched by the text itself, so two texts that share a key are never taken for one.
-    keys = struct.unpack(f"<{2 * len(digests)}q", b"".join(digests))[::2]
-    keyed = dict(zip(*_BY_KEY.read(connection, keys), strict=True))
-    known = [newest.ids.get(digest) or keyed.get(text, 0) for text, digest in zip(distinct, digests, strict=True)]
+    known = _look_up(connection, newest, distinct, digests)
     ids = dict(zip(distinct, known, strict=True))
     if missing := [place for place, text_id in enumerate(known) if not text_id]:
         new, new_ids = (

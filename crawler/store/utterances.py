@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -39,39 +39,49 @@ def is_live() -> ColumnElement[bool]:
     return utterances.c.retired == false()
 
 
-def replace_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequence[Row]) -> Counter[str]:
-    """Make the file's live utterances equal `rows`. Those that go are retired, and keep their paraphrases."""
-    stored = [
-        dict(row)
-        for row in connection.execute(
-            select(utterances).filter_by(file_id=file_id).order_by(utterances.c.retired, utterances.c.position)
-        ).mappings()
+def replace_rows(
+    connection: Connection, corpus: Corpus, rows_by_file: Mapping[int, Sequence[Row]]
+) -> dict[int, Counter[str]]:
+    """Make each file's live utterances equal its rows, and count the changes.
+
+    Those that go are retired, and keep their paraphrases. One that turns up in another file takes them along.
+    """
+    own = utterances.c
+    query = select(utterances).where(own.corpus_id == corpus.id, own.file_id.in_(rows_by_file) | own.retired)
+    stored = [dict(row) for row in connection.execute(query.order_by(own.retired, own.position, own.id)).mappings()]
+    rows = [
+        row | {"file_id": file_id, "position": position}
+        for file_id, its_rows in rows_by_file.items()
+        for position, row in enumerate(its_rows)
     ]
     matches = _match(rows, stored)
-    counts: Counter[str] = Counter()
+    counts = {file_id: Counter[str]() for file_id in rows_by_file}
     added, changed = [], []
-    for position, row in enumerate(rows):
-        new, old = row | {"position": position}, matches.get(position)
-        counts[_describe_change(new, old)] += 1
+    for index, new in enumerate(rows):
+        old = matches.get(index)
+        counts[new["file_id"]][_describe_change(new, old)] += 1
         if old is None:
-            added.append(new | {"corpus_id": corpus.id, "file_id": file_id})
+            new["corpus_id"] = corpus.id
+            added.append(new)
         elif new | old != old | new:
             changed.append(new | {"utterance": old["id"]})
             _drop_outdated(connection, new, old)
     _insert(connection, added)
     if changed:
-        connection.execute(update(utterances).where(utterances.c.id == bindparam("utterance")), changed)
+        connection.execute(update(utterances).where(own.id == bindparam("utterance")), changed)
     kept = {old["id"] for old in matches.values()}
-    for gone in chunks((old["id"] for old in stored if not old["retired"] and old["id"] not in kept), 5_000):
-        connection.execute(update(utterances).where(utterances.c.id.in_(gone)).values(retired=True))
-        counts["retired"] += len(gone)
+    for gone in chunks((old for old in stored if not old["retired"] and old["id"] not in kept), 5_000):
+        connection.execute(update(utterances).where(own.id.in_([old["id"] for old in gone])).values(retired=True))
+        for old in gone:
+            counts[old["file_id"]]["retired"] += 1
     return counts
 
 
 def append_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequence[Row]) -> list[int]:
     if not rows:
         return []
-    start = connection.execute(select(func.count()).where(utterances.c.file_id == file_id)).scalar_one()
+    after_last = func.coalesce(func.max(utterances.c.position) + 1, 0)
+    start = connection.execute(select(after_last).where(utterances.c.file_id == file_id)).scalar_one()
     place = {"corpus_id": corpus.id, "file_id": file_id}
     _insert(connection, [row | place | {"position": start + offset} for offset, row in enumerate(rows)])
     added = select(utterances.c.id).where(utterances.c.file_id == file_id, utterances.c.position >= start)
@@ -90,9 +100,11 @@ def _insert(connection: Connection, rows: Sequence[Row]) -> None:
 
 
 def _match(rows: Sequence[Row], stored: list[Row]) -> dict[int, Row]:
-    """Pair rows by position in `rows`: first those with equal labels, then any with the same text."""
+    """Pair rows by position in `rows`: in one file before any other, and with equal labels before any others."""
     matches: dict[int, Row] = {}
     keys: tuple[Callable[[Row], Hashable], ...] = (
+        lambda row: (row["file_id"], row["text_id"], row["retired"], *row["labels"]),
+        lambda row: (row["file_id"], row["text_id"], row["retired"]),
         lambda row: (row["text_id"], row["retired"], *row["labels"]),
         lambda row: row["text_id"],
     )
@@ -142,6 +154,11 @@ def read_utterances(connection: Connection, corpus: Corpus, ids: Iterable[int] |
                 entities = tuple(map(Entity.from_json, spans)) if spans else ()
                 found[key] = Utterance(text, parse_labels(labels), entities, group, _SPLITS[split], extra)
     return found
+
+
+def texts_in_file(connection: Connection, file_id: int) -> Counter[str]:
+    query = select(texts.c.text).join(utterances, texts.c.id == utterances.c.text_id)
+    return Counter(connection.scalars(query.where(utterances.c.file_id == file_id, is_live())))
 
 
 def ids_in_files(connection: Connection, file_ids: Iterable[int]) -> set[int]:

@@ -22,7 +22,7 @@ class Writer:
         self._store = store
         url = store.url.set(drivername="sqlite+aiosqlite") if store.path else store.url
         self._engine = create_async_engine(url, **store.engine_options())
-        store.configure(self._engine.sync_engine)
+        store.configure(self._engine.sync_engine, only_writes=True)
         self._queue: Queue = {}
         self._flushing: asyncio.Task[None] | None = None
         self._broken: Exception | None = None

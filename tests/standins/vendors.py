@@ -2,6 +2,7 @@
 
 import html
 import re
+from typing import ClassVar
 
 from aiohttp import web
 
@@ -48,7 +49,7 @@ class Google(StandIn):
         self.require(len(await request.read()) <= 100_000, "too large", self.bad_request())
         self.require(0 < len(body["q"]) <= 128, "too many texts", self.error(400, "Too many text segments"))
         self.require(body["source"] in known and body["target"] in known, "a bad code", self.bad_request())
-        self.as_html = body.get("format") != "text"
+        self.as_html, self.last_body = body.get("format") != "text", body
         return body["q"], known[body["source"]], known[body["target"]]
 
     def answer(self, results):
@@ -61,7 +62,7 @@ class Microsoft(StandIn):
     languages = codes(zh="zh-Hans")
 
     def routes(self):
-        return [web.post("/translate", self.handle), web.get("/languages", self.list)]
+        return [web.post("/translate", self.handle), web.get("/languages", self.list), web.post("/detect", self.detect)]
 
     def error(self, code):
         return Refusal(code // 1000, {"error": {"code": code, "message": "The request failed."}})
@@ -81,9 +82,13 @@ class Microsoft(StandIn):
     async def list(self, request):
         return web.json_response({"translation": {code: {"name": code} for code in self.languages}})
 
-    async def parse(self, request):
+    async def detect(self, request):
         if request.headers.get("Ocp-Apim-Subscription-Key") != KEY:
             raise self.error(401000)
+        return web.json_response([{"language": "en"}])
+
+    async def parse(self, request):
+        await self.detect(request)
         query = request.query
         self.require(request.content_type == "application/json", "the content type", self.error(415000))
         self.require(query.get("api-version") == "3.0", "the version", self.error(400021))
@@ -136,6 +141,7 @@ class Yandex(StandIn):
 
 class DeepL(StandIn):
     name = "deepl"
+    languages, lists_languages = PLAIN, True
 
     def routes(self):
         return [web.post("/v2/translate", self.handle), web.get("/v3/languages", self.list)]
@@ -155,8 +161,11 @@ class DeepL(StandIn):
 
     async def list(self, request):
         self.check_key(request)
+        if not self.lists_languages:
+            raise Refusal(403, {"message": "Forbidden"})
         bases = [
-            {"lang": code, "usable_as_source": True, "usable_as_target": code not in ("en", "pt")} for code in PLAIN
+            {"lang": code, "usable_as_source": True, "usable_as_target": code not in ("en", "pt")}
+            for code in self.languages
         ]
         variants = ["en-US", "en-GB", "pt-BR", "pt-PT", "zh-Hans"]
         return web.json_response(
@@ -167,9 +176,9 @@ class DeepL(StandIn):
         self.check_key(request)
         body = await request.json()
         source, target = body["source_lang"].lower(), body["target_lang"].lower()
-        targets = {*PLAIN, "en-us", "en-gb", "pt-br", "pt-pt", "zh-hans"} - {"en", "pt"}
+        targets = {*self.languages, "en-us", "en-gb", "pt-br", "pt-pt", "zh-hans"} - {"en", "pt"}
         unsupported = Refusal(400, {"message": "Value for 'target_lang' not supported."})
-        self.require(source in PLAIN and target in targets, "a bad code", unsupported)
+        self.require(source in self.languages and target in targets, "a bad code", unsupported)
         self.require(len(await request.read()) <= 128 * 1024 and len(body["text"]) <= 50, "too large", Refusal(413))
         self.require("auth_key" not in body, "a key in the body", Refusal(403))
         return body["text"], source, target[:2]
@@ -246,6 +255,7 @@ class Chat(StandIn):
     name = "openai"
     names = codes(en="English", pt="Portuguese", fr="French", de="German", he="Hebrew", zh="Chinese")
     choice = None
+    usage: ClassVar = {"prompt_tokens": 60, "completion_tokens": 10}
 
     def routes(self):
         return [web.post("/v1/chat/completions", self.handle), web.get("/v1/models", self.list)]
@@ -277,7 +287,7 @@ class Chat(StandIn):
 
     def answer(self, results):
         choices = [self.choice or {"message": {"content": text}, "finish_reason": "stop"} for text in results]
-        return {"choices": choices, "usage": {"prompt_tokens": 60, "completion_tokens": 10}}
+        return {"choices": choices, "usage": self.usage}
 
 
 VENDORS = {vendor.name: vendor for vendor in (Google, Microsoft, Yandex, DeepL, LibreTranslate, Apertium, Chat)}

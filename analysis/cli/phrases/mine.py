@@ -45,6 +45,7 @@ def mine(
     from crawler.languages import parse_language
     from crawler.protection import STAND_INS
     from crawler.store.database import Store
+    from crawler.store.schema import MINED_FROM_HOPS
 
     own, pivots = parse_language(language or "en"), list(map(parse_language, o.listed(pivot)))
     if from_store == bool(source) or (from_store and (alignments or tokenised or name)):
@@ -53,7 +54,7 @@ def mine(
         raise InputError("Name the translations' language, as in --pivot fr.")
     if own in pivots:
         raise InputError(f"The text is in {own}, so {own} cannot be its pivot. See --language.")
-    if name is not None and (not name.strip() or "," in name or name.startswith("crawl:")):
+    if name is not None and (not name.strip() or "," in name or name.startswith(MINED_FROM_HOPS)):
         raise InputError('A name cannot be empty, hold a comma or start with "crawl:".')
     rows = []
     with Store(db) as store, Meter("") as meter:
@@ -70,7 +71,9 @@ def mine(
                 options = mining.MiningOptions(chosen.strip(), longest=longest)
             else:
                 text = ParallelText(crawled_pairs(store.open(), own, code), own, code)
-                options = mining.MiningOptions(f"crawl:{own}-{code}", True, longest, [s.lower() for s in STAND_INS])
+                options = mining.MiningOptions(
+                    f"{MINED_FROM_HOPS}{own}-{code}", True, longest, [s.lower() for s in STAND_INS]
+                )
             corpus, added = mining.mine(store, text, options, meter.update)
             p.report_skipped(text)
             if not added:

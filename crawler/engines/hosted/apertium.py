@@ -1,7 +1,7 @@
 """Apertium APy."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from crawler.engines.base import Pair, Reply
@@ -37,7 +37,7 @@ class Apertium(Service):
     def parse(self, body: Any, texts: Sequence[str]) -> Reply:
         return Reply([remove_marks(body["responseData"]["translatedText"], texts[0])])
 
-    async def fetch_pairs(self) -> Iterable[Pair]:
+    async def fetch_pairs(self) -> list[Pair]:
         pairs = await self.fetch(
             Call("/listPairs"),
             lambda body: [(item["sourceLanguage"], item["targetLanguage"]) for item in body["responseData"]],

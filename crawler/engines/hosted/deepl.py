@@ -1,6 +1,6 @@
 """DeepL, v2."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from crawler.engines.base import Pair, Reply
@@ -23,7 +23,9 @@ class DeepL(Service):
     url_variable = "DEEPL_SERVER_URL"
     key_variables = ("DEEPL_AUTH_KEY",)
     # Variants are for targets only.
-    codes: ClassVar = {"en": "en-US", "pt": "pt-BR", "zh": "zh-Hans"}
+    codes: ClassVar = {"en": "en-US", "pt": "pt-BR", "zh": "zh-Hans", "fil": "tl", "ku": "kmr"}
+    # A key may be scoped to translation alone.
+    list_refusals = (403,)
 
     def __init__(self, name: str, settings: HostedSettings) -> None:
         super().__init__(name, settings)
@@ -37,13 +39,13 @@ class DeepL(Service):
         return {"Authorization": f"DeepL-Auth-Key {self.key}"}
 
     def call_for(self, texts: Sequence[str], pair: Pair) -> Call:
-        source, target = pair[0].split("-")[0].upper(), self.code(pair[1]).upper()
+        source, target = self.code(pair[0]).split("-")[0].upper(), self.code(pair[1]).upper()
         return Call("/v2/translate", body={"text": texts, "source_lang": source, "target_lang": target})
 
     def parse(self, body: Any, texts: Sequence[str]) -> Reply:
         return Reply([item["text"] for item in body["translations"]])
 
-    async def fetch_pairs(self) -> Iterable[Pair]:
+    async def fetch_pairs(self) -> list[Pair]:
         return await self.fetch(Call("/v3/languages", {"resource": "translate_text"}), _pairs)
 
     def meaning(self, status: int, text: str) -> Meaning | None:

@@ -1,6 +1,6 @@
 """Google Cloud Translation, v2."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import Any, ClassVar
 from zoneinfo import ZoneInfo
@@ -9,12 +9,18 @@ from crawler.engines.base import Fault, Pair, Reply
 from crawler.engines.hosted import refusals, service
 from crawler.engines.hosted.refusals import Meaning
 from crawler.engines.hosted.service import Call, Service
+from crawler.engines.hosted.settings import HostedSettings
 from crawler.limits import Limits, Window
 
 _PATH = "/language/translate/v2"
 
 
+class GoogleSettings(HostedSettings):
+    model: str | None = None
+
+
 class Google(Service):
+    settings_type = GoogleSettings
     default_url = "https://translation.googleapis.com"
     default_limits = Limits(
         texts_per_request=128,
@@ -23,9 +29,19 @@ class Google(Service):
         concurrency=16,
         windows=(Window("requests", 300_000, 60), Window("characters", 6_000_000, 60)),
     )
-    list_price = 20
+    list_price: float | None = 20
     key_variables = ("GOOGLE_TRANSLATE_API_KEY", "GOOGLE_API_KEY")
     codes: ClassVar = {"zh": "zh-CN", "zh-Hant": "zh-TW", "nb": "no", "fil": "tl"}
+
+    def __init__(self, name: str, settings: GoogleSettings) -> None:
+        super().__init__(name, settings)
+        self._model = {"model": settings.model} if settings.model else {}
+        self._is_standard = settings.model is None or settings.model.rpartition("/")[2] == "nmt"
+        if not self._is_standard:
+            self.list_price = None
+
+    def identity(self, pair: Pair | None = None) -> str:
+        return self.kind if self._is_standard else f"{self.kind} {self._model['model']}"
 
     def size(self, text: str) -> int:
         return service.size_in_json(text)
@@ -35,12 +51,12 @@ class Google(Service):
 
     def call_for(self, texts: Sequence[str], pair: Pair) -> Call:
         source, target = map(self.code, pair)
-        return Call(_PATH, body={"q": texts, "source": source, "target": target, "format": "text"})
+        return Call(_PATH, body={"q": texts, "source": source, "target": target, "format": "text"} | self._model)
 
     def parse(self, body: Any, texts: Sequence[str]) -> Reply:
         return Reply([item.get("translatedText", "") for item in body["data"]["translations"]])
 
-    async def fetch_pairs(self) -> Iterable[Pair]:
+    async def fetch_pairs(self) -> list[Pair]:
         return await self.fetch(
             Call(f"{_PATH}/languages"),
             lambda body: service.every_pair(item["language"] for item in body["data"]["languages"]),

@@ -1,6 +1,6 @@
 """LibreTranslate."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,8 +9,6 @@ from crawler.engines.base import EngineError, Pair, Reply
 from crawler.engines.hosted import refusals
 from crawler.engines.hosted.refusals import Meaning
 from crawler.engines.hosted.service import Call, Service
-from crawler.engines.hosted.settings import HostedSettings
-from crawler.languages import plain_code
 from crawler.limits import Limits
 
 
@@ -20,17 +18,10 @@ class LibreTranslate(Service):
     key_variables = ("LIBRETRANSLATE_API_KEY",)
     needs_key = False
     self_hosted = True
-
-    def __init__(self, name: str, settings: HostedSettings) -> None:
-        super().__init__(name, settings)
-        self._server_codes: dict[str | None, str] = {}
+    list_needs_key = False
 
     def requests(self, text_count: int) -> int:
         return text_count
-
-    def code(self, language: str) -> str:
-        """Servers differ, as in `zh` and `zh-Hans`, so each is spoken to in its own codes."""
-        return self._server_codes.get(language, language)
 
     def headers(self) -> dict[str, str]:
         return {}
@@ -43,12 +34,10 @@ class LibreTranslate(Service):
     def parse(self, body: Any, texts: Sequence[str]) -> Reply:
         return Reply(body["translatedText"].copy())
 
-    async def fetch_pairs(self) -> Iterable[Pair]:
+    async def fetch_pairs(self) -> list[Pair]:
         pairs = await self.fetch(
             Call("/languages"), lambda body: [(item["code"], to) for item in body for to in item["targets"]]
         )
-        shortest_last = sorted({code for pair in pairs for code in pair}, key=len, reverse=True)
-        self._server_codes = {plain_code(code): code for code in shortest_last}
         with suppress(EngineError):  # Operators can switch the front end off.
             longest = await self.fetch(Call("/frontend/settings"), lambda body: int(body["charLimit"]))
             if longest > 0:

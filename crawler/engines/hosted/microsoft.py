@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
-from crawler.engines.base import Pair, Reply
+from crawler.engines.base import KEY_REFUSED, EngineError, Pair, Reply
 from crawler.engines.hosted import refusals, service
 from crawler.engines.hosted.refusals import Meaning
 from crawler.engines.hosted.service import Call, Service
@@ -37,6 +37,7 @@ class Microsoft(Service):
     url_variable = "AZURE_TEXT_TRANSLATION_ENDPOINT"
     key_variables = ("AZURE_TEXT_TRANSLATION_APIKEY",)
     codes: ClassVar = {"zh": "zh-Hans", "pt-PT": "pt-pt", "sr": "sr-Cyrl", "mn": "mn-Cyrl"}
+    list_needs_key = False
 
     def __init__(self, name: str, settings: MicrosoftSettings) -> None:
         super().__init__(name, settings)
@@ -60,9 +61,19 @@ class Microsoft(Service):
     def parse(self, body: Any, texts: Sequence[str]) -> Reply:
         return Reply([item["translations"][0]["text"] for item in body])
 
-    async def fetch_pairs(self) -> Iterable[Pair]:
+    async def fetch_pairs(self) -> list[Pair]:
         call = Call(self._path("languages"), {"api-version": "3.0", "scope": "translation"})
         return await self.fetch(call, lambda body: service.every_pair(body["translation"]))
+
+    async def key_works(self) -> bool:
+        """Detecting a language needs the key, and its characters are not charged for."""
+        try:
+            await self.fetch(Call(self._path("detect"), {"api-version": "3.0"}, [{"Text": "hello"}]), lambda _: None)
+        except EngineError as error:
+            if error.cause == KEY_REFUSED:
+                raise
+            return False
+        return True
 
     def meaning(self, status: int, text: str) -> Meaning | None:
         code = re.search(r'"code"\s*:\s*"?(\d{6})', text)

@@ -4,14 +4,14 @@ import ipaddress
 import json
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from crawler.engines.base import EngineError, Fault, Pair, Reply
+from crawler.engines.base import Fault, Pair, Reply
 from crawler.engines.hosted import refusals
 from crawler.engines.hosted.refusals import Meaning
 from crawler.engines.hosted.service import Call, Service
@@ -27,6 +27,8 @@ _INSTRUCTIONS = (
 )
 # The instructions and the chat template, generously.
 _PROMPT_TOKENS = 120
+# No text averages more characters a token than this.
+_LONGEST_TOKEN = 10
 # Narrow, since "sorry, I can't log in" is just what users' own utterances say.
 _REFUSAL = re.compile(
     r"as an ai\b.{0,30}\bi\b|\bi(?: can ?not| can't| won't|'m unable to| am unable to) "
@@ -42,6 +44,7 @@ class ChatSettings(HostedSettings):
     seed: int | None = None
     output_cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     reasoning_tokens: NonNegativeInt = 0
+    reasoning_effort: str | None = None
     price_per_million_input_tokens: NonNegativeFloat | None = None
     price_per_million_output_tokens: NonNegativeFloat | None = None
 
@@ -53,6 +56,8 @@ class OpenAiChat(Service):
     url_variable = "OPENAI_BASE_URL"
     key_variables = ("OPENAI_API_KEY",)
     self_hosted = True
+    # Not every compatible server lists its models, and a restricted key may not ask.
+    list_refusals = (403, 404)
 
     def __init__(self, name: str, settings: ChatSettings) -> None:
         super().__init__(name, settings.model_copy(update={"texts_per_request": 1}))
@@ -67,6 +72,8 @@ class OpenAiChat(Service):
         if prices.count(None) == 1:
             raise InputError(f"The engine {name} needs both token prices, for input and for output.")
         self._token_prices = None if None in prices else (prices[0] or 0, prices[1] or 0)
+        # Some servers let a model think beyond its cap. Later requests are then booked with this much more.
+        self._margin = 0
 
     @cached_property
     def url(self) -> str:
@@ -74,7 +81,9 @@ class OpenAiChat(Service):
         return base if urlsplit(base).path else f"{base}/v1"
 
     def identity(self, pair: Pair | None = None) -> str:
-        decoding = self._chat.model_dump(include={"model", "temperature", "seed"}, exclude_none=True)
+        decoding = self._chat.model_dump(
+            include={"model", "temperature", "seed", "reasoning_effort"}, exclude_none=True
+        )
         return f"{super().identity()} {json.dumps(decoding, sort_keys=True)}"
 
     def readiness(self) -> str:
@@ -91,7 +100,8 @@ class OpenAiChat(Service):
         if not self._token_prices:
             return super().cost(texts)
         # No token is shorter than a byte.
-        return self._token_cost(_PROMPT_TOKENS + len(texts[0].encode()), self._output_cap(texts[0]))
+        worst = sum(self._token_cost(_PROMPT_TOKENS + len(text.encode()), self._output_cap(text)) for text in texts)
+        return worst + len(texts) * self._margin
 
     def expected_cost(self, text_count: int, characters: int) -> int:
         if not self._token_prices:
@@ -112,23 +122,18 @@ class OpenAiChat(Service):
         }
         if self._chat.temperature is not False:
             body["temperature"] = self._chat.temperature
-        if self._chat.seed is not None:
-            body["seed"] = self._chat.seed
+        body |= self._chat.model_dump(include={"seed", "reasoning_effort"}, exclude_none=True)
         return Call("/chat/completions", body=body)
 
     def parse(self, body: Any, texts: Sequence[str]) -> Reply:
-        usage = body.get("usage") or {}
-        tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
-        billed = self._token_cost(*tokens) if self._token_prices and None not in tokens else None
-        return Reply([_outcome(body["choices"][0], texts[0])], billed)
-
-    async def connect(self, pairs: Collection[Pair]) -> None:
-        try:
-            await super().connect(pairs)
-        except EngineError as error:
-            # Not every compatible server lists its models.
-            if error.fault is not Fault.FATAL or not error.detail.startswith("HTTP 404"):
-                raise
+        choice = body["choices"][0]
+        outcome = _outcome(choice, texts[0])
+        tokens = _reported_tokens(body.get("usage"), texts[0], choice["message"].get("content") or "")
+        if not (self._token_prices and tokens):
+            return Reply([outcome])
+        billed = self._token_cost(*tokens)
+        self._margin = max(self._margin, 2 * (billed - (self.cost(texts) - self._margin)))
+        return Reply([outcome], billed)
 
     async def fetch_pairs(self) -> None:
         await self.fetch(Call("/models"), lambda _: None)
@@ -136,20 +141,24 @@ class OpenAiChat(Service):
     def meaning(self, status: int, text: str) -> Meaning | None:
         if status == 429 and re.search("insufficient_quota|billing_|credit_balance|spend_limit", text):
             return refusals.ALLOWANCE_SPENT
+        if "invalid_api_key" in text:
+            return refusals.BAD_KEY
         if status == 400 and re.search("unsupported_parameter|unsupported_value", text):
-            return Meaning(Fault.FATAL, "a setting was refused; see temperature and output_cap_field")
+            return Meaning(Fault.FATAL, "a setting was refused; see temperature, reasoning_effort and output_cap_field")
         return None
 
     def _output_cap(self, text: str) -> int:
         return 32 + len(text.encode()) + self._chat.reasoning_tokens
 
-    def _token_cost(self, read: Any, written: Any) -> int:
+    def _token_cost(self, read: int, written: int) -> int:
         input_price, output_price = self._token_prices or (0, 0)
         return math.ceil(float(read * input_price + written * output_price) * 1000)
 
 
 def _outcome(choice: Any, source: str) -> Outcome:
     message = choice["message"]
+    if choice.get("finish_reason") == "error":
+        return Failure("server error", "the answer broke off", temporary=True)
     if choice.get("finish_reason") == "length":
         return Failure("cut off", "the answer reached its cap; a model that thinks first needs reasoning_tokens")
     if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
@@ -161,6 +170,20 @@ def _outcome(choice: Any, source: str) -> Outcome:
     if len(answer) > 2 * len(source.encode()) + 40:
         return Failure("no translation", "the answer is far longer than the text")
     return answer
+
+
+def _reported_tokens(usage: Any, sent: str, answer: str) -> tuple[int, int] | None:
+    """The tokens read and written, thinking included. None where the report cannot be true."""
+    usage = usage if isinstance(usage, dict) else {}
+    details = usage.get("completion_tokens_details")
+    counts = (
+        *map(usage.get, ("prompt_tokens", "completion_tokens", "total_tokens")),
+        isinstance(details, dict) and details.get("reasoning_tokens"),
+    )
+    read, written, total, thought = (int(count) if isinstance(count, int | float) else 0 for count in counts)
+    written = max(written + (thought if thought >= written else 0), total - read)
+    is_credible = read > len(sent) / _LONGEST_TOKEN and written > len(answer) / _LONGEST_TOKEN
+    return (read, written) if is_credible else None
 
 
 def _is_own_machine(host: str) -> bool:

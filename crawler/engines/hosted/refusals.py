@@ -1,12 +1,15 @@
 """What a service's error reply says, and what it asks of us."""
 
 import json
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 from crawler.engines.base import KEY_REFUSED, Fault
+
+_MESSAGE_KEYS = ("explanation", "message", "error", "responseDetails")
 
 
 @dataclass(frozen=True)
@@ -41,13 +44,34 @@ def usual_meaning(status: int, text: str) -> Meaning:
     return ALLOWANCE_SPENT if status == 402 else Meaning(Fault.FATAL, "the request was refused")
 
 
+def may_be_billed(status: int, headers: Mapping[str, str], text: str) -> bool:
+    """Only a refusal shows that no work was done. After a crash or a gateway's error, the work may have been."""
+    if status == 503:  # Gateways send it for a lost connection too, but not as JSON, nor with a time to come back.
+        return not text.lstrip().startswith("{") and retry_after(headers) is None
+    return not (300 <= status < 500 or status == 529) or status in (408, 499)
+
+
+def status_in(text: str) -> int | None:
+    """The status that a JSON error names, or 0 if it names none. None if the text is no such error."""
+    try:
+        body = json.loads(text)
+    except ValueError:
+        return None
+    if not isinstance(body, dict) or not any(map(body.get, _MESSAGE_KEYS)):
+        return None
+    parts = [part for part in (body.get("error"), body) if isinstance(part, dict)]
+    codes = (str(part.get(key)) for part in parts for key in ("code", "status", "responseStatus"))
+    # Microsoft adds three digits of its own.
+    return next((int(code[:3]) for code in codes if re.fullmatch(r"[45]\d\d(\d{3})?", code)), 0)
+
+
 def message_in(text: str) -> str:
     try:
         body = json.loads(text)
     except ValueError:
         return "an HTML page" if text.lstrip().startswith("<") else text
     while isinstance(body, dict):
-        body = body.get("explanation") or body.get("message") or body.get("error")
+        body = next(filter(None, map(body.get, _MESSAGE_KEYS)), None)
     return body if isinstance(body, str) else text
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from urllib.parse import urlencode, urlsplit
 
 from crawler.engines.base import Engine, EngineError, Fault, Pair, Reply
-from crawler.engines.hosted.refusals import Meaning, message_in, retry_after, usual_meaning
+from crawler.engines.hosted.refusals import Meaning, may_be_billed, message_in, retry_after, status_in, usual_meaning
 from crawler.engines.hosted.settings import HostedSettings, checked_url
 from crawler.errors import InputError
 from crawler.languages import plain_code
@@ -48,6 +48,9 @@ class Service(Engine):
     # Two servers of a self-hosted kind may translate differently, so the URL is part of the identity.
     self_hosted: ClassVar[bool] = False
     codes: ClassVar[Mapping[str, str]] = {}
+    list_needs_key: ClassVar[bool] = True
+    # The statuses with which the service may refuse its list to a key that translates.
+    list_refusals: ClassVar[tuple[int, ...]] = ()
 
     def __init__(self, name: str, settings: HostedSettings) -> None:
         self.name, self.kind, self._hosted = name, settings.kind, settings
@@ -55,6 +58,9 @@ class Service(Engine):
         self._variables = (settings.api_key_env,) if settings.api_key_env else self.key_variables
         self.key = next((key for name in self._variables if (key := os.environ.get(name, "").strip())), "")
         self._pairs: set[Pair] | None = None
+        self._has_list = False
+        # The service's codes for each plain code, shortest first.
+        self._listed: dict[str | None, list[str]] = {}
         self._session: aiohttp.ClientSession | None = None
 
     @abstractmethod
@@ -67,7 +73,7 @@ class Service(Engine):
     def parse(self, body: Any, texts: Sequence[str]) -> Reply: ...
 
     @abstractmethod
-    async def fetch_pairs(self) -> Iterable[Pair] | None:
+    async def fetch_pairs(self) -> Collection[Pair] | None:
         """The service's pairs in its own codes, or None if it has no list."""
 
     def meaning(self, status: int, text: str) -> Meaning | None:
@@ -75,7 +81,13 @@ class Service(Engine):
         return None
 
     def code(self, language: str) -> str:
-        return self.codes.get(language, language)
+        """The service's own name for a language: ours for it if the service lists that, else what it lists."""
+        usual, listed = self.codes.get(language, language), self._listed.get(language, [])
+        return usual if not listed or usual.casefold() in map(str.casefold, listed) else listed[0]
+
+    async def key_works(self) -> bool:
+        """After `connect`, and for free. False if there is no way to tell; a key that is refused is an error."""
+        return not self.key or (self.list_needs_key and self._has_list)
 
     @cached_property
     def url(self) -> str:
@@ -127,8 +139,16 @@ class Service(Engine):
     async def connect(self, pairs: Collection[Pair]) -> None:
         if (missing := self.readiness()) != "ready":
             raise InputError(f"The engine {self.name} {missing.replace('needs:', 'needs')}.")
-        listed = await self.fetch_pairs()
+        try:
+            listed = await self.fetch_pairs()
+        except EngineError as error:
+            if error.status in self.list_refusals:
+                return
+            raise
+        self._has_list, self._listed = True, {}
         if listed is not None:
+            for code in sorted({code for pair in listed for code in pair}, key=lambda code: (len(code), code)):
+                self._listed.setdefault(plain_code(code), []).append(code)
             plain = ((plain_code(source), plain_code(target)) for source, target in listed)
             self._pairs = {(source, target) for source, target in plain if source and target}
 
@@ -153,6 +173,9 @@ class Service(Engine):
         try:
             return parse(json.loads(content))
         except (ValueError, LookupError, TypeError, AttributeError):
+            text = content.decode(errors="replace")
+            if (meant := status_in(text)) is not None:
+                raise self._error_in_success(meant, headers, text) from None
             raise EngineError(Fault.TRANSIENT, "unreadable reply", "not the JSON expected") from None
 
     async def _exchange(self, call: Call) -> tuple[int, Mapping[str, str], bytes]:
@@ -217,8 +240,22 @@ class Service(Engine):
             detail,
             wait_seconds=retry_after(headers),
             resets_in=meaning.resets_in,
-            # A gateway that gave up waiting cannot say what the service went on to do.
-            billed=status < 300 or status == 504,
+            billed=may_be_billed(status, headers, text),
+            status=status,
+        )
+
+    def _error_in_success(self, meant: int, headers: Mapping[str, str], text: str) -> EngineError:
+        """Some gateways send errors with status 200. `meant` is the status that the body names, or 0."""
+        statuses = [meant] if meant else [429, 403, 400]
+        known = next(filter(None, (self.meaning(status, text) for status in statuses)), None)
+        meaning = known or usual_meaning(statuses[-1], text)
+        return EngineError(
+            meaning.fault,
+            meaning.cause,
+            f"HTTP 200 with an error: {self._safe(message_in(text))}",
+            wait_seconds=retry_after(headers),
+            resets_in=meaning.resets_in,
+            billed=meaning.fault in (Fault.TRANSIENT, Fault.BAD_BATCH),
         )
 
     def _safe(self, text: str) -> str:

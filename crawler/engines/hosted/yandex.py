@@ -1,7 +1,7 @@
 """Yandex Cloud Translate, v2."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from crawler.engines.base import Fault, Pair, Reply
@@ -52,7 +52,7 @@ class Yandex(Service):
     def parse(self, body: Any, texts: Sequence[str]) -> Reply:
         return Reply([item.get("text", "") for item in body["translations"]])
 
-    async def fetch_pairs(self) -> Iterable[Pair]:
+    async def fetch_pairs(self) -> list[Pair]:
         return await self.fetch(
             Call("/translate/v2/languages", body=self._folder),
             lambda body: service.every_pair(item["code"] for item in body["languages"]),

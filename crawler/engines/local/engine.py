@@ -11,7 +11,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import AfterValidator, Field, PositiveInt, ValidationInfo
 
 from crawler.engines.base import Engine, EngineError, Fault, Pair, Reply, Settings
-from crawler.engines.local.runner import load_runner, unload_runners
+from crawler.engines.local.runner import Runner, load_runner, unload_runners
 from crawler.engines.local.tokens import Tokens
 from crawler.errors import require_extra
 from crawler.languages import plain_code
@@ -121,6 +121,7 @@ class LocalEngine(Engine):
 
 def _convert(source: Path, target: Path) -> None:
     run_converter(Path(__file__).with_name("convert.py"), source, target)
+    Runner(target, "cpu", 1).check()
 
 
 def _assemble(parts: list[str], outcomes: dict[str, Outcome], language: str) -> Outcome:

@@ -1,11 +1,13 @@
 """Runs one converted model on sentences."""
 
+import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
+from crawler.devices import load_on_device
 from crawler.engines.base import Pair
 from crawler.engines.local.tokens import Tokens
 from crawler.records import Failure, Outcome
@@ -28,15 +30,18 @@ class Runner:
         import ctranslate2
 
         self._tokens = Tokens(folder)
-        on_gpu = device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count() > 0)
-        self._translator = ctranslate2.Translator(
-            str(folder),
-            device="cuda" if on_gpu else "cpu",
-            compute_type="auto" if on_gpu else "int8",
-            # Single-threaded replicas share the weights and beat one model spread over the cores.
-            inter_threads=2 if on_gpu else replicas,
-            intra_threads=1,
+        self._translator = load_on_device(partial(ctranslate2.Translator, str(folder)), self._try, device, replicas)
+
+    def _try(self, translator: Any) -> None:
+        [result] = translator.translate_batch(
+            [self._tokens.trial()], beam_size=1, max_decoding_length=4, return_scores=True
         )
+        if not math.isfinite(result.scores[0]):
+            raise ValueError("its trial translation came out as no number")
+
+    def check(self) -> None:
+        """Translates one sentence, to prove a conversion."""
+        self._try(self._translator)
 
     def translate(self, sentences: Sequence[str], pair: Pair, beam_size: int) -> dict[str, Outcome]:
         inputs = {sentence: self._tokens.encode(sentence, pair) for sentence in sentences}

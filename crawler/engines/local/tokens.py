@@ -62,6 +62,10 @@ class Tokens:
     def encode(self, text: str, pair: Pair) -> list[str]:
         return [*self.source_prefix(pair), *self._pieces(text), "</s>"]
 
+    def trial(self) -> list[str]:
+        """An input for any model, whatever its languages."""
+        return [*self._pieces("Hello."), "</s>"]
+
     def source_prefix(self, pair: Pair) -> list[str]:
         if self._family == "t5":
             return self._pieces(f"translate {english_name(pair[0])} to {english_name(pair[1])}:")

@@ -1,0 +1,34 @@
+"""Putting a CTranslate2 model on the GPU only if it really runs there."""
+
+import logging
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+_ADVICE = (
+    "CTranslate2 needs cuBLAS 12: pip install nvidia-cublas-cu12, and add its lib folder to LD_LIBRARY_PATH "
+    "(PATH on Windows)"
+)
+
+
+def load_on_device(load: Callable[..., Any], try_out: Callable[[Any], object], device: str, replicas: int) -> Any:
+    """`load` takes CTranslate2's options. A driver proves nothing, since the libraries are loaded on first use."""
+    import ctranslate2
+
+    if device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count() > 0):
+        try:
+            model = load(device="cuda", compute_type="auto", inter_threads=2, intra_threads=1)
+            try_out(model)
+        except (RuntimeError, ValueError) as error:
+            if device == "cuda":
+                raise RuntimeError(f"{error}. {_ADVICE}") from error
+            _say_once(str(error))
+        else:
+            return model
+    # Single-threaded replicas share the weights and beat one model spread over the cores.
+    return load(device="cpu", compute_type="int8", inter_threads=replicas, intra_threads=1)
+
+
+@cache
+def _say_once(cause: str) -> None:
+    logging.getLogger("parapivot").warning("Using the CPU, since the GPU failed a trial: %s. %s.", cause, _ADVICE)
