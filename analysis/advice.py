@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from analysis.checks.context import check_in_context
-from analysis.checks.damage import units
-from analysis.judging import Judged
-from analysis.ranking import ROUTE_KEYS
-from crawler.records import Route, Utterance
-from crawler.sentences import has_letters
+from parapivot.analysis.checks.damage import units
+from parapivot.analysis.choosing.context import check_in_context
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.ranking import ROUTE_KEYS
+from parapivot.crawler.records import Route, Utterance
+from parapivot.crawler.text.sentences import has_letters
 
 # A choice is worth its price while it adds this much of what the first one gave.
 _WORTH_BUYING = 0.5

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crawler.chunks import chunks
-from crawler.machine import usable_cores
+from parapivot.analysis.arrays import Indices, Scores
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.machine import usable_cores
 
-Indices = NDArray[np.int64]
-Scores = NDArray[np.float64]
 DEFAULT_ORDER = 4
 # Small enough for the sorts to run in the processor's cache.
 _TOKENS_AT_ONCE = 1 << 16

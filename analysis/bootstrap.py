@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.bleu import Indices, Scores
+from parapivot.analysis.arrays import Indices, Scores
 
 RESAMPLES = 1000
 # Beyond this many units, random blocks of them are resampled: the same variance for a bounded cost.

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.stats import PermutationMethod, pearsonr, rankdata
 
-from analysis.bleu import Scores
-from analysis.bootstrap import RESAMPLES
+from parapivot.analysis.arrays import Scores
+from parapivot.analysis.bootstrap import RESAMPLES
 
 
 def rank_correlation(first: Scores, second: Scores) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from crawler.wording import letters_of
+from parapivot.crawler.text.wording import letters_of
 
 
 def mark_changes(source: str, paraphrase: str) -> list[tuple[str, bool]]:

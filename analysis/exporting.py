@@ -6,24 +6,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import delete, select
 
-from analysis.checks.entities import find_entities
-from analysis.judging import Judged
-from analysis.selection import DEFAULT_PER_UTTERANCE, KEPT, Selection, select_paraphrases
-from analysis.targets import Outputs
-from crawler.chunks import chunks
-from crawler.errors import InputError
-from crawler.formats.base import Export, ExportRow
-from crawler.formats.registry import write_file
-from crawler.records import Utterance
-from crawler.store.corpora import list_files
-from crawler.store.schema import export_verdicts, round_trips, utterances
-from crawler.wording import plain_form
+from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.analysis.choosing.selection import KEPT, Selection, select_paraphrases
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.store.scores import save_verdicts
+from parapivot.analysis.targets import Outputs
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.base import Export, ExportRow
+from parapivot.crawler.formats.registry import write_file
+from parapivot.crawler.records import Utterance
+from parapivot.crawler.store.corpora import list_files
+from parapivot.crawler.text.wording import plain_form
 
 
 @dataclass(frozen=True)
 class ExportReport:
+    path: Path
     originals: int
     verdicts: Counter[str]
     # Originals with fewer paraphrases than were asked for, and with none.
@@ -31,6 +32,9 @@ class ExportReport:
     bare: int
     also_in_test: int
     altered: Counter[str]
+    # The paraphrases that an unfinished crawl has yet to make.
+    left: int
+    checks_not_run: list[str]
 
     @property
     def kept(self) -> int:
@@ -56,11 +60,11 @@ def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -
         texts = map(str.strip, data.read(np.array(wanted, np.int64)))
         for position, original in chunk:
             if position in selection.chosen or (with_test and original.split == "test"):
-                yield ExportRow(original)
+                yield ExportRow(original, position=position)
             rows = selection.chosen.get(position, ())
             for row, text in zip(rows, texts, strict=False):
                 paraphrase = Utterance(text, original.labels, find_entities(original, text) or (), original.group)
-                yield ExportRow(paraphrase, 1 / len(rows), original.text, data.routes[data.route[row]])
+                yield ExportRow(paraphrase, 1 / len(rows), original.text, data.routes[data.route[row]], position)
 
 
 def export(
@@ -79,20 +83,15 @@ def export(
     job = Export(export_rows(judged, selection, with_test), layouts, originals)
     write_file(path, job, Outputs(data.store, force).approval(data.corpus))
     selection.leave_out(data, {(row.source, row.utterance.text) for row in job.left_out})
-    _record_verdicts(judged, selection)
+    save_verdicts(data, selection.verdicts)
     return ExportReport(
+        path,
         len(originals),
         Counter(selection.verdicts),
         sum(len(rows) < per_utterance for rows in selection.chosen.values()),
         sum(not rows for rows in selection.chosen.values()),
         sum(each.split == "train" for each in data.utterances) - len(selection.chosen),
         +job.altered,
+        data.still_to_crawl(),
+        judged.not_run,
     )
-
-
-def _record_verdicts(judged: Judged, selection: Selection) -> None:
-    data = judged.data
-    of_corpus = select(round_trips.c.id).join(utterances).where(utterances.c.corpus_id == data.corpus.id)
-    with data.store.writing() as connection:
-        connection.execute(delete(export_verdicts).where(export_verdicts.c.round_trip_id.in_(of_corpus)))
-    data.save(export_verdicts, np.arange(len(data)), selection.verdicts)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from analysis.dataset import Dataset
-from analysis.differences import mark_changes
-from analysis.judging import Judged
-from analysis.selection import KEPT, Selection
-from crawler.errors import InputError
+from parapivot.analysis.choosing.selection import KEPT, Selection
+from parapivot.analysis.differences import mark_changes
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.store.dataset import Dataset
+from parapivot.crawler.errors import InputError
 
 
 def find_utterances(data: Dataset, query: str) -> list[int]:

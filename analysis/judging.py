@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select
 
-from analysis.bleu import Indices, Scores, pair_bleu
-from analysis.checks.damage import units
-from analysis.checks.pair import LEAST_MEANING, VERSION, check_wording, checks_not_run
-from analysis.dataset import Dataset, in_parts
-from analysis.meaning.cache import Embedder, OnProgress
-from analysis.meaning.encoder import Vectors, default_model
-from crawler.store.schema import pair_checks
+from parapivot.analysis.arrays import Indices, Scores, in_parts
+from parapivot.analysis.bleu import pair_bleu
+from parapivot.analysis.checks.damage import units
+from parapivot.analysis.checks.pair import LEAST_MEANING, VERSION, check_wording, checks_not_run
+from parapivot.analysis.meaning.cache import Embedder
+from parapivot.analysis.meaning.encoder import Vectors, default_model
+from parapivot.analysis.store.dataset import Dataset
+from parapivot.analysis.store.scores import save_checks, stored_checks
+from parapivot.crawler.records import OnProgress
 
 _PER_COMMIT = 4096
 Verdicts = NDArray[np.object_]
@@ -70,15 +71,13 @@ def judge(data: Dataset, model: str | None = None, on_progress: OnProgress = lam
         meaning[rows], change[rows] = np.array(columns[0], np.float64), columns[1]
         reasons[rows] = [reason and sys.intern(reason) for reason in columns[2]]
 
-    stored = select(*pair_checks.c["round_trip_id", "meaning", "change", "reason"]).filter_by(checker=checker)
-    for rows, values in data.stored(stored):
+    for rows, values in stored_checks(data, checker):
         keep(rows, values)
     missing = np.flatnonzero(np.isnan(change))
     for index, rows in enumerate(in_parts(missing, _PER_COMMIT)):
         on_progress("checking", index * _PER_COMMIT, len(missing))
         results = np.array(_judge_rows(data, rows, embedder), object).T
-        constants = (np.full(len(rows), value, object) for value in (checker, ",".join(not_run) or None))
-        data.save(pair_checks, rows, next(constants), *results, next(constants), replace=True)
+        save_checks(data, rows, checker, not_run, *results)
         keep(rows, list(results))
     return Judged(data, embedder, meaning, change, reasons, not_run)
 

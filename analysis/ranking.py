@@ -4,15 +4,15 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
-from sqlalchemy import select
 
-from analysis.bleu import DEFAULT_ORDER, Indices, Scores, sentence_bleu, tokenise
-from analysis.bootstrap import mean_intervals
-from analysis.dataset import Dataset, in_parts
-from analysis.families import family_of
-from analysis.judging import Judged
-from crawler.records import Route
-from crawler.store.schema import bleu_scores
+from parapivot.analysis.arrays import Indices, Scores, in_parts
+from parapivot.analysis.bleu import DEFAULT_ORDER, sentence_bleu, tokenise
+from parapivot.analysis.bootstrap import mean_intervals
+from parapivot.analysis.families import family_of
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.store.dataset import Dataset
+from parapivot.analysis.store.scores import save_bleu, stored_bleu
+from parapivot.crawler.records import Route
 
 Grouping = Literal["pivot", "engines", "route", "family", "label"]
 _ROWS_AT_ONCE = 100_000
@@ -27,7 +27,7 @@ ROUTE_KEYS: dict[str, Callable[[Route], str]] = {
 def score_bleu(data: Dataset, order: int = DEFAULT_ORDER) -> Scores:
     """Each paraphrase against its utterance. Scores at the default order are stored for SQL."""
     scores = np.full(len(data), np.nan)
-    for rows, [values] in data.stored(select(bleu_scores)) if order == DEFAULT_ORDER else ():
+    for rows, [values] in stored_bleu(data) if order == DEFAULT_ORDER else ():
         scores[rows] = values
     missing = np.flatnonzero(np.isnan(scores))
     for rows in in_parts(missing, _ROWS_AT_ONCE):
@@ -37,7 +37,7 @@ def score_bleu(data: Dataset, order: int = DEFAULT_ORDER) -> Scores:
         tokens = tokenise(map(data.fetch(text_ids).__getitem__, text_ids.tolist()))
         scores[rows] = sentence_bleu(tokens, *np.divmod(pairs, len(text_ids)), order)[pair_of]
     if order == DEFAULT_ORDER:
-        data.save(bleu_scores, missing, scores[missing])
+        save_bleu(data, missing, scores[missing])
     return scores
 
 

@@ -5,10 +5,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from crawler.errors import InputError
-from crawler.formats.replacing import Approval
-from crawler.store.corpora import Corpus, add_output, is_output, list_files
-from crawler.store.database import Store
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.replacing import Approval
+from parapivot.crawler.store.corpora import Corpus, add_output, is_output, list_files
+from parapivot.crawler.store.database import Store
 
 
 def check_target(store: Store, path: Path, force: bool = False, inputs: tuple[Path, ...] = ()) -> None:

@@ -10,6 +10,7 @@ PARTS = [
     "scoring_speed",
     "phrase_speed",
     "paper_grid",
+    "logistic_speed",
     "quota",
     "postgres",
     "scale",

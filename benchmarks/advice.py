@@ -5,18 +5,18 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.dataset import load_dataset
-from analysis.experiments.features import choose_features
-from analysis.experiments.folds import paper_folds
-from analysis.experiments.paper import route_groups
-from analysis.experiments.scoring import Scorer
-from analysis.experiments.study import Condition, Expansion, Study
-from analysis.experiments.task import Scope, make_task
-from analysis.judging import judge
 from benchmarks import switchboard
 from benchmarks.support import parapivot
-from crawler.store.corpora import choose_corpus
-from crawler.store.database import Store
+from parapivot.analysis.experiments.features import choose_features
+from parapivot.analysis.experiments.folds import paper_folds
+from parapivot.analysis.experiments.paper import route_groups
+from parapivot.analysis.experiments.scoring import Scorer
+from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.task import Scope, make_task
+from parapivot.analysis.judging import judge
+from parapivot.analysis.store.dataset import load_dataset
+from parapivot.crawler.store.corpora import choose_corpus
+from parapivot.crawler.store.database import Store
 
 
 def first_two(*arguments):

@@ -1,14 +1,14 @@
 """How many of the Rasa file's annotated examples keep a changed paraphrase, over four flan-t5 pivots."""
 
-from analysis.checks.entities import find_entities
-from analysis.dataset import load_dataset
-from analysis.exporting import choose_for_export
-from analysis.judging import judge
 from benchmarks.support import FOUR_PIVOTS, data_folder, parapivot, work_folder
-from crawler.protection import protect
-from crawler.store.corpora import choose_corpus
-from crawler.store.database import Store
-from crawler.wording import plain_form
+from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.exporting import choose_for_export
+from parapivot.analysis.judging import judge
+from parapivot.analysis.store.dataset import load_dataset
+from parapivot.crawler.store.corpora import choose_corpus
+from parapivot.crawler.store.database import Store
+from parapivot.crawler.text.protection import protect
+from parapivot.crawler.text.wording import plain_form
 
 
 def main():

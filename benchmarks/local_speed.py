@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.meaning.encoder import ENGLISH, Encoder
 from benchmarks.support import clocked, intents, parapivot, report, write_csv
-from crawler.chunks import chunks
-from crawler.engines.local.runner import output_cap
-from crawler.model_cache import converted_folder
+from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.engines.local.runner import output_cap
+from parapivot.crawler.models.cache import converted_folder
 
 MODEL = "google/flan-t5-base"
 COUNT, TRANSFORMERS_COUNT = 3000, 1000

@@ -10,12 +10,12 @@ import zlib
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from analysis.phrases.corpora import list_mined
-from analysis.phrases.quality import Scorer
-from analysis.phrases.ratings import covered, read_ratings
-from analysis.phrases.table import PhraseTable
 from benchmarks.support import data_folder, mined_europarl, parapivot, work_folder, write_csv
-from crawler.store.database import Store
+from parapivot.analysis.phrases.evaluation.ratings import covered, read_ratings
+from parapivot.analysis.phrases.quality import PhraseRater
+from parapivot.analysis.phrases.table import PhraseTable
+from parapivot.analysis.store.mined import list_mined
+from parapivot.crawler.store.database import Store
 
 
 def half(which):
@@ -28,7 +28,7 @@ def fit():
         candidates, ratings = zip(*covered(PhraseTable(store, list_mined(store)), half(0)), strict=True)
     share = (np.array(ratings) - 1) / 4
     for meaning in (True, False):
-        features = Scorer("en", meaning=meaning).features(candidates)
+        features = PhraseRater("en", meaning=meaning).features(candidates)
         model = LogisticRegression(C=100, fit_intercept=False, max_iter=10_000)
         model.fit(np.vstack([features] * 2), np.repeat([1, 0], len(share)), np.concatenate([share, 1 - share]))
         print(f"meaning={meaning}, {len(share)} pairs:", tuple(model.coef_[0].round(3).tolist()))

@@ -9,12 +9,12 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
-from analysis.phrases.corpora import list_mined, read_sentences
-from analysis.phrases.extraction import count_pairs, link_up
-from analysis.phrases.links import split_links
-from analysis.phrases.table import PhraseTable
 from benchmarks.support import mined_europarl, parapivot
-from crawler.store.database import Store
+from parapivot.analysis.phrases.mining.extraction import count_pairs, link_up
+from parapivot.analysis.phrases.mining.links import split_links
+from parapivot.analysis.phrases.table import PhraseTable
+from parapivot.analysis.store.mined import list_mined, read_sentences
+from parapivot.crawler.store.database import Store
 
 PHRASES = ["dead bodies", "military force", "sooner or later", "great care", "at work"]
 

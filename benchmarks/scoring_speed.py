@@ -6,11 +6,11 @@ from contextlib import closing
 
 import numpy as np
 
-from analysis.bleu import pair_bleu
-from analysis.meaning.encoder import ENGLISH, Encoder
 from benchmarks import switchboard
 from benchmarks.loopback import CRAWL, workplace
 from benchmarks.support import clocked, data_folder, intents, report, work_folder
+from parapivot.analysis.bleu import pair_bleu
+from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
 
 
 def sacrebleu_loop(pairs):

@@ -1,26 +1,25 @@
 """A crawl from start to end: plan it by reading only, then carry it out."""
 
 import asyncio
+import threading
 import time
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
 
-from crawler.engines.registry import Registry
-from crawler.estimates import Estimate, estimate
-from crawler.limits import NANODOLLARS
-from crawler.pool import LaneReport, Pool
-from crawler.records import Route
-from crawler.routing import connect_engines, possible_orders
-from crawler.store import hops, ledger
-from crawler.store.database import Store
-from crawler.store.progress import FailureCount, Progress, count_failures, measure_progress
-from crawler.store.requests import Order, Request, keep_orders, preview_orders, still_asked
-from crawler.store.writer import Writer
-
-Result = TypeVar("Result")
-# Called a few times a second with the lanes' counts, and each engine's expected number of hops.
-Watcher = Callable[[list[LaneReport], dict[str, int]], None]
+from parapivot.crawler.background import run_async
+from parapivot.crawler.engines.registry import Registry
+from parapivot.crawler.errors import Abandoned
+from parapivot.crawler.estimates import Estimate, estimate
+from parapivot.crawler.limits import NANODOLLARS
+from parapivot.crawler.records import OnProgress, Route
+from parapivot.crawler.routing import connect_engines, possible_orders
+from parapivot.crawler.scheduling.pool import LaneReport, Pool
+from parapivot.crawler.store import hops, ledger
+from parapivot.crawler.store.database import Store
+from parapivot.crawler.store.progress import FailureCount, Progress, count_failures, measure_progress
+from parapivot.crawler.store.requests import Order, Request, keep_orders, preview_orders, still_asked
+from parapivot.crawler.store.writer import Writer
+from parapivot.crawler.text.amounts import plural
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,11 @@ class Plan:
         return sum(each.nanodollars for each in self.estimates)
 
     @property
+    def cost(self) -> float:
+        """In US dollars."""
+        return self.nanodollars / NANODOLLARS
+
+    @property
     def suggested_ceiling(self) -> int:
         """Return hops are only estimated, so it allows half as much again, and a cent."""
         return self.spent + round(1.5 * self.nanodollars) + NANODOLLARS // 100
@@ -45,6 +49,8 @@ class Plan:
 
 @dataclass(frozen=True)
 class Summary:
+    """How a crawl ended. Counts are in paraphrases, and `spent` is the store's total in billionths of a dollar."""
+
     lanes: list[LaneReport]
     progress: list[Progress]
     failures: list[FailureCount]
@@ -53,6 +59,32 @@ class Summary:
     @property
     def left(self) -> int:
         return sum(each.left for each in self.progress)
+
+    @property
+    def done(self) -> int:
+        return sum(each.done for each in self.progress)
+
+    @property
+    def failed(self) -> int:
+        return sum(each.failed for each in self.progress)
+
+    @property
+    def what_stopped_it(self) -> str:
+        """For a caller who has not heard the crawl's messages."""
+        reasons = [f"{lane.engine} has stopped: {lane.stop_reason}" for lane in self.lanes if lane.stop_reason]
+        causes = {f"{each.engine}: {each.cause} ({each.example})." for each in self.failures}
+        missing = f"{plural(self.left + self.failed, 'paraphrase')} could not be made."
+        return " ".join([missing, *(reasons or [*sorted(causes), "Run the same command again to go on."])])
+
+    @property
+    def unfinished(self) -> str | None:
+        """What is left to do, if a rerun could do anything. A few texts that cannot be translated do not count."""
+        if self.left:
+            return f"{self.left:,} are left. Run the same command again to go on."
+        has_stopped = self.failed and any(lane.stop_reason for lane in self.lanes)
+        if any(each.temporary for each in self.failures) or self.failed > max(self.done, 9) or has_stopped:
+            return f"{self.failed:,} failed. Try them again with: parapivot crawl --retry-failed"
+        return None
 
 
 def plan_crawl(store: Store, registry: Registry, orders: Sequence[Order], retry_failed: bool = False) -> Plan:
@@ -79,33 +111,61 @@ def check_engines(store: Store, registry: Registry, plan: Plan) -> Plan:
     return replace(again, skipped=plan.skipped | again.skipped)
 
 
+class Interrupted(KeyboardInterrupt):
+    """Raised once what was in flight is stored."""
+
+    def __init__(self, summary: Summary) -> None:
+        super().__init__()
+        self.summary = summary
+
+
 class Crawl:
     """Making one records its orders in the store. `ceiling` caps the store's total recorded spend, in nanodollars."""
 
     def __init__(self, store: Store, registry: Registry, plan: Plan, ceiling: int) -> None:
         self._store, self._registry, self._plan, self._ceiling = store, registry, plan, ceiling
-        self._stopping = False
+        self._stopping = threading.Event()
+        self._pool: Pool | None = None
+        self._totals = {each.engine: each.hops for each in plan.estimates}
         with store.writing() as connection:
             self._requests = keep_orders(connection, plan.orders, registry.identity_of)
             for feed in {feed for each in self._requests for feed in hops.feeds_of(each)} if plan.retry_failed else ():
                 hops.clear_failures(connection, feed)
 
-    def stop(self) -> None:
-        """Safe to call from a signal handler or another thread."""
-        self._stopping = True
+    def run(self, on_progress: OnProgress = lambda *_: None) -> Summary:
+        """Progress is in hops, by engine."""
 
-    def run(self, watch: Watcher = lambda *_: None) -> Summary:
-        requests = self._requests
-        progress = self._settle(requests) if any(each.left for each in self._plan.progress) else self._plan.progress
-        lanes = []
-        if any(each.left for each in progress) and any(each.hops for each in self._plan.estimates):
-            lanes = run_async(self._translate([each.request for each in progress if each.left], watch))
-            with self._store.reading() as connection:
-                requests = still_asked(connection, requests)
-            # Another process, with other routes, may have stored hops that ours needed.
-            progress = self._settle(requests)
+        def tick() -> None:
+            for lane in self._lanes():
+                on_progress(lane.engine, lane.translated + lane.failed, self._totals[lane.engine])
+
+        if not any(each.left for each in self._plan.progress):
+            return self._summarise(self._plan.progress)
+        progress = self._settle(self._requests)
+        if not (any(each.left for each in progress) and any(self._totals.values())):
+            return self._summarise(progress)
+        try:
+            run_async(self._translate([each.request for each in progress if each.left]), tick, self._stopping.set)
+        except Abandoned:
+            raise
+        except KeyboardInterrupt:
+            raise Interrupted(self._conclude()) from None
+        tick()
+        return self._conclude()
+
+    def _lanes(self) -> list[LaneReport]:
+        return self._pool.reports() if self._pool else []
+
+    def _conclude(self) -> Summary:
         with self._store.reading() as connection:
-            return Summary(lanes, progress, count_failures(connection, requests), ledger.total_spend(connection))
+            self._requests = still_asked(connection, self._requests)
+        # Another process, with other routes, may have stored hops that ours needed.
+        return self._summarise(self._settle(self._requests))
+
+    def _summarise(self, progress: list[Progress]) -> Summary:
+        with self._store.reading() as connection:
+            failures = count_failures(connection, self._requests)
+            return Summary(self._lanes(), progress, failures, ledger.total_spend(connection))
 
     def _settle(self, requests: Sequence[Request]) -> list[Progress]:
         """Write the paraphrases whose hops are already stored."""
@@ -121,27 +181,23 @@ class Crawl:
             updated = {each.request: each for each in measure_progress(connection, unfinished)}
         return [updated.get(each.request, each) for each in progress]
 
-    async def _translate(self, requests: list[Request], watch: Watcher) -> list[LaneReport]:
+    async def _translate(self, requests: list[Request]) -> None:
         engines = {name: self._registry[name] for name in _engines_needed(self._registry, self._plan)}
-        totals = {each.engine: each.hops for each in self._plan.estimates}
         async with Writer(self._store) as writer:
-            pool = Pool(writer, engines, requests, self._ceiling, self._plan.retry_failed)
-            running = asyncio.create_task(pool.run())
-            recounting = asyncio.create_task(self._recount(pool, requests, totals))
+            self._pool = pool = Pool(writer, engines, requests, self._ceiling, self._plan.retry_failed)
+            running, recounting = asyncio.create_task(pool.run()), asyncio.create_task(self._recount(requests))
             try:
                 while not running.done():
-                    if self._stopping:
+                    if self._stopping.is_set():
                         pool.stop()
-                    await asyncio.wait([running], timeout=0.1)
-                    watch(pool.reports(), totals)
+                    await asyncio.wait([running], timeout=0.05)
                 await running
             finally:
                 recounting.cancel()
                 for engine in engines.values():
                     await engine.close()
-        return pool.reports()
 
-    async def _recount(self, pool: Pool, requests: list[Request], totals: dict[str, int]) -> None:
+    async def _recount(self, requests: list[Request]) -> None:
         """Shared hops and other processes shrink what is left."""
 
         def count() -> list[Estimate]:
@@ -152,9 +208,9 @@ class Crawl:
         while True:
             await asyncio.sleep(pause)
             started = time.monotonic()
-            done = {lane.engine: lane.translated + lane.failed for lane in pool.reports()}
+            done = {lane.engine: lane.translated + lane.failed for lane in self._lanes()}
             for each in await asyncio.to_thread(count):
-                totals[each.engine] = done.get(each.engine, 0) + each.hops
+                self._totals[each.engine] = done.get(each.engine, 0) + each.hops
             pause = max(pause, 50 * (time.monotonic() - started))
 
 
@@ -162,13 +218,3 @@ def _engines_needed(registry: Registry, plan: Plan) -> set[str]:
     """Names that share an identity share the work, though the estimate counts it once."""
     busy = {registry[each.engine].identity() for each in plan.estimates if each.hops}
     return {each.engine for each in plan.estimates if registry[each.engine].identity() in busy}
-
-
-def run_async(work: Coroutine[Any, Any, Result]) -> Result:
-    """On a selector loop, which psycopg needs on Windows. Ctrl-C raises at once, even in a blocking download."""
-    loop = asyncio.SelectorEventLoop()
-    try:
-        return loop.run_until_complete(work)
-    finally:
-        loop.run_until_complete(loop.shutdown_default_executor())
-        loop.close()

@@ -23,6 +23,22 @@ class ModelError(ParapivotError):
     """A model cannot be downloaded, converted or loaded."""
 
 
+class ConsentNeeded(InputError):
+    """It would spend money or delete something, and nobody has allowed that."""
+
+
+class UnfinishedCrawl(ParapivotError):
+    """Some paraphrases are still to be made. What was made is stored, and the same call goes on from there."""
+
+
+class TooLittleData(InputError):
+    """The corpus cannot support an experiment."""
+
+
+class Abandoned(KeyboardInterrupt):
+    """An interruption that left work running in the background."""
+
+
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     if any(find_spec(module) is None for module in modules):
         raise InputError(

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from crawler.engines.base import Engine
-from crawler.engines.registry import Registry
-from crawler.packing import texts_per_request
-from crawler.pool import feeds_by_engine
-from crawler.store.hops import Feed, measure_missing
-from crawler.store.requests import Request
+from parapivot.crawler.engines.base import Engine
+from parapivot.crawler.engines.registry import Registry
+from parapivot.crawler.scheduling.packing import texts_per_request
+from parapivot.crawler.scheduling.pool import feeds_by_engine
+from parapivot.crawler.store.hops import Feed, measure_missing
+from parapivot.crawler.store.requests import Request
 
 _ASSUMED_LATENCY_SECONDS = 0.3
 

@@ -1,10 +1,14 @@
 """The records that pass between files, the store and analysis."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
 Split = Literal["train", "test"]
+# One line of a table of results, by column.
+Row = dict[str, Any]
+# Takes a job's name, and how much of it is done out of how much.
+OnProgress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True, slots=True)

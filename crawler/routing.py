@@ -7,14 +7,14 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from crawler.engines.base import Engine, EngineError, Fault, Pair
-from crawler.engines.registry import DEFAULT_ENGINE, Registry
-from crawler.errors import InputError, ParapivotError
-from crawler.languages import parse_language
-from crawler.pacing import backoff
-from crawler.records import Route
-from crawler.store.corpora import Corpus
-from crawler.store.requests import Order
+from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair
+from parapivot.crawler.engines.registry import DEFAULT_ENGINE, Registry
+from parapivot.crawler.errors import InputError, ParapivotError
+from parapivot.crawler.records import Route
+from parapivot.crawler.scheduling.pacing import backoff
+from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.requests import Order
+from parapivot.crawler.text.languages import parse_language
 
 log = logging.getLogger("parapivot")
 _LOCAL_PIVOTS = ("de", "fr", "es")
@@ -62,11 +62,11 @@ class Choice:
         return [Order(corpus, route, self.with_test) for route in dict.fromkeys(routes)]
 
     def covers(self, route: Route) -> bool:
-        """Whether a stored route matches every filter that was given."""
+        """Whether a stored route passes every filter that was given. It may use no engine but those named."""
         return (
             (not self.routes or route in map(parse_route, self.routes))
             and (not self.pivots or route.pivot in map(parse_language, self.pivots))
-            and (not self.engines or route.forward_engine in self.engines or route.back_engine in self.engines)
+            and (not self.engines or {route.forward_engine, route.back_engine} <= set(self.engines))
             and (not self.same_engine or route.forward_engine == route.back_engine)
         )
 
@@ -96,7 +96,9 @@ async def connect_engines(registry: Registry, orders: Iterable[Order], only: Col
                 pairs[name][pair] = None
     # A missing key should be reported before a long download starts.
     for name in sorted(pairs, key=lambda name: not registry[name].hosted):
-        await connect_engine(registry[name], list(pairs[name]))
+        if not registry.connected.issuperset((name, pair) for pair in pairs[name]):
+            await connect_engine(registry[name], list(pairs[name]))
+            registry.connected.update((name, pair) for pair in pairs[name])
 
 
 async def connect_engine(engine: Engine, pairs: list[Pair], try_key: bool = False) -> bool:

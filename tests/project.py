@@ -11,8 +11,8 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
-from crawler.store.database import Store
-from parapivot import app
+from parapivot.cli import app
+from parapivot.crawler.store.database import Store
 from tests.standins.server import KEY
 from tests.standins.vendors import VENDORS
 
@@ -38,8 +38,8 @@ class Project(ExitStack):
         self.folder, self.monkeypatch, self.engines = folder, monkeypatch, {}
         monkeypatch.setenv("TEST_KEY", KEY)
 
-    def __call__(self, *arguments, code=0):
-        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    def __call__(self, *arguments, code=0, typed=None):
+        result = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 

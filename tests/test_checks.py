@@ -9,14 +9,14 @@ import wordfreq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.checks.entities import find_entities
-from analysis.checks.pair import check_wording
-from analysis.meaning.encoder import ENGLISH, MULTILINGUAL, Encoder
-from crawler.formats.markup import parse_markup, render_markup
-from crawler.frequencies import word_list
-from crawler.protection import protect, restore
-from crawler.records import Entity, Utterance
-from crawler.wording import plain_form, words
+from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.checks.pair import check_wording
+from parapivot.analysis.meaning.encoder import ENGLISH, MULTILINGUAL, Encoder
+from parapivot.crawler.formats.markup import parse_markup, render_markup
+from parapivot.crawler.records import Entity, Utterance
+from parapivot.crawler.text.frequencies import word_list
+from parapivot.crawler.text.protection import protect, restore
+from parapivot.crawler.text.wording import plain_form, words
 from tests.tiny_models import example_texts
 
 

@@ -227,3 +227,14 @@ def test_a_finished_crawl_tells_of_earlier_routes_that_are_not(project):
         "earlier lack 3 paraphrases" in project("crawl", "--engine", "google", "--pivot", "de", "--max-cost", 1).stderr
     )
     assert "earlier" not in project("crawl", "--max-cost", 1).stderr
+
+
+def test_an_engine_filter_means_the_routes_that_use_no_other(project):
+    project.serve("google"), project.serve("yandex")
+    project.add_texts(sentences(2))
+    project.crawl("google,yandex")
+    assert [
+        row["route"] for row in project.json("rank", "--no-meaning", "--by", "route", "--engine", "google")["rows"]
+    ] == ["google:de:google"]
+    result = project("crawl", "--forget", "--engine", "google")
+    assert "Forgot 1 route" in result.stderr and "--route google:de:yandex,yandex:de:google" in result.stderr

@@ -2,8 +2,8 @@
 
 import pytest
 
-from crawler.errors import StoreError
-from crawler.store.schema import metadata
+from parapivot.crawler.errors import StoreError
+from parapivot.crawler.store.schema import metadata
 from tests.project import sentences, wait_until
 
 SHARED = "please close my account"

@@ -5,13 +5,14 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
 import pytest
 import typer
 
-from parapivot import app
+from parapivot.cli import app
 from tests.project import ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -32,6 +33,12 @@ def test_the_manuals_commands_and_the_stores_queries_run(either):
     for query in blocks("docs/store.md", "sql"):
         if "on SQLite" not in query or either.store().path:
             assert either.sql(query)
+
+
+def test_the_python_pages_examples_run_in_a_script_named_like_one_of_our_folders(project):
+    shutil.copytree(ROOT / "examples", project.folder / "examples")
+    project.write("analysis.py", "\n".join(blocks("docs/python.md", "python")))
+    subprocess.run([sys.executable, "analysis.py"], check=True)
 
 
 def test_the_example_config_is_valid(project):

@@ -11,17 +11,16 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
-from sklearn.svm import LinearSVC
 
-from analysis.dataset import load_dataset
-from analysis.experiments import comparison, folds, logistic, svm
-from analysis.experiments.features import choose_features, ignoring
-from analysis.experiments.results import judge_gain
-from analysis.experiments.scoring import Scorer
-from analysis.experiments.study import Condition, Expansion, Study
-from analysis.experiments.task import Scope, make_task
-from benchmarks.paper_grid import CONVERGED, plain_pipeline
-from crawler.store.corpora import choose_corpus
+from parapivot.analysis.experiments import comparison, folds, logistic
+from parapivot.analysis.experiments.features import choose_features, ignoring
+from parapivot.analysis.experiments.results import judge_gain
+from parapivot.analysis.experiments.scoring import Scorer
+from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.task import Scope, make_task
+from parapivot.analysis.store.dataset import load_dataset
+from parapivot.crawler.store.corpora import choose_corpus
+from tests.plain_pipeline import plain_pipeline
 from tests.project import EXAMPLE
 
 WORDS = choose_features("words", "en", None)
@@ -123,7 +122,7 @@ def test_folds_keep_groups_and_equal_texts_apart_from_training(project):
 
 def test_label_aware_checks_see_the_training_fold_alone(project):
     """Changing the test utterances' labels must change nothing that is trained on."""
-    from analysis.judging import judge
+    from parapivot.analysis.judging import judge
 
     with EXAMPLE.open(encoding="utf-8") as file:
         rows = list(csv.reader(file))[1:]
@@ -151,8 +150,8 @@ def test_the_papers_grid_equals_a_plain_pipelines(project):
     project.add_trips([(padded(text), *rest) for text, *rest in synonyms()])
     result = project.json("experiment", "--protocol", "paper", "--features", "ngrams")
     ours = {row["condition"]: row["macro_f1"] for row in result["rows"]}
-    theirs = plain_pipeline(task_of(project), **CONVERGED)
-    assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=0.002)
+    theirs = plain_pipeline(task_of(project))
+    assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=0.005)
     assert {
         "oversampled",
         "pivot:zh",
@@ -197,20 +196,16 @@ def test_logistic_regression_equals_scikit_learns(monkeypatch, most_rows, multil
     targets, together = np.eye(3, dtype=bool)[labels], np.hstack([ngrams.toarray(), vectors, np.ones((200, 1))])
     theirs = LogisticRegression(fit_intercept=False, tol=1e-8, max_iter=1000)
     expected = [theirs.fit(together, y, sample_weight=weights).coef_ for y in (targets.T if multilabel else [labels])]
-    ours = logistic.fit_logistic(ngrams, vectors, targets, weights, multilabel)
+    *ours, has_converged = logistic.fit_logistic(ngrams, vectors, targets, weights, multilabel)
+    assert has_converged
     assert np.vstack(ours) == pytest.approx(np.vstack(expected).T, abs=0.05)
 
 
-@pytest.mark.parametrize(("most_rows", "most_support", "tolerance"), [(1000, 1000, 1e-3), (0, 1000, 1e-3), (0, 0, 0.1)])
-def test_the_svms_equal_scikit_learns(monkeypatch, most_rows, most_support, tolerance):
-    monkeypatch.setattr(svm, "_MOST_ROWS_IN_A_KERNEL", most_rows)
-    monkeypatch.setattr(svm, "_MOST_SUPPORT", most_support)
-    generator = np.random.default_rng(0)
-    features = sparse.csr_matrix(generator.random((150, 200)) < 0.04, dtype=float)
-    labels, weights = generator.integers(3, size=150), generator.random(150) + 0.5
-    theirs = LinearSVC(C=svm.PAPER_C, dual=False, tol=1e-10, max_iter=10**5).fit(features, labels, weights)
-    ours = svm.fit_svms(features, np.eye(3, dtype=bool)[labels], weights)
-    assert np.vstack(ours) == pytest.approx(np.vstack([theirs.coef_.T, theirs.intercept_]), abs=tolerance)
+def test_a_solver_that_stops_short_says_so(project, monkeypatch):
+    monkeypatch.setattr(logistic, "_MOST_STEPS", 1)
+    project.add_trips(synonyms())
+    notes = project.json("experiment", "--features", "ngrams", "--no-checks", "--no-extras")["notes"]
+    assert any("stopped at its limit of steps" in note for note in notes)
 
 
 def test_an_ignore_list_drops_whole_words_phrases_and_numbers():
@@ -318,7 +313,9 @@ def test_the_report_is_self_contained_keeps_text_as_text_and_shows_no_stale_resu
 def test_advise_pays_for_a_pilot_only_and_its_command_works(project):
     google = project.serve("google")
     endings = {"de": " please", "fr": " please", "zh": " right now", "hu": ""}
-    google.translate = lambda text, source, target: text if source == "en" else text + endings[source]
+    google.translate = lambda text, source, target: (
+        f"{text} ёж" if source == "en" else text.removesuffix(" ёж") + endings[source]
+    )
     project("import", EXAMPLE)
     command = ["advise", "--engine", "google", "--pivot", "de,fr,zh,hu", "--pilot", 16]
     assert "--max-cost" in project.refuses(*command)

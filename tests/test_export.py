@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 from ruamel.yaml import YAML
 
-from crawler.formats.base import ReadOptions
-from crawler.formats.registry import read_file
+from parapivot.crawler.formats.base import ReadOptions
+from parapivot.crawler.formats.registry import read_file
 from tests.project import EXAMPLE
 
 LOST, HUMAN = "I have lost my card", "I want to talk to a human"
@@ -223,7 +223,7 @@ def test_german_is_checked_and_an_unknown_language_is_reported_as_not_run(projec
 
 @pytest.mark.parametrize("most_judged", [1, 100])
 def test_show_marks_changed_words_and_gives_each_verdict(project, monkeypatch, most_judged):
-    monkeypatch.setattr("analysis.cli.show._MOST_JUDGED", most_judged)
+    monkeypatch.setattr("parapivot.workflows.showing._MOST_JUDGED", most_judged)
     project.add_trips(TRIPS)
     lines = project("show", "lost my").stdout.splitlines()
     assert lines[0] == f"1: {LOST}  (lost)"

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from crawler import courier
-from crawler.engines.hosted.apertium import remove_marks
+from parapivot.crawler.engines.hosted.apertium import remove_marks
+from parapivot.crawler.scheduling import courier
 from tests.project import sentences
 from tests.standins.server import KEY, Refusal, translate
 from tests.standins.vendors import VENDORS
@@ -132,7 +132,7 @@ def test_one_rejected_text_fails_alone_until_it_is_retried(either):
 
 
 def test_a_text_that_crashes_the_service_fails_alone(project, monkeypatch):
-    monkeypatch.setattr("crawler.pacing.backoff", lambda *_, **__: 0.01)
+    monkeypatch.setattr("parapivot.crawler.scheduling.pacing.backoff", lambda *_, **__: 0.01)
     monkeypatch.setattr(courier, "backoff", lambda *_, **__: 0.01)
     project.serve("google").script = lambda texts: "html" if "poison" in texts else None
     project.add_texts(["poison", *sentences(15)])
@@ -150,7 +150,7 @@ def test_a_service_that_starts_to_fail_every_text_is_stopped_early(project, faul
 
 
 def test_a_key_that_is_refused_late_still_stops_the_bulk(project, monkeypatch):
-    monkeypatch.setattr("crawler.pool._KEY_TRIAL_SECONDS", 0)
+    monkeypatch.setattr("parapivot.crawler.scheduling.pool._KEY_TRIAL_SECONDS", 0)
     monkeypatch.setenv("WRONG", "wrong")
     google = project.serve("google", latency=0.3, concurrency=2)
     project.serve("microsoft", api_key_env="WRONG")
@@ -290,7 +290,7 @@ def test_a_real_apertium_server_alone_and_beside_a_local_model(project, apertium
 
 
 def test_a_lone_text_that_failed_for_the_services_fault_is_tried_again(project, monkeypatch):
-    monkeypatch.setattr("crawler.pacing.backoff", lambda *_, **__: 0.01)
+    monkeypatch.setattr("parapivot.crawler.scheduling.pacing.backoff", lambda *_, **__: 0.01)
     monkeypatch.setattr(courier, "backoff", lambda *_, **__: 0.01)
     google = project.serve("google")
     google.script = lambda texts: "html"

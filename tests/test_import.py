@@ -7,10 +7,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from crawler.formats.base import ReadOptions
-from crawler.formats.registry import read_file
-from crawler.formats.switchboard import remove_markup, standard_act
-from crawler.records import Entity
+from parapivot.crawler.formats.base import ReadOptions
+from parapivot.crawler.formats.registry import read_file
+from parapivot.crawler.formats.switchboard import remove_markup, standard_act
+from parapivot.crawler.records import Entity
 
 ROWS = [("café, s’il vous plaît", "NA"), ('is "24/7" help free; or not', "007"), ("null", "no"), ("two\nlines", "x")]
 CLEAN = 'text,label\n"café, s’il vous plaît",NA\n"is ""24/7"" help free; or not",007\nnull,no\n"two\nlines",x\n'
@@ -28,7 +28,7 @@ def read(path, **options):
         ("u.csv", CLEAN, "utf-8"),
         ("u.csv", CLEAN, "utf-8-sig"),
         ("u.csv", CLEAN, "utf-16"),
-        ("U.CSV", SEMICOLONS, "cp1252"),
+        ("U.CSV", SEMICOLONS, "utf-16-le"),
         ("u.csv", "sep=;\n" + SEMICOLONS, "utf-8"),
         ("u.csv", "Intents, January\n\n;\n" + SEMICOLONS + ";\n\n", "utf-8"),
         ("u.csv", "Text\n\n" + CLEAN.replace("\nnull", "\n,\n\nnull"), "utf-8"),
@@ -48,9 +48,13 @@ def test_a_file_as_people_save_it_gives_the_clean_result(project, name, content,
     assert read(project.write(name, content, encoding)) == ROWS
 
 
-def test_a_legacy_encoding_follows_the_language(project):
+def test_a_code_page_must_be_named_and_holds_until_the_file_is_saved_as_unicode(project):
     path = project.write("u.csv", "text\nгде мой заказ\n", "cp1251")
-    assert read(path, language="ru") == read(path, encoding="cp1251") == [("где мой заказ",)]
+    assert "line 2 is not text in utf-8" in (refusal := project.refuses("import", path)) and "--encoding" in refusal
+    project("import", path, "--encoding", "cp1251", "--language", "ru")
+    assert project.json("import", path)["unchanged"] == 1
+    assert project.json("import", project.write("u.csv", "text\nгде мой заказ\n"))["unchanged"] == 1
+    assert project.sql("SELECT text FROM texts") == [("где мой заказ",)]
 
 
 def test_a_workbook_with_a_title_numbers_and_a_sheet_of_notes(project):
@@ -96,7 +100,7 @@ def test_options_name_what_cannot_be_found(project):
         ("u.txt", "hi\ta\nbye\tb\n", "looks like a table"),
         ("u.yml", "nlu:\n- intent: a\n  examples: >\n    - one\n    - two\n", "joins its lines"),
         ("u.yml", "nlu:\n- intents: a\n  examples: |\n    - one\n", "Check its spelling"),
-        ("u.csv", "text\ncafé\n".encode() + b"na\xefve\n", "mixes UTF-8"),
+        ("u.csv", "text\ncafé\n".encode() + b"na\xefve\n", "line 3 is not text in utf-8"),
         ("u.csv", "where is my new card,question\nhello,greet\n", "--no-header"),
         ("u.doc", "hi", "format of u.doc is not known"),
     ],

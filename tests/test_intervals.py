@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from analysis.bleu import corpus_bleu
-from analysis.bootstrap import mean_intervals
-from analysis.correlation import correlation_interval, rank_correlation
-from analysis.experiments.comparison import Design, make_folds
-from analysis.experiments.features import Features
-from analysis.experiments.folds import paper_folds
-from analysis.experiments.scoring import Scorer
-from analysis.experiments.study import Condition
-from analysis.experiments.task import Scope, Task
-from analysis.phrases.sheets import _shares
-from analysis.smt.findings import bleu_intervals
-from crawler.records import Utterance
+from parapivot.analysis.bleu import corpus_bleu
+from parapivot.analysis.bootstrap import mean_intervals
+from parapivot.analysis.correlation import correlation_interval, rank_correlation
+from parapivot.analysis.experiments.comparison import Design, make_folds
+from parapivot.analysis.experiments.features import Features
+from parapivot.analysis.experiments.folds import paper_folds
+from parapivot.analysis.experiments.scoring import Scorer
+from parapivot.analysis.experiments.study import Condition
+from parapivot.analysis.experiments.task import Scope, Task
+from parapivot.analysis.phrases.evaluation.sheets import _shares
+from parapivot.analysis.smt.findings import bleu_intervals
+from parapivot.crawler.records import Utterance
 
 RUNS = 200
 WORDS = Features("words", ())

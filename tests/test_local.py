@@ -9,7 +9,7 @@ import sys
 import pytest
 from aiohttp import web
 
-from crawler.engines.registry import Registry
+from parapivot.crawler.engines.registry import Registry
 from tests import tiny_models
 from tests.project import EXAMPLE
 from tests.standins.server import StandIn
@@ -47,8 +47,8 @@ def translate(name, texts, pair):
 @pytest.mark.parametrize("beam", [1, 4])
 @pytest.mark.parametrize(("name", "pivot", "token"), [("plain", "de", ""), ("tagged", "pt", ">>por<< ")])
 def test_opus_mt_equals_transformers_token_for_token(project, models, own_cache, name, pivot, token, beam):
-    from crawler.engines.local.tokens import Tokens
-    from crawler.model_cache import converted_folder
+    from parapivot.crawler.engines.local.tokens import Tokens
+    from parapivot.crawler.models.cache import converted_folder
 
     model, tokenizer = models[1][name]
     folder = models[0] / name
@@ -120,7 +120,8 @@ def test_flan_t5_loses_no_sentence_and_needs_neither_pytorch_nor_the_network(pro
     project.add_texts(texts)
     translate("flan-t5", ["Hello"], ("en", "de"))
     script = (
-        "import sys, parapivot; parapivot.app(['crawl', '--engine=flan-t5', '--pivot=de'], standalone_mode=False);"
+        "import sys; from parapivot.cli import app;"
+        "app(['crawl', '--engine=flan-t5', '--pivot=de'], standalone_mode=False);"
         "assert not {'torch', 'transformers', 'huggingface_hub', 'aiohttp'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -131,7 +132,7 @@ def test_flan_t5_loses_no_sentence_and_needs_neither_pytorch_nor_the_network(pro
 
 
 def test_output_is_capped_relative_to_input(project, monkeypatch):
-    monkeypatch.setattr("crawler.engines.local.runner.output_cap", lambda tokens: tokens // 2)
+    monkeypatch.setattr("parapivot.crawler.engines.local.runner.output_cap", lambda tokens: tokens // 2)
     (outcome,) = translate("flan-t5", ["The house on the hill is red and very old."], ("en", "de"))
     assert outcome.cause == "cut off"
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.engines.registry import Registry
-from crawler.limits import Window
-from crawler.pacing import Pace
-from crawler.packing import longest_text, pack
-from crawler.sentences import has_letters, rejoin, split_into_pieces
-from crawler.store import ledger
+from parapivot.crawler.engines.registry import Registry
+from parapivot.crawler.limits import Window
+from parapivot.crawler.scheduling.pacing import Pace
+from parapivot.crawler.scheduling.packing import longest_text, pack
+from parapivot.crawler.store import ledger
+from parapivot.crawler.text.sentences import has_letters, rejoin, split_into_pieces
 
 
 def working_at(rate):

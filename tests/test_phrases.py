@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.phrases.alignment import grow_diag_final_and
-from analysis.phrases.extraction import Spans, count_pairs, link_up, number_phrases, unpack
-from analysis.phrases.links import format_links
-from analysis.phrases.parallel_text import SentencePair
-from analysis.phrases.spill import Spill
-from analysis.phrases.tokens import Tokeniser, join_tokens
+from parapivot.analysis.phrases.mining.alignment import grow_diag_final_and
+from parapivot.analysis.phrases.mining.extraction import Spans, count_pairs, link_up, number_phrases, unpack
+from parapivot.analysis.phrases.mining.links import format_links
+from parapivot.analysis.phrases.mining.spill import Spill
+from parapivot.analysis.phrases.tokens import Tokeniser, join_tokens
+from parapivot.analysis.store.mined import SentencePair
 from tests.parallel import WORKED, mine_linked, toy_corpus
 from tests.project import sentences, wait_until
 
@@ -184,7 +184,7 @@ def test_exports_hold_what_a_lookup_gives(project):
 def test_eflomal_finds_the_paraphrases_and_every_form_of_file_is_the_same_corpus(project):
     pairs = toy_corpus()
     project.write("a.en.gz", gzip.compress("".join(f"{e}\r\n" for e, _ in pairs).encode("utf-8-sig")))
-    project.write("a.fr", "".join(f"{f}\n" for _, f in pairs) + "\n\n", "cp1252")
+    project.write("a.fr", "".join(f"{f}\n" for _, f in pairs) + "\n\n", "utf-16")
     [corpus] = project.json("phrases", "mine", "a.en.gz", "a.fr", "--pivot", "French")["rows"]
     assert (corpus["added"], corpus["sentence_pairs"]) == (True, len(pairs))
     assert project.json("phrases", "lookup", "big", "--top", 1)["rows"][0]["paraphrase"] == "large"

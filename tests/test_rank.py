@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu import BLEU
 
-from analysis.bleu import pair_bleu
-from analysis.bootstrap import mean_intervals
-from benchmarks.switchboard import convert
+from parapivot.analysis.bleu import pair_bleu
+from parapivot.analysis.bootstrap import mean_intervals
+from tests.switchboard import convert
 from tests.tiny_models import example_texts
 
 PIECES = [

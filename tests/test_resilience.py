@@ -10,12 +10,12 @@ from contextlib import closing
 import pytest
 from sqlalchemy import update
 
-from crawler.crawling import Crawl, check_engines, plan_crawl
-from crawler.engines.registry import Registry
-from crawler.errors import StoreError
-from crawler.store.leases import LEASE_SECONDS, Leaseholder
-from crawler.store.requests import list_requests
-from crawler.store.schema import leases
+from parapivot.crawler.crawling import Crawl, check_engines, plan_crawl
+from parapivot.crawler.engines.registry import Registry
+from parapivot.crawler.errors import StoreError
+from parapivot.crawler.store.leases import LEASE_SECONDS, Leaseholder
+from parapivot.crawler.store.requests import list_requests
+from parapivot.crawler.store.schema import leases
 from tests.project import sentences, wait_until
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")

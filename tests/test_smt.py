@@ -12,10 +12,10 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.bleu import bleu_statistics, corpus_bleu
-from analysis.phrases.language_models import load_arpa
-from analysis.smt.decoder import Decoder, Search
-from analysis.smt.tuning import Candidates
+from parapivot.analysis.bleu import bleu_statistics, corpus_bleu
+from parapivot.analysis.phrases.rewriting.language_models import load_arpa
+from parapivot.analysis.smt.decoder import Decoder, Search
+from parapivot.analysis.smt.tuning import Candidates
 from tests.parallel import mine_linked, toy_corpus, write_arpa
 
 TABLE = """\

@@ -17,9 +17,9 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
-from crawler.store.database import Store
-from crawler.store.schema import REVISION, metadata
-from crawler.store.texts import fetch_texts, intern_texts
+from parapivot.crawler.store.database import Store
+from parapivot.crawler.store.schema import REVISION, metadata
+from parapivot.crawler.store.texts import fetch_texts, intern_texts
 from tests.project import EXAMPLE, ROOT
 
 
@@ -59,7 +59,7 @@ def test_a_store_of_the_first_release_opens_whole_and_pays_for_nothing_again(eit
 
 
 def test_a_text_has_one_id_across_writers_undone_work_and_keying(either, monkeypatch):
-    monkeypatch.setattr("crawler.store.texts._MOST_WITHOUT_KEYS", 7)
+    monkeypatch.setattr("parapivot.crawler.store.texts._MOST_WITHOUT_KEYS", 7)
     either.add_texts(["a"])
     writers, generator, known = [either.store(), either.store()], random.Random(0), {}
     for _ in range(150):

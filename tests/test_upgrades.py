@@ -13,8 +13,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import inspect
 
-from crawler.store.database import Store
-from crawler.store.schema import metadata
+from parapivot.crawler.store.database import Store
+from parapivot.crawler.store.schema import metadata
 from tests.project import ROOT
 
 RELEASED = Path(__file__).parent / "released"

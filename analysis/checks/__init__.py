@@ -1,1 +1,1 @@
-"""Reasons to reject a paraphrase: `pair` looks at two texts, `context` at the other training rows."""
+"""Rules that reject a paraphrase by comparing it with its source. `pair` runs them all."""

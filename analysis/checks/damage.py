@@ -5,9 +5,9 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 
-from crawler.frequencies import word_list
-from crawler.sentences import WRITTEN_WITHOUT_SPACES, has_letters, split_sentences
-from crawler.wording import words
+from parapivot.crawler.text.frequencies import word_list
+from parapivot.crawler.text.sentences import WRITTEN_WITHOUT_SPACES, has_letters, split_sentences
+from parapivot.crawler.text.wording import words
 
 _DEBRIS = re.compile(
     r"<unk>|<pad>|</?s>|<extra_id_\d+>|[⁇\ufffd▁\0-\x08\x0b-\x1f]|&#?\w+;|\][({]|(?<!\w)[*#](?=[^\W\d])"

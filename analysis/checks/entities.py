@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from crawler.records import Entity, Utterance
-from crawler.wording import whole_word, words
+from parapivot.crawler.records import Entity, Utterance
+from parapivot.crawler.text.wording import whole_word, words
 
 
 def _occurrences(value: str, text: str) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from crawler.wording import words
+from parapivot.crawler.text.wording import words
 
 
 @dataclass(frozen=True)

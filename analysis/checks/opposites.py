@@ -3,7 +3,7 @@
 import re
 from itertools import permutations, product
 
-from crawler.wording import words
+from parapivot.crawler.text.wording import words
 
 _GROUPS = (
     "on:off enable:disable open:close start:stop add:remove increase:decrease increase:reduce raise:lower "

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from analysis.checks import damage
-from analysis.checks.entities import find_entities
-from analysis.checks.negation import can_check_negation, flips_negation
-from analysis.checks.numbers import same_numbers
-from analysis.checks.opposites import says_the_opposite
-from crawler.protection import ADDRESS, PLACEHOLDER
-from crawler.records import Utterance
-from crawler.wording import letters_of
+from parapivot.analysis.checks import damage
+from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.checks.negation import can_check_negation, flips_negation
+from parapivot.analysis.checks.numbers import same_numbers
+from parapivot.analysis.checks.opposites import says_the_opposite
+from parapivot.crawler.records import Utterance
+from parapivot.crawler.text.protection import ADDRESS, PLACEHOLDER
+from parapivot.crawler.text.wording import letters_of
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
 VERSION = 3

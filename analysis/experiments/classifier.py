@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
 
-from analysis.experiments.features import Sparse
-from analysis.experiments.logistic import fit_logistic
-from analysis.experiments.svm import fit_svms
-from analysis.experiments.task import Truth
+from parapivot.analysis.experiments.features import Sparse
+from parapivot.analysis.experiments.logistic import fit_logistic
+from parapivot.analysis.experiments.task import Truth
 
 Matrix = NDArray[np.floating[Any]]
+PAPER_C = 100
 # Chosen on held-out training data; docs/experiments.md says how.
 _C = 10
 _PRIOR_SHIFT = 0.3
@@ -48,6 +49,8 @@ class Classifier:
     bias: Matrix
     # If so, every label that scores above 0 is given.
     multilabel: bool
+    # False if its solver stopped at its limit of steps.
+    has_converged: bool = True
 
     def predict(self, inputs: Inputs) -> Truth:
         """The best label is always given."""
@@ -85,10 +88,13 @@ def fit_svm(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> 
     first = np.unique(group, return_index=True)[1]
     coefficients = np.zeros((matrix.shape[1], truth.shape[1]))
     bias = np.where(truth.all(axis=0), 1.0, -np.inf)
-    learnable = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
-    fitted = fit_svms(matrix[first], truth[first][:, learnable], np.bincount(group, weights))
-    coefficients[:, learnable], bias[learnable] = fitted
-    return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, multilabel)
+    matrix, truth, summed, has_converged = matrix[first], truth[first], np.bincount(group, weights), True
+    for label in np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0)):
+        # The primal solver draws no random numbers, so threads cannot disturb each other.
+        model = LinearSVC(C=PAPER_C, dual=False).fit(matrix, truth[:, label], sample_weight=summed)
+        coefficients[:, label], bias[label] = model.coef_[0], model.intercept_[0]
+        has_converged &= model.n_iter_ < model.max_iter
+    return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, multilabel, has_converged)
 
 
 def fit_regression(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
@@ -103,7 +109,7 @@ def fit_regression(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bo
     share[present] = weights.sum() / present.sum() / (weights @ truth)[present]
     balanced = weights * (truth @ share) / truth.sum(axis=1)
     matrix = _ngram_matrix(inputs, columns, idf)
-    *coefficients, bias = fit_logistic(matrix, inputs.vectors, truth, _C * balanced, multilabel)
+    *coefficients, bias, has_converged = fit_logistic(matrix, inputs.vectors, truth, _C * balanced, multilabel)
     # Few rows are fitted almost exactly, whatever they weigh, so rare labels need a push as well.
     bias = np.where(present, bias + _PRIOR_SHIFT * np.log(np.maximum(share, 1e-9)), -np.inf)
-    return Classifier(columns, idf, coefficients[0], coefficients[1], bias, multilabel)
+    return Classifier(columns, idf, coefficients[0], coefficients[1], bias, multilabel, has_converged)

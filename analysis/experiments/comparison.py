@@ -2,14 +2,15 @@
 
 from dataclasses import asdict, dataclass
 
-from analysis.experiments import folds as splitting
-from analysis.experiments.curves import curve_point, learning_curves
-from analysis.experiments.features import Features, available_features
-from analysis.experiments.folds import Fold
-from analysis.experiments.results import Result, describe_settings, judge_gain
-from analysis.experiments.scoring import Scorer
-from analysis.experiments.study import Condition, Expansion, Study
-from analysis.experiments.task import FEWEST_UTTERANCES, Task, TooLittleData
+from parapivot.analysis.experiments import folds as splitting
+from parapivot.analysis.experiments.curves import curve_point, learning_curves
+from parapivot.analysis.experiments.features import Features, available_features
+from parapivot.analysis.experiments.folds import Fold
+from parapivot.analysis.experiments.results import Result, describe_settings, judge_gain
+from parapivot.analysis.experiments.scoring import Scorer
+from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Task
+from parapivot.crawler.errors import TooLittleData
 
 # Small corpora are cheap to run again, and their folds vary the most.
 _REPEATED_BELOW = 1000
@@ -42,7 +43,7 @@ def make_folds(task: Task, design: Design) -> tuple[list[Fold], str]:
 def compare(study: Study, features: Features, expansion: Expansion, design: Design, curves: bool = True) -> Result:
     task = study.task
     folds, method = make_folds(task, design)
-    notes = [*task.notes, *_check_folds(task, folds)]
+    notes = _check_folds(task, folds)
     method += f"; {_describe(expansion)}"
     words = available_features(task.data.corpus.language, None)["words"]
     # The paper's classifier stands beside ours, to show what comes from the features and what from paraphrases.
@@ -76,7 +77,7 @@ def compare(study: Study, features: Features, expansion: Expansion, design: Desi
         features=asdict(features),
         expansion=asdict(expansion),
     )
-    return Result(rows, outcome, verdict, "paraphrases", method, settings, notes, points)
+    return Result(rows, outcome, verdict, "paraphrases", method, settings, [*study.notes, *notes], points)
 
 
 def _describe(expansion: Expansion) -> str:

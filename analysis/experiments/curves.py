@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis.experiments.folds import Fold
-from analysis.experiments.scoring import Row, Scorer
-from analysis.experiments.study import Condition, Study
+from parapivot.analysis.experiments.folds import Fold
+from parapivot.analysis.experiments.scoring import Scorer
+from parapivot.analysis.experiments.study import Condition, Study
+from parapivot.crawler.records import Row
 
 
 def learning_curves(

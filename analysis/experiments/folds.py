@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.experiments.task import Task, TooLittleData
+from parapivot.analysis.experiments.task import Task
+from parapivot.crawler.errors import TooLittleData
 
 PAPER_FOLDS = 10
 

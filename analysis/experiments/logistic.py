@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
-from analysis.experiments.features import Sparse
+from parapivot.analysis.experiments.features import Sparse
 
 Matrix = NDArray[np.float32]
 _MOST_ROWS_IN_A_KERNEL = 5000
@@ -20,14 +20,14 @@ _TOLERANCE, _MOST_STEPS = 2e-3, 300
 
 def fit_logistic(
     ngrams: Sparse, vectors: NDArray[Any], targets: NDArray[Any], weights: NDArray[Any], multilabel: bool
-) -> tuple[Matrix, Matrix, Matrix]:
-    """The coefficients of each part, and the bias, which is penalised like them. `weights` include C."""
+) -> tuple[Matrix, Matrix, Matrix, bool]:
+    """The coefficients of each part; the bias, penalised like them; and whether they converged. `weights` include C."""
     dense = np.hstack([vectors, np.ones((len(vectors), 1))]).astype(np.float32)
-    dual = _minimise(
+    dual, has_converged = _minimise(
         _kernel(ngrams, dense), targets.astype(np.float32), weights.astype(np.float32)[:, None], multilabel
     )
     dense_part = dense.T @ dual
-    return ngrams.T @ dual, dense_part[:-1], dense_part[-1]
+    return ngrams.T @ dual, dense_part[:-1], dense_part[-1], has_converged
 
 
 def _kernel(ngrams: Sparse, dense: Matrix) -> Callable[[Matrix], Matrix]:
@@ -42,7 +42,9 @@ def _kernel(ngrams: Sparse, dense: Matrix) -> Callable[[Matrix], Matrix]:
     return lambda dual: block @ (block.T @ dual) + rest @ (transposed @ dual)
 
 
-def _minimise(kernel: Callable[[Matrix], Matrix], targets: Matrix, weights: Matrix, multilabel: bool) -> Matrix:
+def _minimise(
+    kernel: Callable[[Matrix], Matrix], targets: Matrix, weights: Matrix, multilabel: bool
+) -> tuple[Matrix, bool]:
     """Polak-Ribière conjugate gradients. Each `x_image` is the kernel times `x`."""
     dual, scores, direction, direction_image, gradient = (np.zeros_like(targets) for _ in range(5))
     size = first_size = 0.0
@@ -58,7 +60,7 @@ def _minimise(kernel: Callable[[Matrix], Matrix], targets: Matrix, weights: Matr
         size = float(np.vdot(gradient, gradient_image))
         first_size = first_size or size
         if size <= _TOLERANCE**2 * min(first_size, 100 * float(np.vdot(dual, scores)) or first_size):
-            break
+            return dual, True
         momentum = max(0, (size - float(np.vdot(previous, gradient_image))) / previous_size) if previous_size else 0
         direction, direction_image = momentum * direction - gradient, momentum * direction_image - gradient_image
         own_curvature, own_slope = float(np.vdot(direction, direction_image)), float(np.vdot(dual, direction_image))
@@ -78,4 +80,4 @@ def _minimise(kernel: Callable[[Matrix], Matrix], targets: Matrix, weights: Matr
             step = step if low < step < high else (low + high) / 2
         dual += step * direction
         scores += step * direction_image
-    return dual
+    return dual, False

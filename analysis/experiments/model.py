@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,14 +10,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from analysis.experiments.classifier import Classifier, Inputs
-from analysis.experiments.features import Features, ignoring, ngram_counter
-from analysis.experiments.task import Truth
-from analysis.meaning.encoder import Encoder
-from crawler.chunks import chunks
-from crawler.errors import InputError
-from crawler.formats.replacing import replacing
-from crawler.model_cache import model_identity
+from parapivot.analysis.experiments.classifier import Classifier, Inputs
+from parapivot.analysis.experiments.features import Features, ignoring, ngram_counter
+from parapivot.analysis.experiments.task import Truth
+from parapivot.analysis.meaning.encoder import Encoder
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.replacing import replacing
+from parapivot.crawler.models.cache import model_identity
 
 _FORMAT = "parapivot model 1"
 _WEIGHTS = ("ngram_weights", "vector_weights", "bias")
@@ -25,6 +25,8 @@ _WEIGHTS = ("ngram_weights", "vector_weights", "bias")
 
 @dataclass(frozen=True)
 class Model:
+    """A classifier that `train` has fitted."""
+
     labels: list[str]
     language: str
     ignored: Sequence[str]
@@ -36,7 +38,7 @@ class Model:
     def _encoders(self) -> list[Encoder]:
         return [Encoder(model, as_trained=True) for model in self.features.models]
 
-    def predict(self, texts: Sequence[str]) -> Truth:
+    def decide(self, texts: Sequence[str]) -> Truth:
         counters = [
             ngram_counter(kind, self.language, terms)
             for kind, terms in zip(self.features.ngrams, self.terms, strict=True)
@@ -49,8 +51,15 @@ class Model:
             predictions.append(self.classifier.predict(inputs))
         return np.vstack(predictions)
 
+    def predict(self, texts: Iterable[str]) -> list[str] | list[list[str]]:
+        """Each text's label, or its list of labels if the model was trained on texts with several."""
+        if isinstance(texts, str):
+            raise InputError("Give a list of texts, as in predict([text]).")
+        labels = self.label(list(texts))
+        return labels if self.classifier.multilabel else [own[0] for own in labels]
+
     def label(self, texts: Sequence[str]) -> list[list[str]]:
-        return [[self.labels[index] for index in np.flatnonzero(row)] for row in self.predict(texts)]
+        return [[self.labels[index] for index in np.flatnonzero(row)] for row in self.decide(texts)]
 
     def save(self, path: Path) -> None:
         header = {

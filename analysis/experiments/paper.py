@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from analysis.correlation import rank_correlation
-from analysis.experiments.curves import learning_curves
-from analysis.experiments.features import Features
-from analysis.experiments.folds import Fold, cross_validation, paper_folds
-from analysis.experiments.results import Result, describe_settings, judge_gain
-from analysis.experiments.scoring import Row, Scorer
-from analysis.experiments.study import Condition, Expansion, Study
-from analysis.experiments.task import Task, TooLittleData
-from analysis.ranking import ROUTE_KEYS, rank
+from parapivot.analysis.correlation import rank_correlation
+from parapivot.analysis.experiments.curves import learning_curves
+from parapivot.analysis.experiments.features import Features
+from parapivot.analysis.experiments.folds import Fold, cross_validation, paper_folds
+from parapivot.analysis.experiments.results import Result, describe_settings, judge_gain
+from parapivot.analysis.experiments.scoring import Scorer
+from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.task import Task
+from parapivot.analysis.ranking import ROUTE_KEYS, rank
+from parapivot.crawler.errors import TooLittleData
+from parapivot.crawler.records import Row
 
 _MOST_CURVE_POINTS = 12
 _MOST_PIVOTS_COMBINED = 3
@@ -85,7 +87,7 @@ def reproduce(study: Study, features: Sequence[Features], seed: int, extras: boo
         shown = {"none", "oversampled", "all", *(f"pivot:{pivot}" for pivot in (*in_order[:2], *in_order[-2:]))}
         points = learning_curves(study, [c for c in grid if c.name in shown], folds, range(step, smallest + 1, step))
     notes = [
-        *task.notes,
+        *study.notes,
         f"As in the paper, equal texts stay in: per fold, {findings['equal_texts']:.1f} of "
         f"{np.mean([len(fold.test) for fold in folds]):,.0f} test utterances equal a training text.",
     ]

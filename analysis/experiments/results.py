@@ -1,26 +1,23 @@
 """An experiment's result, its verdict, and keeping both in the store."""
 
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any, Literal
 
-from sqlalchemy import select
+from parapivot.analysis.bootstrap import RESAMPLES
+from parapivot.analysis.checks.pair import VERSION
+from parapivot.analysis.experiments.task import Task
+from parapivot.analysis.store.dataset import Dataset
+from parapivot.analysis.store.experiments import latest_experiment, save_experiment
+from parapivot.crawler.records import Row
 
-from analysis.bootstrap import RESAMPLES
-from analysis.checks.pair import VERSION
-from analysis.dataset import Dataset
-from analysis.experiments.scoring import Row
-from analysis.experiments.task import Task, fingerprint
-from crawler.store.schema import experiments
-
-Outcome = Literal["helps", "hurts", "cannot tell"]
+Conclusion = Literal["helps", "hurts", "cannot tell"]
 
 
 @dataclass(frozen=True)
 class Result:
     rows: list[Row]
-    outcome: Outcome
+    outcome: Conclusion
     verdict: str
     # The row that the verdict is about.
     tested: str
@@ -34,7 +31,7 @@ class Result:
         return next(row for row in self.rows if row["condition"] == condition)
 
 
-def judge_gain(row: Row) -> tuple[Outcome, str]:
+def judge_gain(row: Row) -> tuple[Conclusion, str]:
     gain, low, high = (100 * row[key] for key in ("gain", "gain_low", "gain_high"))
     figures = f"{gain:+.1f} points of macro F1 (95% interval {low:+.1f} to {high:+.1f}) with {row['classifier']}"
     if low > 0:
@@ -59,22 +56,10 @@ def describe_settings(task: Task, seed: int, **more: Any) -> dict[str, Any]:
 
 
 def save_result(data: Dataset, result: Result) -> None:
-    with data.store.writing() as connection:
-        connection.execute(
-            experiments.insert().values(
-                corpus_id=data.corpus.id,
-                finished_at=datetime.now(UTC).isoformat(timespec="seconds"),
-                fingerprint=fingerprint(data),
-                verdict=result.verdict,
-                settings=result.settings,
-                result={key: value for key, value in asdict(result).items() if key not in ("settings", "verdict")},
-            )
-        )
+    save_experiment(data, asdict(result))
 
 
 def latest_result(data: Dataset) -> Result | None:
     """The newest experiment on exactly these utterances and paraphrases."""
-    query = select(experiments).filter_by(corpus_id=data.corpus.id, fingerprint=fingerprint(data))
-    with data.store.reading() as connection:
-        row = connection.execute(query.order_by(experiments.c.id.desc()).limit(1)).first()
-    return None if row is None else Result(**row.result, settings=row.settings, verdict=row.verdict)
+    fields = latest_experiment(data)
+    return None if fields is None else Result(**fields)

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from analysis.bleu import Scores
-from analysis.bootstrap import FEWEST_UNITS, margins, resample, student_factor
-from analysis.experiments.folds import Fold
-from analysis.experiments.study import Condition
-from analysis.experiments.task import Task, Truth
-
-Row = dict[str, Any]
+from parapivot.analysis.arrays import Scores
+from parapivot.analysis.bootstrap import FEWEST_UNITS, margins, resample, student_factor
+from parapivot.analysis.experiments.folds import Fold
+from parapivot.analysis.experiments.study import Condition
+from parapivot.analysis.experiments.task import Task, Truth
+from parapivot.crawler.records import Row
 
 
 class Scorer:

@@ -1,26 +1,32 @@
 """Training and testing conditions on folds."""
 
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from analysis.dataset import OWN_PHRASES
-from analysis.experiments.classifier import Classifier, Inputs, Matrix, fit_regression, fit_svm
-from analysis.experiments.features import Features, Sparse, ignoring, ngram_counter
-from analysis.experiments.folds import Fold
-from analysis.experiments.task import Task, TooLittleData, Truth
-from analysis.judging import Judged
-from analysis.meaning.cache import Embedder, OnProgress
-from analysis.selection import DEFAULT_PER_UTTERANCE, select_paraphrases
-from crawler.machine import usable_cores
-from crawler.wording import plain_form
+from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.analysis.choosing.selection import select_paraphrases
+from parapivot.analysis.experiments.classifier import Classifier, Inputs, Matrix, fit_regression, fit_svm
+from parapivot.analysis.experiments.features import Features, Sparse, ignoring, ngram_counter
+from parapivot.analysis.experiments.folds import Fold
+from parapivot.analysis.experiments.task import Task, Truth
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.meaning.cache import Embedder
+from parapivot.analysis.store.dataset import OWN_PHRASES
+from parapivot.crawler.errors import TooLittleData
+from parapivot.crawler.machine import usable_cores
+from parapivot.crawler.records import OnProgress
+from parapivot.crawler.text.wording import plain_form
 
 # A text's position among the study's texts, and the utterance whose labels it has; to its weight.
 TrainingRows = dict[tuple[int, int], float]
@@ -71,6 +77,7 @@ class Study:
         self._counted: dict[str, tuple[Sparse, list[str]]] = {}
         self._embedded: dict[str, Matrix] = {}
         self._inputs: dict[Features, Inputs] = {}
+        self._converged: list[bool] = []
 
     @cached_property
     def _forms(self) -> dict[int, str]:
@@ -131,7 +138,23 @@ class Study:
                 "would flatter them. Import a test split, or choose other routes with --engine."
             )
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of its figures should know."""
+        short = self._converged.count(False)
+        stopped = f"Classifiers whose solver stopped at its limit of steps: {short:,} of {len(self._converged):,}."
+        return [*self.task.notes, *[stopped] * bool(short)]
+
     def fit(self, features: Features, rows: TrainingRows) -> Classifier:
+        with _counting_convergence():
+            return self._fit(features, rows)
+
+    def _fit(self, features: Features, rows: TrainingRows) -> Classifier:
+        classifier = self._solve(features, rows)
+        self._converged.append(classifier.has_converged)
+        return classifier
+
+    def _solve(self, features: Features, rows: TrainingRows) -> Classifier:
         inputs = self.inputs(features)
         texts, positions = (list(column) for column in zip(*rows, strict=True))
         truth, weights = self.task.truth[positions], np.array(list(rows.values()))
@@ -159,12 +182,12 @@ class Study:
             condition, fold = trial
             its_rows = rows.get((id(fold), condition.expansion)) or self.training_rows(fold, condition.expansion)
             tested = self.inputs(condition.features)[[self._original[position] for position in fold.test]]
-            return self.fit(condition.features, its_rows).predict(tested)
+            return self._fit(condition.features, its_rows).predict(tested)
 
         predictions: list[Truth] = []
         threads = ThreadPoolExecutor(usable_cores())
         try:
-            with threadpool_limits(1):
+            with threadpool_limits(1), _counting_convergence():
                 for prediction in threads.map(attempt, trials):
                     predictions.append(prediction)
                     self._on_progress(stage, len(predictions), len(trials))
@@ -177,6 +200,11 @@ class Study:
     ) -> dict[str, list[Truth]]:
         results = iter(self.run([(condition, fold) for condition in conditions for fold in folds], stage))
         return {condition.name: [next(results) for _ in folds] for condition in conditions}
+
+
+def _counting_convergence() -> AbstractContextManager[None]:
+    """The library would warn for each fit, which `Study.notes` sums up. It must be entered outside the threads."""
+    return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
 
 
 def _as_words(label: str) -> str:

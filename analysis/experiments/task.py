@@ -3,21 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.dataset import Dataset
-from crawler.errors import InputError
-from crawler.wording import plain_form
+from parapivot.analysis.store.dataset import Dataset
+from parapivot.crawler.errors import InputError, TooLittleData
+from parapivot.crawler.text.wording import plain_form
 
 Truth = NDArray[np.bool_]
 FEWEST_UTTERANCES = 20
-
-
-class TooLittleData(InputError):
-    """The corpus cannot support an experiment."""
 
 
 @dataclass(frozen=True)
@@ -100,9 +95,3 @@ def make_task(data: Dataset, scope: Scope) -> Task:
     if len(data) and (bare := len(set(train) - set(data.utterance.tolist()))):
         notes.append(f"Training utterances with no paraphrase, even before the checks: {bare:,}.")
     return Task(data, scope, labels, truth, [plain_form(each.text) for each in data.utterances], train, test, notes)
-
-
-def fingerprint(data: Dataset) -> str:
-    """Changes with any utterance or paraphrase, so that a saved result is never shown for other data."""
-    rows = [(each.text, each.labels, each.entities, each.group, each.split) for each in data.utterances]
-    return sha256(repr(rows).encode() + data.ids.tobytes()).hexdigest()

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.dataset import OWN_PHRASES
-from analysis.experiments.features import Features
-from analysis.experiments.folds import cross_validation, own_split
-from analysis.experiments.model import Model
-from analysis.experiments.scoring import Row, Scorer
-from analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.features import Features
+from parapivot.analysis.experiments.folds import cross_validation, own_split
+from parapivot.analysis.experiments.model import Model
+from parapivot.analysis.experiments.scoring import Scorer
+from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.store.dataset import OWN_PHRASES
+from parapivot.crawler.records import Row
 
 _EXPANSIONS = {"none": Expansion(), "weighted": Expansion("all", True), "checked": Expansion("checked", True)}
 # One fold of this many utterances says enough.
@@ -25,6 +26,7 @@ class Training:
     rows: list[Row]
     test: Row | None
     notes: list[str]
+    test_utterances: int
 
 
 def train(study: Study, features: Sequence[Features], seed: int) -> Training:
@@ -53,12 +55,12 @@ def train(study: Study, features: Sequence[Features], seed: int) -> Training:
     model = Model(task.labels, task.data.corpus.language, task.scope.ignored, best.features, terms, compact)
     test = None
     if task.test:
-        predicted = model.predict([task.data.utterances[position].text for position in task.test])
+        predicted = model.decide([task.data.utterances[position].text for position in task.test])
         test = Scorer(task, [whole], seed).scores([predicted])
-    notes = list(task.notes)
+    notes = study.notes
     if any(route.forward_engine == OWN_PHRASES for route in task.data.routes):
         notes.append(
             f"The paraphrases by {OWN_PHRASES} use phrases mined from the validation utterances too, which flatters "
             "their validation scores. Only the score on the test utterances is free of that."
         )
-    return Training(model, best.name, rows, test, notes)
+    return Training(model, best.name, rows, test, notes, len(task.test))

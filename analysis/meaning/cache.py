@@ -1,19 +1,16 @@
 """Embeddings of stored texts, computed once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import select
 
-from analysis.meaning.encoder import Encoder, Vectors
-from crawler.chunks import chunks
-from crawler.store.bulk import insert_new
-from crawler.store.database import Store, find_or_add
-from crawler.store.schema import embedders, embeddings
-from crawler.store.texts import fetch_texts, intern_in_bulk
+from parapivot.analysis.meaning.encoder import Encoder, Vectors
+from parapivot.analysis.store.embeddings import read_vectors, save_vectors
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.records import OnProgress
+from parapivot.crawler.store.database import Store
+from parapivot.crawler.store.texts import fetch_texts, intern_in_bulk
 
-# Takes a job's name, and how much of it is done out of how much.
-OnProgress = Callable[[str, int, int], None]
 _PER_COMMIT = 4096
 
 
@@ -31,14 +28,8 @@ class Embedder:
     def embed_ids(self, text_ids: Sequence[int]) -> Vectors:
         if not text_ids:
             return np.zeros((0, 0), np.float32)
-        with self._store.writing() as connection:
-            embedder_id = find_or_add(connection, embedders, name=self.encoder.identity)
-        found: dict[int, bytes] = {}
         distinct = sorted(set(text_ids))
-        query = select(embeddings.c.text_id, embeddings.c.vector).where(embeddings.c.embedder_id == embedder_id)
-        for chunk in chunks(distinct, _PER_COMMIT):
-            with self._store.reading() as connection:
-                found.update(connection.execute(query.where(embeddings.c.text_id.in_(chunk))).all())
+        found = read_vectors(self._store, self.encoder.identity, distinct)
         missing = [text_id for text_id in distinct if text_id not in found]
         for index, chunk in enumerate(chunks(missing, _PER_COMMIT)):
             self._on_progress("embedding", index * _PER_COMMIT, len(missing))
@@ -46,9 +37,8 @@ class Embedder:
                 texts = fetch_texts(connection, chunk)
             # Half precision moves a cosine by less than 0.001, and halves the store.
             vectors = self.encoder.encode([texts[text_id] for text_id in chunk]).astype("<f2")
-            found.update(zip(chunk, map(bytes, vectors), strict=True))
-            with self._store.writing() as connection:
-                rows = [(embedder_id, text_id, found[text_id]) for text_id in chunk]
-                insert_new(connection, embeddings, embeddings.c.keys(), rows)
+            new = dict(zip(chunk, map(bytes, vectors), strict=True))
+            save_vectors(self._store, self.encoder.identity, new)
+            found |= new
         stored = np.frombuffer(b"".join(map(found.__getitem__, text_ids)), "<f2")
         return stored.reshape(len(text_ids), -1).astype(np.float32)

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.meaning.recipe import copy_recipe, unfollowed_step
-from crawler.chunks import chunks
-from crawler.errors import InputError
-from crawler.machine import usable_cores
-from crawler.model_cache import ensure_converted, is_folder, model_identity
+from parapivot.analysis.meaning.recipe import copy_recipe, unfollowed_step
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.machine import usable_cores
+from parapivot.crawler.models.cache import ensure_converted, is_folder, model_identity
 
 Vectors = NDArray[np.float32]
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -39,7 +39,7 @@ def default_model(language: str) -> str | None:
 
 
 def _convert(source: Path, target: Path) -> None:
-    from analysis.meaning.graph import build_graph
+    from parapivot.analysis.meaning.graph import build_graph
 
     target.mkdir()
     copy_recipe(source, target)

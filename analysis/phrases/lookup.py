@@ -6,15 +6,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
-from sqlalchemy import select
-
-from analysis.meaning.cache import OnProgress
-from analysis.phrases.quality import Scorer
-from analysis.phrases.table import Candidate, PhraseTable
-from crawler.chunks import chunks
-from crawler.formats.delimited import write_grid
-from crawler.formats.replacing import replacing
-from crawler.store.schema import phrases
+from parapivot.analysis.phrases.quality import PhraseRater
+from parapivot.analysis.phrases.table import Candidate, PhraseTable
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.formats.delimited import write_grid
+from parapivot.crawler.formats.replacing import replacing
+from parapivot.crawler.records import OnProgress
 
 # How many of the likeliest paraphrases are scored, unless more are asked for.
 SCORED = 100
@@ -22,15 +19,15 @@ _PIVOTS_SHOWN = 5
 Ranked = list[tuple[Candidate, float]]
 
 
-def by_score(found: Sequence[Sequence[Candidate]], scorer: Scorer, top: int) -> list[Ranked]:
-    scores = iter(scorer.score(list(chain.from_iterable(found))).tolist())
+def by_score(found: Sequence[Sequence[Candidate]], rater: PhraseRater, top: int) -> list[Ranked]:
+    scores = iter(rater.score(list(chain.from_iterable(found))).tolist())
     return [sorted([(each, next(scores)) for each in own], key=lambda pair: -pair[1])[:top] for own in found]
 
 
-def look_up(table: PhraseTable, scorer: Scorer, typed: Sequence[str], top: int) -> dict[str, list[dict[str, Any]]]:
+def look_up(table: PhraseTable, rater: PhraseRater, typed: Sequence[str], top: int) -> dict[str, list[dict[str, Any]]]:
     """Rows for each of the phrases that a corpus contains."""
     queries = table.queries_as_typed(typed)
-    ranked = by_score(table.paraphrases(list(queries.values()), max(top, SCORED), explain=True), scorer, top)
+    ranked = by_score(table.paraphrases(list(queries.values()), max(top, SCORED), explain=True), rater, top)
     texts = table.pivot_texts(key for own in ranked for each, _ in own for key, _ in each.pivots[:_PIVOTS_SHOWN])
 
     def row(phrase: str, candidate: Candidate, score: float) -> dict[str, Any]:
@@ -44,24 +41,13 @@ def look_up(table: PhraseTable, scorer: Scorer, typed: Sequence[str], top: int) 
     return {phrase: [row(phrase, *each) for each in own] for phrase, own in zip(queries, ranked, strict=True)}
 
 
-def common_phrases(table: PhraseTable, least_count: int) -> list[str]:
-    """Those seen that often in any one corpus."""
-    found: set[str] = set()
-    for corpus in table.corpora:
-        for start in corpus.ids[: corpus.phrase_pairs : 1_000_000]:
-            with table.store.reading() as connection:
-                page = phrases.c.id.between(start, start + 999_999)
-                found.update(connection.scalars(select(phrases.c.text).where(page, phrases.c.total >= least_count)))
-    return sorted(found)
-
-
 def every_paraphrase(
-    table: PhraseTable, scorer: Scorer, wanted: Sequence[str], least: float, top: int, on_progress: OnProgress
+    table: PhraseTable, rater: PhraseRater, wanted: Sequence[str], least: float, top: int, on_progress: OnProgress
 ) -> Iterator[tuple[Candidate, float]]:
     for index, chunk in enumerate(chunks(wanted, 5000)):
         on_progress("phrases", index * 5000, len(wanted))
         found = table.paraphrases(list(table.queries(chunk).values()), top, least)
-        yield from chain.from_iterable(by_score(found, scorer, top))
+        yield from chain.from_iterable(by_score(found, rater, top))
 
 
 def write_paraphrases(path: Path, rows: Iterable[tuple[Candidate, float]], layout: Literal["tsv", "ppdb"]) -> int:

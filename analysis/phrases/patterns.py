@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.bleu import Indices
-from analysis.phrases import extraction
-from analysis.phrases.corpora import read_sentences
-from analysis.phrases.parallel_text import SentencePair
-from analysis.phrases.table import PhraseTable
-from crawler.errors import InputError
+from parapivot.analysis.arrays import Indices
+from parapivot.analysis.phrases.mining import extraction
+from parapivot.analysis.phrases.table import PhraseTable
+from parapivot.analysis.store.mined import SentencePair, read_sentences
+from parapivot.crawler.errors import InputError
 
 _USUAL_TAGGERS = {"en": "en_core_web_sm", "zh": "zh_core_web_sm"}
 _EXAMPLES = 3

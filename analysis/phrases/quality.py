@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from analysis.bleu import Scores
-from analysis.meaning.encoder import Encoder, default_model
-from analysis.phrases.table import Candidate
-from analysis.phrases.tokens import join_tokens
-from crawler.frequencies import FUNCTION_WORD, word_list
-from crawler.sentences import has_letters
+from parapivot.analysis.arrays import Scores
+from parapivot.analysis.meaning.encoder import Encoder, default_model
+from parapivot.analysis.phrases.table import Candidate
+from parapivot.analysis.phrases.tokens import join_tokens
+from parapivot.crawler.text.frequencies import FUNCTION_WORD, word_list
+from parapivot.crawler.text.sentences import has_letters
 
 # A logistic model of the features below, fitted by `python -m benchmarks.phrase_quality fit`.
 _WEIGHTS = (1.158, 0.043, -0.099, -0.313, -0.027, 3.088)
@@ -22,7 +22,7 @@ _RARE_WORD, _UNKNOWN = 3.0, 5.0
 _PER_FLAW, _PER_UNLIKE_END = 0.5, 0.8
 
 
-class Scorer:
+class PhraseRater:
     def __init__(self, language: str, model: str | None = None, meaning: bool = True) -> None:
         model = model or default_model(language)
         self.encoder = Encoder(model) if model and meaning else None

@@ -8,30 +8,17 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import BindParameter, Select, bindparam, select
 
-from analysis.bleu import Indices, Scores
-from analysis.phrases.corpora import MinedCorpus, read_sentences
-from analysis.phrases.tokens import Tokeniser, normalise
-from crawler.chunks import chunks
-from crawler.store.database import Store
-from crawler.store.schema import CORPUS_SHIFT, counts_by_phrase, phrases, pivot_lists, pivot_phrases
+from parapivot.analysis.arrays import Indices, Scores
+from parapivot.analysis.phrases.tokens import Tokeniser, normalise
+from parapivot.analysis.store import phrase_counts
+from parapivot.analysis.store.mined import MinedCorpus, read_sentences
+from parapivot.crawler.store.corpora import CORPUS_SHIFT
+from parapivot.crawler.store.database import Store
 
 # How often a phrase was seen with each pivot phrase, by the pivot phrase's id.
 Translations = dict[int, int]
 _SENTENCES_READ_FOR_CASE = 20_000
-_WANTED: BindParameter[Any] = bindparam("wanted")
-_TRANSLATIONS = (
-    select(phrases.c.text, *counts_by_phrase.c["pivot_phrase_id", "count"])
-    .join(counts_by_phrase, counts_by_phrase.c.phrase_id == phrases.c.id)
-    .where(phrases.c.corpus_id == bindparam("corpus"), phrases.c.text.in_(_WANTED))
-)
-_LISTS = select(pivot_lists).where(pivot_lists.c.pivot_phrase_id.in_(_WANTED))
-_PLACES = select(*phrases.c["text", "id", "total"]).where(
-    phrases.c.corpus_id == bindparam("corpus"), phrases.c.text.in_(_WANTED)
-)
-_PHRASE_TEXTS = select(*phrases.c["id", "text"]).where(phrases.c.id.in_(_WANTED))
-_PIVOT_TEXTS = select(*pivot_phrases.c["id", "text"]).where(pivot_phrases.c.id.in_(_WANTED))
 _LIST_ENTRY = np.dtype([("place", "<u4"), ("count", "<u4")])
 
 
@@ -82,7 +69,7 @@ class PhraseTable:
         distinct = list(dict.fromkeys(wanted))
         for corpus in self.corpora:
             own: dict[str, Translations] = {}
-            for phrase, pivot_id, count in self._read(_TRANSLATIONS, distinct, corpus=corpus.id):
+            for phrase, pivot_id, count in phrase_counts.translations(self.store, corpus, distinct):
                 own.setdefault(phrase, {})[pivot_id] = count
             for phrase, counts in own.items():
                 found.setdefault(phrase, []).append(counts)
@@ -95,7 +82,7 @@ class PhraseTable:
         return {each: known[form] for each, own in forms.items() for form in reversed(own) if form in known}
 
     def pivot_texts(self, ids: Iterable[int]) -> dict[int, str]:
-        return dict(self._read(_PIVOT_TEXTS, sorted(set(ids))))
+        return phrase_counts.pivot_texts(self.store, ids)
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -119,17 +106,19 @@ class PhraseTable:
         explain: bool = False,
     ) -> list[list[Candidate]]:
         """For each query, its `most` likeliest paraphrases of at least that probability, or only those named."""
-        needed = sorted({key for query in queries for key in query.pivot_probabilities()})
-        lists = {key: np.frombuffer(packed, _LIST_ENTRY) for key, packed in self._read(_LISTS, needed)}
+        needed = (key for query in queries for key in query.pivot_probabilities())
+        lists = {
+            key: np.frombuffer(packed, _LIST_ENTRY) for key, packed in phrase_counts.packed_lists(self.store, needed)
+        }
         reached = [_Reached(query, lists) for query in queries]
         if among is None:
             likeliest = [each.likeliest(most, least) for each in reached]
-            texts = dict(self._read(_PHRASE_TEXTS, sorted({key for own in likeliest for key in own})))
+            texts = phrase_counts.phrase_texts(self.store, (key for own in likeliest for key in own))
             among = [{texts[key] for key in own} for own in likeliest]
         # A text has an id of its own in each corpus.
         places: dict[str, list[tuple[int, int]]] = {}
         for corpus in self.corpora:
-            for text, key, total in self._read(_PLACES, sorted(set().union(*among)), corpus=corpus.id):
+            for text, key, total in phrase_counts.ids_and_totals(self.store, corpus, set().union(*among)):
                 places.setdefault(text, []).append((key, total))
         found = []
         for each, wanted in zip(reached, among, strict=True):
@@ -137,13 +126,6 @@ class PhraseTable:
             own.sort(key=lambda candidate: (-candidate.probability, candidate.paraphrase))
             found.append([candidate for candidate in own if candidate.probability >= least][:most])
         return found
-
-    def _read(self, query: Select[*tuple[Any, ...]], wanted: Sequence[Any], **others: int) -> list[Any]:
-        rows: list[Any] = []
-        for chunk in chunks(wanted, 5000):
-            with self.store.reading() as connection:
-                rows += connection.execute(query, {"wanted": chunk, **others}).all()
-        return rows
 
 
 def pack_lists(pivot_ids: Indices, places: Indices, counts: Indices) -> tuple[list[int], list[bytes]]:

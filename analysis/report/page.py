@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from analysis.bleu import DEFAULT_ORDER, signature
-from analysis.differences import mark_changes
-from analysis.experiments.results import Result
-from analysis.judging import Judged
-from analysis.ranking import rank
-from analysis.report import plots
-from analysis.selection import KEPT, Selection
-from analysis.targets import Outputs
-from crawler.formats.replacing import replacing
-from crawler.limits import dollars
-from crawler.store.ledger import spend_by_engine
+from parapivot.analysis.bleu import DEFAULT_ORDER, signature
+from parapivot.analysis.choosing.selection import KEPT, Selection
+from parapivot.analysis.differences import mark_changes
+from parapivot.analysis.experiments.results import Result
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.ranking import rank
+from parapivot.analysis.report import plots
+from parapivot.analysis.targets import Outputs
+from parapivot.crawler.formats.replacing import replacing
+from parapivot.crawler.limits import dollars
+from parapivot.crawler.records import Row
+from parapivot.crawler.store.ledger import spend_by_engine
 
 _KEPT_EXAMPLES, _EXAMPLES_PER_REASON = 10, 2
 
@@ -41,7 +42,7 @@ class Report:
         with data.store.reading() as connection:
             spend = spend_by_engine(connection)
         environment = Environment(
-            loader=PackageLoader("analysis.report", "."), autoescape=True, undefined=StrictUndefined
+            loader=PackageLoader("parapivot.analysis.report", "."), autoescape=True, undefined=StrictUndefined
         )
         environment.filters |= {"dollars": dollars, "count": "{:,}".format, "score": _score, "points": _points}
         page = environment.get_template("page.html").render(
@@ -64,7 +65,7 @@ class Report:
             with replacing(Path(plot_folder or "", f"{name}.{plot_format}")) as file:
                 file.write(plots.render(draw, plot_format))
 
-    def _drawings(self, pivots: list[plots.Row], pairs: list[plots.Row]) -> dict[str, plots.Draw]:
+    def _drawings(self, pivots: list[Row], pairs: list[Row]) -> dict[str, plots.Draw]:
         drawings = {"ranking": plots.ranking(pivots), "engines": plots.engine_pairs(pairs)} if pivots else {}
         if pivots and self.judged.embedder:
             drawings["meaning"] = plots.meaning_against_change(pivots)

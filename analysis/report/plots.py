@@ -10,7 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-Row = dict[str, Any]
+from parapivot.crawler.records import Row
+
 Draw = Callable[[Axes], None]
 _BLUE = "#2563a8"
 _STYLE: Any = {

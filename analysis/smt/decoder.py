@@ -8,9 +8,9 @@ from itertools import count
 from operator import attrgetter, itemgetter, mul
 from typing import Any, NamedTuple
 
-from analysis.phrases.tokens import join_tokens
-from analysis.smt.source_text import Sentence, spans
-from analysis.smt.tables import unescape
+from parapivot.analysis.phrases.tokens import join_tokens
+from parapivot.analysis.smt.source_text import Sentence, spans
+from parapivot.analysis.smt.tables import unescape
 
 # The features that follow a table's own scores. Distortion is minus the words jumped over.
 FEATURES = ("words", "phrases", "unknown", "language_model", "distortion")

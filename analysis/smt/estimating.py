@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from analysis.smt.tables import escape
-from crawler.errors import InputError, ParapivotError
-from crawler.formats.replacing import replacing
+from parapivot.analysis.smt.tables import escape
+from parapivot.crawler.errors import InputError, ParapivotError
+from parapivot.crawler.formats.replacing import replacing
 
 # Kneser-Ney needs n-grams seen one to four times, which a very small text lacks.
 _SMOOTHINGS = ("ikn", "wb")

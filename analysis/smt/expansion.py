@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from analysis.phrases.quality import Scorer
-from analysis.phrases.table import PhraseTable
-from analysis.phrases.tokens import number_words
-from analysis.smt.source_text import SourceText
-from analysis.smt.tables import Entry, TableFile, escape
-from crawler.chunks import chunks
-from crawler.sentences import has_letters
+from parapivot.analysis.phrases.quality import PhraseRater
+from parapivot.analysis.phrases.table import PhraseTable
+from parapivot.analysis.phrases.tokens import number_words
+from parapivot.analysis.smt.source_text import SourceText
+from parapivot.analysis.smt.tables import Entry, TableFile, escape
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.text.sentences import has_letters
 
 # Phrases to their paraphrases and probabilities, likeliest first.
 Paraphrases = dict[str, list[tuple[str, float]]]
@@ -59,7 +59,7 @@ def _without_names_or_numbers(phrases: PhraseTable, text: SourceText) -> Callabl
 def find_paraphrases(phrases: PhraseTable, text: SourceText, wanted: Iterable[str], least: float) -> Paraphrases:
     """Leaves out those that add a name, a number or punctuation, only add or drop words, or have a stray end."""
     found: Paraphrases = {}
-    scorer, can_be_paraphrased = Scorer(phrases.language, meaning=False), _without_names_or_numbers(phrases, text)
+    scorer, can_be_paraphrased = PhraseRater(phrases.language, meaning=False), _without_names_or_numbers(phrases, text)
     for chunk in chunks(sorted(filter(can_be_paraphrased, wanted)), 5000):
         queries = phrases.queries(phrase.lower() for phrase in chunk)
         by_phrase = dict(zip(queries, phrases.paraphrases(list(queries.values()), least=least), strict=True))

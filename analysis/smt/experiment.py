@@ -9,23 +9,23 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
-from analysis.bleu import corpus_bleu
-from analysis.meaning.cache import OnProgress
-from analysis.phrases.corpora import find_sentences, sentence_digest
-from analysis.phrases.parallel_text import SentencePair, read_side_by_side
-from analysis.phrases.table import PhraseTable
-from analysis.phrases.tokens import Tokeniser
-from analysis.smt.decoder import Derivation, Search
-from analysis.smt.estimating import estimate_model
-from analysis.smt.expansion import Pruning, expand, fill_gaps
-from analysis.smt.source_text import SourceText, coverage, read_source
-from analysis.smt.tables import TableFile, write_table
-from analysis.smt.training import train_table
-from analysis.smt.translating import Translator, default_weights
-from analysis.smt.tuning import statistics, tune
-from crawler.errors import InputError
-from crawler.formats.decoding import open_bytes
-from crawler.formats.replacing import replacing
+from parapivot.analysis.bleu import corpus_bleu
+from parapivot.analysis.phrases.mining.parallel_text import read_side_by_side
+from parapivot.analysis.phrases.table import PhraseTable
+from parapivot.analysis.phrases.tokens import Tokeniser
+from parapivot.analysis.smt.decoder import Derivation, Search
+from parapivot.analysis.smt.estimating import estimate_model
+from parapivot.analysis.smt.expansion import Pruning, expand, fill_gaps
+from parapivot.analysis.smt.source_text import SourceText, coverage, read_source
+from parapivot.analysis.smt.tables import TableFile, write_table
+from parapivot.analysis.smt.training import train_table
+from parapivot.analysis.smt.translating import Translator, default_weights
+from parapivot.analysis.smt.tuning import statistics, tune
+from parapivot.analysis.store.mined import SentencePair, find_sentences, sentence_digest
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.decoding import open_bytes
+from parapivot.crawler.formats.replacing import replacing
+from parapivot.crawler.records import OnProgress
 
 BASELINE, WORDS, PHRASES, NO_FEATURE = "baseline", "single words", "words and phrases", "without the feature"
 THRESHOLDS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2)
@@ -45,7 +45,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Trial:
     """One condition at one size, on the test text."""
 
     size: int
@@ -57,9 +57,9 @@ class Outcome:
     new_phrases: set[str]
 
 
-def read_held_out(source: Path, target: Path, language: str, target_language: str) -> Bitext:
+def read_held_out(source: Path, target: Path, language: str) -> Bitext:
     read_source(source, language, None)
-    return [pair for pair in read_side_by_side(source, target, language, target_language) if "".join(pair).strip()]
+    return [pair for pair in read_side_by_side(source, target) if "".join(pair).strip()]
 
 
 class _Part:
@@ -92,7 +92,7 @@ class Experiment:
     def model(self) -> Path:
         return self.given_model or self.folder / "model.arpa"
 
-    def run(self, sizes: Sequence[int]) -> Iterator[Outcome]:
+    def run(self, sizes: Sequence[int]) -> Iterator[Trial]:
         self._claim_folder()
         if not self.given_model and not self.model.exists():
             estimate_model(self._model_text, self.model, _MODEL_ORDER)
@@ -136,7 +136,7 @@ class Experiment:
         pruning = words if condition == WORDS else choose(PHRASES, lambda least: Pruning(words.for_words, least))
         return pruning, tuned(condition, condition, pruning, start if condition == NO_FEATURE else wider)
 
-    def _test(self, size: int, condition: str, part: _Part, pruning: Pruning, weights: list[float]) -> Outcome:
+    def _test(self, size: int, condition: str, part: _Part, pruning: Pruning, weights: list[float]) -> Trial:
         def work() -> list[Derivation]:
             translator = part.translator(condition, pruning, self.model, self.settings.search)
             return [
@@ -146,7 +146,7 @@ class Experiment:
         translations = [Derivation(*each) for each in self._step(size, f"{condition} translations", work)]
         new = set(pruning.apply(part.paraphrases))
         covered = coverage(part.text, new | part.entries.keys())
-        return Outcome(size, condition, pruning, covered, translations, part.text.sentences, new)
+        return Trial(size, condition, pruning, covered, translations, part.text.sentences, new)
 
     def _progress(self, size: int, name: str) -> OnProgress:
         return lambda job, done, total: self.on_progress(f"{size:,} pairs, {name}: {job}", done, total)

@@ -3,23 +3,23 @@
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from analysis.bleu import Scores, corpus_bleu
-from analysis.bootstrap import margins, resample
-from analysis.phrases.sheets import Item, key_path, score_sheets, write_sheet
-from analysis.phrases.tokens import Tokeniser, join_tokens
-from analysis.report.plots import Draw, render
-from analysis.smt.experiment import BASELINE, Bitext, Outcome
-from analysis.smt.tuning import statistics
-from crawler.formats.replacing import replacing
-from crawler.frequencies import FUNCTION_WORD, word_list
-from crawler.sentences import has_letters
+from parapivot.analysis.arrays import Scores
+from parapivot.analysis.bleu import corpus_bleu
+from parapivot.analysis.bootstrap import margins, resample
+from parapivot.analysis.phrases.evaluation.sheets import Item, key_path, score_sheets, write_sheet
+from parapivot.analysis.phrases.tokens import Tokeniser, join_tokens
+from parapivot.analysis.report.plots import Draw, render
+from parapivot.analysis.smt.experiment import BASELINE, Bitext, Trial
+from parapivot.analysis.smt.tuning import statistics
+from parapivot.crawler.formats.replacing import replacing
+from parapivot.crawler.records import Row
+from parapivot.crawler.text.frequencies import FUNCTION_WORD, word_list
+from parapivot.crawler.text.sentences import has_letters
 
-Row = dict[str, Any]
 # Fewer say too little about how BLEU varies.
 _FEWEST_SENTENCES = 20
 BLEU = "corpus BLEU, tokeniser 13a, lower case, order 4, exponential smoothing"
@@ -27,7 +27,7 @@ _QUESTIONS = ("correct",)
 _ITEMS_PER_CONDITION = 50
 
 
-def summarise(outcomes: Sequence[Outcome], test: Bitext, language: str, seed: int) -> list[Row]:
+def summarise(outcomes: Sequence[Trial], test: Bitext, language: str, seed: int) -> list[Row]:
     """Each gain is over the baseline of its size, on the same resamples of the sentences."""
     references = [reference for _, reference in test]
     rows = []
@@ -63,7 +63,7 @@ def bleu_intervals(counts: Scores, base_counts: Scores, seed: int) -> Row:
     return row
 
 
-def _newly_translated(outcome: Outcome) -> Iterator[tuple[int, str, str]]:
+def _newly_translated(outcome: Trial) -> Iterator[tuple[int, str, str]]:
     """Each use of a new entry: its sentence's position, its source and its translation."""
     for position, (sentence, derivation) in enumerate(zip(outcome.sentences, outcome.translations, strict=True)):
         for start, end, target in derivation.steps:
@@ -71,7 +71,7 @@ def _newly_translated(outcome: Outcome) -> Iterator[tuple[int, str, str]]:
                 yield position, source, target
 
 
-def _in_reference(outcome: Outcome, references: Sequence[str], language: str) -> Row:
+def _in_reference(outcome: Trial, references: Sequence[str], language: str) -> Row:
     """A translation counts if it has a content word, and the reference has each of those. "the" is in any."""
     tokenise, zipf, hits = Tokeniser(language), word_list(language, "small").zipf, []
     for position, source, target in _newly_translated(outcome):
@@ -81,7 +81,7 @@ def _in_reference(outcome: Outcome, references: Sequence[str], language: str) ->
     return {"new_words": len(hits), "in_reference": sum(hits) / len(hits) if hits else None}
 
 
-def keep_sheets(outcomes: Sequence[Outcome], test: Bitext, folder: Path, seed: int) -> list[Row]:
+def keep_sheets(outcomes: Sequence[Trial], test: Bitext, folder: Path, seed: int) -> list[Row]:
     """Writes each size's sheet if it has none, and scores whatever has been judged."""
     judged = []
     for size in sorted({each.size for each in outcomes}):
@@ -92,7 +92,7 @@ def keep_sheets(outcomes: Sequence[Outcome], test: Bitext, folder: Path, seed: i
     return judged
 
 
-def _items(outcomes: Sequence[Outcome], test: Bitext, seed: int) -> list[Item]:
+def _items(outcomes: Sequence[Trial], test: Bitext, seed: int) -> list[Item]:
     generator, items = random.Random(seed), []
     for outcome in outcomes:
         uses = list(_newly_translated(outcome))

@@ -1,8 +1,8 @@
 """A sentence with its paraphrases as weighted alternatives, in Moses' Python Lattice Format."""
 
-from analysis.smt.expansion import Paraphrases
-from analysis.smt.source_text import Sentence, spans
-from analysis.smt.tables import escape
+from parapivot.analysis.smt.expansion import Paraphrases
+from parapivot.analysis.smt.source_text import Sentence, spans
+from parapivot.analysis.smt.tables import escape
 
 # A position in the sentence, then which alternative leaves from there and how many of its words have been read.
 _Node = tuple[int, int, int]

@@ -5,11 +5,11 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from analysis.phrases.parallel_text import MOST_TOKENS
-from analysis.phrases.tokens import Tokeniser, normalise
-from analysis.smt.tables import TableFile, unescape
-from crawler.errors import InputError
-from crawler.formats.decoding import read_lines
+from parapivot.analysis.phrases.mining.parallel_text import MOST_TOKENS
+from parapivot.analysis.phrases.tokens import Tokeniser, normalise
+from parapivot.analysis.smt.tables import TableFile, unescape
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.decoding import read_lines
 
 Sentence = tuple[str, ...]
 _OPENERS = set(".?!:¿¡\"'«“(-–—")
@@ -37,7 +37,7 @@ class SourceText:
 
 
 def read_source(path: Path, language: str, table: TableFile | None, tokenised: bool = False) -> SourceText:
-    text = SourceText(read_lines(path, None, language), language, table, tokenised)
+    text = SourceText(read_lines(path), language, table, tokenised)
     if not any(text.sentences):
         raise InputError(f"{path} holds no text.")
     for number, sentence in enumerate(text.sentences, start=1):

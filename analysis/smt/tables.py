@@ -6,10 +6,10 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from analysis.phrases.tokens import normalise
-from crawler.errors import InputError
-from crawler.formats.decoding import read_lines
-from crawler.formats.replacing import replacing
+from parapivot.analysis.phrases.tokens import normalise
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.decoding import read_lines
+from parapivot.crawler.formats.replacing import replacing
 
 # Moses reserves the first three characters; its tokeniser escapes the others too.
 _ESCAPES = {

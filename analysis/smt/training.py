@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from analysis.bleu import Indices, Scores
-from analysis.phrases import extraction
-from analysis.phrases.alignment import with_links
-from analysis.phrases.extraction import Positions, Spans
-from analysis.phrases.mining import SHARD_SIZE
-from analysis.phrases.parallel_text import SentencePair
-from analysis.smt.tables import Entry, escape
-from crawler.errors import InputError
+from parapivot.analysis.arrays import Indices, Scores
+from parapivot.analysis.phrases.mining import extraction
+from parapivot.analysis.phrases.mining.alignment import with_links
+from parapivot.analysis.phrases.mining.extraction import Positions, Spans
+from parapivot.analysis.phrases.mining.miner import SHARD_SIZE
+from parapivot.analysis.smt.tables import Entry, escape
+from parapivot.analysis.store.mined import SentencePair
+from parapivot.crawler.errors import InputError
 
 _ENTRIES_AT_ONCE = 100_000
 

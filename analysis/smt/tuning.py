@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.bleu import Scores, bleu_statistics, corpus_bleu
-from analysis.meaning.cache import OnProgress
-from analysis.smt.decoder import Derivation
-from analysis.smt.source_text import Sentence
-from analysis.smt.translating import Translator
+from parapivot.analysis.arrays import Scores
+from parapivot.analysis.bleu import bleu_statistics, corpus_bleu
+from parapivot.analysis.smt.decoder import Derivation
+from parapivot.analysis.smt.source_text import Sentence
+from parapivot.analysis.smt.translating import Translator
+from parapivot.crawler.records import OnProgress
 
 ROUNDS = 6
 _BEST_PER_SENTENCE = 50

@@ -8,9 +8,9 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
-from crawler.errors import ParapivotError
-from crawler.limits import Limits
-from crawler.records import Outcome
+from parapivot.crawler.errors import ParapivotError
+from parapivot.crawler.limits import Limits
+from parapivot.crawler.records import Outcome
 
 Pair = tuple[str, str]
 KEY_REFUSED = "the key was refused"

@@ -10,9 +10,9 @@ from typing import Any, cast
 
 from pydantic import ValidationError
 
-from crawler.engines.base import Engine, Pair, Settings
-from crawler.errors import InputError
-from crawler.formats.decoding import read_text
+from parapivot.crawler.engines.base import Engine, Pair, Settings
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.decoding import read_text
 
 DEFAULT_CONFIG = Path("parapivot.toml")
 DEFAULT_ENGINE = "opus-mt"
@@ -37,6 +37,8 @@ class Registry:
         self.path = config or DEFAULT_CONFIG
         tables = self._read() if config or self.path.exists() else {}
         self._engines = {name: self._build(name, table) for name, table in tables.items()}
+        # The engines, each with a pair, whose keys, languages and models have been seen to.
+        self.connected: set[tuple[str, Pair]] = set()
         self.names = list(dict.fromkeys([*tables, *KINDS]))
 
     def __getitem__(self, name: str) -> Engine:
@@ -71,7 +73,7 @@ class Registry:
         kind = table.get("kind", name)
         if not isinstance(kind, str) or kind not in KINDS:
             raise InputError(f"{where}: set kind to one of {', '.join(KINDS)}.")
-        engine_type: type[Engine] = resolve_name(f"crawler.engines.{KINDS[kind]}")
+        engine_type: type[Engine] = resolve_name(f"parapivot.crawler.engines.{KINDS[kind]}")
         try:
             settings = engine_type.settings_type.model_validate(
                 table | {"kind": kind}, context={"folder": self.path.parent}

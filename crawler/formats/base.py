@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 
-from crawler.errors import InputError
-from crawler.records import Route, Split, Utterance
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.records import Route, Split, Utterance
 
 LONGEST_TEXT = 30_000
 MOST_ROWS = 5_000_000
@@ -26,7 +26,6 @@ class NoUtterances(InputError):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    language: str = "en"
     encoding: str | None = None
     text_column: str | None = None
     label_column: str | None = None
@@ -126,6 +125,8 @@ class ExportRow:
     weight: float = 1
     source: str | None = None
     route: Route | None = None
+    # The original's position among the corpus's utterances.
+    position: int = 0
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,8 @@ class Export:
     # The layouts of the corpus's files, and what its originals have besides text.
     layouts: list[dict[str, Any]]
     originals: list[Utterance]
+    # The file for the marks, where the format keeps them apart.
+    marks: BinaryIO | None = None
     # Filled by the writer: what it had to alter, and how often.
     altered: Counter[str] = field(default_factory=Counter)
     # And the paraphrases that the format cannot hold.

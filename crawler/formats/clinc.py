@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from crawler.formats.base import Reading
-from crawler.records import Utterance
+from parapivot.crawler.formats.base import Reading
+from parapivot.crawler.records import Utterance
 
 _PARTS = {f"{scope}{split}" for scope in ("", "oos_") for split in ("train", "val", "test")}
 

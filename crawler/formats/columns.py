@@ -6,11 +6,19 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from crawler.errors import InputError
-from crawler.formats.base import SPLIT_NAMES, Export, Marked, NoUtterances, Reading, ReadOptions, check_characters
-from crawler.formats.markup import parse_markup, render_markup
-from crawler.formats.table import USUAL_NAMES, Table, columns_named
-from crawler.records import Entity, Utterance
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.base import (
+    SPLIT_NAMES,
+    Export,
+    Marked,
+    NoUtterances,
+    Reading,
+    ReadOptions,
+    check_characters,
+)
+from parapivot.crawler.formats.markup import parse_markup, render_markup
+from parapivot.crawler.formats.table import USUAL_NAMES, Table, columns_named
+from parapivot.crawler.records import Entity, Utterance
 
 EXPORT_COLUMNS = ("weight", "source", "route")
 # The key in `Utterance.extra` for the text as the file had it, markup included.

@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from crawler.errors import InputError
-from crawler.formats import switchboard
-from crawler.formats.base import Export, Reading, ReadOptions, check_row_count
-from crawler.formats.columns import export_grid, read_table, text_column_names
-from crawler.formats.decoding import LARGEST_FILE_BYTES, read_text
-from crawler.formats.table import (
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats import switchboard
+from parapivot.crawler.formats.base import Export, Reading, ReadOptions, check_row_count
+from parapivot.crawler.formats.columns import export_grid, read_table, text_column_names
+from parapivot.crawler.formats.decoding import LARGEST_FILE_BYTES, read_text
+from parapivot.crawler.formats.table import (
     ROWS_SEARCHED_FOR_A_HEADER,
     Table,
     find_header,
@@ -30,7 +30,7 @@ _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 
 def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
     csv.field_size_limit(LARGEST_FILE_BYTES)
-    text = read_text(path, options.encoding, options.language)
+    text = read_text(path, options.encoding)
     usual = "\t" if ".tsv" in map(str.lower, path.suffixes) else ","
     separator = max(usual + _SEPARATORS, key=lambda candidate: _fit(text, candidate, wanted))
     check_row_count(path, text, without_blank_rows(_parse(path, text, separator)))

@@ -8,12 +8,20 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from crawler.errors import InputError
-from crawler.formats import clinc, negochat
-from crawler.formats.base import MOST_ROWS, Export, NoUtterances, Reading, ReadOptions, check_row_count, too_many_rows
-from crawler.formats.columns import extra_columns, read_table
-from crawler.formats.decoding import read_text
-from crawler.formats.table import Table
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats import clinc, negochat
+from parapivot.crawler.formats.base import (
+    MOST_ROWS,
+    Export,
+    NoUtterances,
+    Reading,
+    ReadOptions,
+    check_row_count,
+    too_many_rows,
+)
+from parapivot.crawler.formats.columns import extra_columns, read_table
+from parapivot.crawler.formats.decoding import read_text
+from parapivot.crawler.formats.table import Table
 
 _SPLIT_KEYS = {"train", "test", "val", "validation", "dev"}
 # A row, and its entities.
@@ -23,7 +31,7 @@ _SPACE = re.compile(r"\s*")
 
 def _load(path: Path, options: ReadOptions) -> list[tuple[str, Any]]:
     """Every top-level value with its line, so one reader serves both formats whatever the extension says."""
-    text, decoder = read_text(path, options.encoding, options.language), json.JSONDecoder()
+    text, decoder = read_text(path, options.encoding), json.JSONDecoder()
     check_row_count(path, text, re.finditer(r"(?m)^\{", text))
     _check_list_lengths(path, text)
     values: list[tuple[str, Any]] = []

@@ -4,7 +4,7 @@ import json
 import re
 from itertools import groupby
 
-from crawler.records import Entity
+from parapivot.crawler.records import Entity
 
 _ANNOTATION = re.compile(
     r"\[(?P<text>[^\[\]]+)\]"

@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-from crawler.errors import InputError
-from crawler.formats.base import GENERATED, Export, Reading, check_row_count
-from crawler.formats.columns import MARKED_TEXT, inline_text
-from crawler.formats.decoding import read_text
-from crawler.formats.markup import parse_markup
-from crawler.records import Utterance
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.base import GENERATED, Export, Reading, check_row_count
+from parapivot.crawler.formats.columns import MARKED_TEXT, inline_text
+from parapivot.crawler.formats.decoding import read_text
+from parapivot.crawler.formats.markup import parse_markup
+from parapivot.crawler.records import Utterance
 
 MARKS_SUFFIX = ".sources"
 
@@ -30,7 +30,7 @@ def _generated_lines(path: Path) -> set[str]:
 
 def read(reading: Reading) -> None:
     generated = _generated_lines(reading.path) if reading.options.skip_generated else set()
-    text = read_text(reading.path, reading.options.encoding, reading.options.language)
+    text = read_text(reading.path, reading.options.encoding)
     check_row_count(reading.path, text, re.finditer(r"\S.*", text))
     for number, line in enumerate(io.StringIO(text, newline=None), start=1):
         marked = line.removesuffix("\n")
@@ -44,13 +44,13 @@ def read(reading: Reading) -> None:
         raise InputError(f"Every line of {reading.path} has a tab, so it looks like a table. Name it .tsv.")
 
 
-def write(export: Export, file: BinaryIO, marks: BinaryIO) -> None:
+def write(export: Export, file: BinaryIO) -> None:
     inline = any(MARKED_TEXT in (each.extra or ()) for each in export.originals)
     for row in export.rows:
         line, breaks = re.subn(r"[\r\n]+", " ", inline_text(row.utterance) if inline else row.utterance.text)
         export.altered["texts whose line breaks became spaces"] += bool(breaks)
         file.write(f"{line}\n".encode())
-        if row.source is not None:
+        if row.source is not None and export.marks:
             export.altered[f"generated lines, listed in the {MARKS_SUFFIX} file (keep it with the export)"] += 1
             mark = {"text": line, "weight": row.weight, "source": row.source, "route": str(row.route)}
-            marks.write(f"{json.dumps(mark, ensure_ascii=False)}\n".encode())
+            export.marks.write(f"{json.dumps(mark, ensure_ascii=False)}\n".encode())

@@ -13,13 +13,13 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, FoldedScalarString, LiteralScalarString
 
-from crawler.chunks import chunks
-from crawler.errors import InputError
-from crawler.formats.base import GENERATED, Export, Marked, NoUtterances, Reading
-from crawler.formats.columns import MARKED_TEXT, inline_text
-from crawler.formats.decoding import read_text
-from crawler.formats.markup import parse_markup
-from crawler.records import Utterance
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.base import GENERATED, Export, Marked, NoUtterances, Reading
+from parapivot.crawler.formats.columns import MARKED_TEXT, inline_text
+from parapivot.crawler.formats.decoding import read_text
+from parapivot.crawler.formats.markup import parse_markup
+from parapivot.crawler.records import Utterance
 
 _LARGEST_YAML_BYTES = 32 << 20
 _MARK = {"generated_by": "parapivot"}
@@ -52,7 +52,7 @@ def _is_generated(block: Any) -> bool:
 
 def read(reading: Reading) -> None:
     options = reading.options
-    source = read_text(reading.path, options.encoding, options.language, _LARGEST_YAML_BYTES)
+    source = read_text(reading.path, options.encoding, _LARGEST_YAML_BYTES)
     try:
         document = _yaml().load(source)
     except (YAMLError, RecursionError, TypeError) as error:

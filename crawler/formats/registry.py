@@ -3,38 +3,40 @@
 import re
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, NamedTuple, cast
+from typing import BinaryIO, NamedTuple
 
-from crawler.errors import InputError
-from crawler.formats.base import Export, NoUtterances, Reading, ReadOptions
-from crawler.formats.plain_text import marks_path
-from crawler.formats.replacing import Approval, replacing
-from crawler.formats.table import Table
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats import delimited, json_files, plain_text, rasa, xlsx
+from parapivot.crawler.formats.base import Export, NoUtterances, Reading, ReadOptions
+from parapivot.crawler.formats.replacing import Approval, replacing
+from parapivot.crawler.formats.table import Table
 
 OUTPUT_FOLDER = "parapivot-out"
 
 
 class Format(NamedTuple):
-    module: str
-    writer: str
-    has_columns: bool = True
+    read: Callable[[Reading], None]
+    write: Callable[[Export, BinaryIO], None]
+    # None for a format without columns.
+    open_table: Callable[[Path, ReadOptions, Collection[str]], Table] | None = None
+    # For a format with no room for marks: where they go, beside the file.
+    marks_path: Callable[[Path], Path] | None = None
 
-    def function(self, name: str) -> Callable[..., Any]:
-        return cast(Callable[..., Any], resolve_name(f"crawler.formats.{self.module}:{name}"))
+    @property
+    def has_columns(self) -> bool:
+        return self.open_table is not None
 
 
 FORMATS = {
-    ".csv": Format("delimited", "write_csv"),
-    ".tsv": Format("delimited", "write_tsv"),
-    ".xlsx": Format("xlsx", "write"),
-    ".json": Format("json_files", "write_array"),
-    ".jsonl": Format("json_files", "write_lines"),
-    ".ndjson": Format("json_files", "write_lines"),
-    ".txt": Format("plain_text", "write", has_columns=False),
-    ".yml": Format("rasa", "write", has_columns=False),
-    ".yaml": Format("rasa", "write", has_columns=False),
+    ".csv": Format(delimited.read, delimited.write_csv, delimited.open_table),
+    ".tsv": Format(delimited.read, delimited.write_tsv, delimited.open_table),
+    ".xlsx": Format(xlsx.read, xlsx.write, xlsx.open_table),
+    ".json": Format(json_files.read, json_files.write_array, json_files.open_table),
+    **dict.fromkeys((".jsonl", ".ndjson"), Format(json_files.read, json_files.write_lines, json_files.open_table)),
+    ".txt": Format(plain_text.read, plain_text.write, marks_path=plain_text.marks_path),
+    **dict.fromkeys((".yml", ".yaml"), Format(rasa.read, rasa.write)),
 }
 
 
@@ -70,7 +72,7 @@ def files_in(folder: Path) -> list[Path]:
 
 def read_file(path: Path, options: ReadOptions) -> Reading:
     reading = Reading(path, options)
-    format_of(path).function("read")(reading)
+    format_of(path).read(reading)
     if not (reading.utterances or reading.marked or reading.skipped) and "rasa" not in reading.layout:
         raise NoUtterances(f"{path} holds no utterances.")
     if (
@@ -84,9 +86,9 @@ def read_file(path: Path, options: ReadOptions) -> Reading:
 
 def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
     kind = format_of(path)
-    if not kind.has_columns:
+    if kind.open_table is None:
         raise InputError(f"{path} has no columns. Use CSV, TSV, xlsx or JSON Lines.")
-    return cast(Table, kind.function("open_table")(path, options, wanted))
+    return kind.open_table(path, options, wanted)
 
 
 def write_file(path: Path, export: Export, approve: Approval | None = None) -> None:
@@ -95,9 +97,10 @@ def write_file(path: Path, export: Export, approve: Approval | None = None) -> N
         raise InputError(f"{path} has no way to tell test rows from training rows. Leave out --with-test.")
     with ExitStack() as stack:
         # The marks are put in place last, so that a refusal leaves the old file with its own.
-        marks = [stack.enter_context(replacing(marks_path(path)))] if kind.module == "plain_text" else []
+        if kind.marks_path:
+            export = replace(export, marks=stack.enter_context(replacing(kind.marks_path(path))))
         file = stack.enter_context(replacing(path, approve))
         try:
-            kind.function(kind.writer)(export, file, *marks)
+            kind.write(export, file)
         except ValueError as error:
             raise InputError(f"Cannot write {path}: {error} Use .jsonl, which can hold anything.") from error

@@ -10,7 +10,7 @@ from typing import BinaryIO, cast
 
 import psutil
 
-from crawler.errors import ParapivotError
+from parapivot.crawler.errors import ParapivotError
 
 # Takes the finished file and the path that it is about to take, and may refuse by raising.
 Approval = Callable[[Path, Path], None]

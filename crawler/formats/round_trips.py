@@ -4,14 +4,14 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from crawler.errors import InputError
-from crawler.formats.base import ReadOptions, check_text
-from crawler.formats.columns import as_text, parse_labels
-from crawler.formats.markup import parse_markup
-from crawler.formats.registry import open_table
-from crawler.formats.table import columns_named
-from crawler.languages import parse_language
-from crawler.records import Entity, RoundTrip, Route
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.base import ReadOptions, check_text
+from parapivot.crawler.formats.columns import as_text, parse_labels
+from parapivot.crawler.formats.markup import parse_markup
+from parapivot.crawler.formats.registry import open_table
+from parapivot.crawler.formats.table import columns_named
+from parapivot.crawler.records import Entity, RoundTrip, Route
+from parapivot.crawler.text.languages import parse_language
 
 _REQUIRED = ("utterance", "forward_engine", "pivot", "back_engine", "paraphrase")
 

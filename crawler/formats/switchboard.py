@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from crawler.formats.base import Reading
-from crawler.formats.table import Table
-from crawler.records import Utterance
+from parapivot.crawler.formats.base import Reading
+from parapivot.crawler.formats.table import Table
+from parapivot.crawler.records import Utterance
 
 # The clusters of the SWBD-DAMSL coders' manual.
 _KEPT_WHOLE = {"qy^d": "qy^d", "qw^d": "qw^d", "b^m": "b^m", "nn^e": "ng", "ny^e": "na"}

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from crawler.errors import InputError
+from parapivot.crawler.errors import InputError
 
 ROWS_SEARCHED_FOR_A_HEADER = 30
 USUAL_NAMES = {

@@ -13,11 +13,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from crawler.errors import InputError
-from crawler.formats.base import Export, Reading, ReadOptions
-from crawler.formats.columns import export_grid, read_table, text_column_names
-from crawler.formats.decoding import LARGEST_FILE_BYTES, read_bytes
-from crawler.formats.table import (
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.base import Export, Reading, ReadOptions
+from parapivot.crawler.formats.columns import export_grid, read_table, text_column_names
+from parapivot.crawler.formats.decoding import LARGEST_FILE_BYTES, read_bytes
+from parapivot.crawler.formats.table import (
     ROWS_SEARCHED_FOR_A_HEADER,
     Table,
     find_header,

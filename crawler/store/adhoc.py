@@ -7,8 +7,9 @@ from typing import Any
 
 from sqlalchemy.exc import DBAPIError
 
-from crawler.errors import InputError
-from crawler.store.database import Store
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.records import Row
+from parapivot.crawler.store.database import Store
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _HARMLESS_PRAGMAS = {"table_info", "table_xinfo", "table_list", "index_list", "index_info", "integrity_check"}
@@ -22,7 +23,7 @@ def _authorize(action: int, subject: str | None, *_: object) -> int:
 
 
 @contextmanager
-def run_query(store: Store, query: str) -> Iterator[tuple[list[str], Iterator[Sequence[Any]]]]:
+def run_query(store: Store, query: str) -> Iterator[tuple[list[str], Iterator[Row]]]:
     """The column names and the rows."""
     with store.reading() as connection:
         driver: Any = connection.connection.driver_connection
@@ -38,7 +39,8 @@ def run_query(store: Store, query: str) -> Iterator[tuple[list[str], Iterator[Se
             result = connection.execution_options(no_parameters=True).exec_driver_sql(query)
             if not result.returns_rows:
                 raise InputError("The query returns no table. Give one SELECT statement.")
-            yield list(result.keys()), iter(result)
+            names = _distinct(list(result.keys()))
+            yield names, (dict(zip(names, row, strict=True)) for row in result)
         except DBAPIError as error:
             cause = str(error.orig).splitlines()[0]
             refused = "authoriz" in cause or "read-only" in cause
@@ -46,3 +48,8 @@ def run_query(store: Store, query: str) -> Iterator[tuple[list[str], Iterator[Se
             raise InputError(f"The query failed: {cause.rstrip('.')}. {hint}") from error
         finally:
             connection.invalidate()
+
+
+def _distinct(columns: Sequence[str]) -> list[str]:
+    """A join may name two columns alike, and a row would keep only one."""
+    return [f"{name}_{index + 1}" if name in columns[:index] else name for index, name in enumerate(columns)]

@@ -20,7 +20,7 @@ from sqlalchemy import (
     select,
 )
 
-from crawler.chunks import chunks
+from parapivot.crawler.chunks import chunks
 
 # Even the longest texts, in this number, fit in one value.
 _PER_READ = 5_000

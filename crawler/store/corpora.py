@@ -1,20 +1,25 @@
 """Corpora, the files that they were read from, and those written from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy import Connection, delete, select, update
 
-from crawler.errors import InputError
-from crawler.store.bulk import insert_columns, insert_new, read_columns
-from crawler.store.database import find_or_add
-from crawler.store.round_trips import delete_round_trips
-from crawler.store.schema import corpora, files, loose_texts, metadata, outputs, round_trips, utterances
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.store.bulk import insert_columns, insert_new, read_columns
+from parapivot.crawler.store.database import find_or_add
+from parapivot.crawler.store.round_trips import delete_round_trips
+from parapivot.crawler.store.schema import corpora, files, loose_texts, metadata, outputs, round_trips, utterances
 
 # A pilot, or a text paraphrased on the spot, gets a corpus of its own, which no list or view shows.
 UNLISTED = "."
 IS_LISTED = ~corpora.c.name.startswith(UNLISTED)
+# A corpus that was mined from the store's own hops has a name that starts with this.
+MINED_FROM_HOPS = "crawl:"
+# A mined row's id has its corpus's id above this many bits.
+CORPUS_SHIFT = 32
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,13 @@ class SourceFile:
     layout: dict[str, Any]
 
 
-def list_corpora(connection: Connection) -> list[Corpus]:
-    return [Corpus(*row) for row in connection.execute(select(corpora).where(IS_LISTED).order_by(corpora.c.name))]
+def list_corpora(connection: Connection, listed: bool = True) -> list[Corpus]:
+    return [
+        Corpus(*row)
+        for row in connection.execute(
+            select(corpora).where(IS_LISTED if listed else ~IS_LISTED).order_by(corpora.c.name)
+        )
+    ]
 
 
 def choose_corpus(connection: Connection, name: str | None) -> Corpus:
@@ -87,9 +97,9 @@ def is_output(connection: Connection, digest: str) -> bool:
     return connection.scalar(select(outputs.c.corpus_id).filter_by(digest=digest).limit(1)) is not None
 
 
-def delete_corpora(connection: Connection, which: ColumnElement[bool]) -> None:
+def delete_corpora(connection: Connection, unwanted: Sequence[Corpus]) -> None:
     """Their rows in every table. Texts and hops belong to no corpus."""
-    ids = connection.scalars(select(corpora.c.id).where(which)).all()
+    ids = [corpus.id for corpus in unwanted]
     own = select(utterances.c.id).where(utterances.c.corpus_id.in_(ids))
     delete_round_trips(connection, round_trips.c.utterance_id.in_(own))
     for table in reversed(metadata.sorted_tables):
@@ -98,8 +108,9 @@ def delete_corpora(connection: Connection, which: ColumnElement[bool]) -> None:
     connection.execute(delete(corpora).where(corpora.c.id.in_(ids)))
 
 
-def dissolve(connection: Connection, which: ColumnElement[bool]) -> None:
+def dissolve(connection: Connection, unwanted: Sequence[Corpus]) -> None:
     """Deletes unlisted corpora, and notes their texts, so that their hops count as needed."""
-    own = select(*utterances.c["text_id", "sent_id"]).join(corpora).where(which, utterances.c.sent_id.is_not(None))
+    which = utterances.c.corpus_id.in_([corpus.id for corpus in unwanted])
+    own = select(*utterances.c["text_id", "sent_id"]).where(which, utterances.c.sent_id.is_not(None))
     insert_columns(connection, loose_texts, ("text_id", "sent_id"), read_columns(connection, own))
-    delete_corpora(connection, which)
+    delete_corpora(connection, unwanted)

@@ -27,9 +27,9 @@ from sqlalchemy import (
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, InterfaceError, ProgrammingError
 
-from crawler.errors import InputError, StoreError, require_extra
-from crawler.store.locking import SQLITE_WAIT_MILLISECONDS, lock_postgres, lock_sqlite
-from crawler.store.schema import REVISION, keyed_texts, leases
+from parapivot.crawler.errors import InputError, StoreError, require_extra
+from parapivot.crawler.store.locking import SQLITE_WAIT_MILLISECONDS, lock_postgres, lock_sqlite
+from parapivot.crawler.store.schema import REVISION, keyed_texts, leases
 
 LOCK_PATIENCE_SECONDS = 300.0
 # The first with RETURNING and DROP COLUMN.
@@ -176,7 +176,7 @@ class Store:
             return
         from filelock import FileLock
 
-        from crawler.cache import cache_folder
+        from parapivot.crawler.models.folder import cache_folder
 
         self.path.parent.mkdir(parents=True, exist_ok=True)
         # SQLite does not wait its turn to change the journal mode.
@@ -200,9 +200,8 @@ class Store:
         from alembic import command
         from alembic.config import Config
 
-        package = Path(__file__).parent.parent
-        installed = package / "migrations"
-        scripts = installed if installed.is_dir() else package.parent / "migrations"
+        # Beside `crawler`, in a checkout and in an install alike.
+        scripts = Path(__file__).resolve().parents[2] / "migrations"
         config = Config()
         config.set_main_option("script_location", str(scripts).replace("%", "%%"))
         with self.writing() as connection:
@@ -262,12 +261,6 @@ def find_or_add(connection: Connection, table: Table, **key: object) -> int:
     if found is None:
         found = connection.scalar(table.insert().values(key).returning(table.c.id))
     return int(found)
-
-
-def recount(connection: Connection, table: Table) -> None:
-    """After a bulk load, which PostgreSQL would take a minute or more to notice."""
-    if connection.dialect.name != "sqlite":
-        connection.exec_driver_sql(f"ANALYZE {table.name}")
 
 
 def is_being_crawled(connection: Connection) -> bool:

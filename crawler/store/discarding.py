@@ -4,10 +4,19 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
-from crawler.store.removal import refuse_during_a_crawl
-from crawler.store.requests import IdentityOf
-from crawler.store.round_trips import delete_round_trips
-from crawler.store.schema import CRAWLED, directions, failures, hops, requests, round_trips, routes, utterances
+from parapivot.crawler.store.removal import refuse_during_a_crawl
+from parapivot.crawler.store.requests import IdentityOf
+from parapivot.crawler.store.round_trips import delete_round_trips
+from parapivot.crawler.store.schema import (
+    CRAWLED,
+    directions,
+    failures,
+    hops,
+    requests,
+    round_trips,
+    routes,
+    utterances,
+)
 
 
 @dataclass(frozen=True)

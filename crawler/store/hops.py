@@ -21,14 +21,14 @@ from sqlalchemy import (
     union,
 )
 
-from crawler.protection import restore
-from crawler.records import Failure, Outcome
-from crawler.store.bulk import insert_columns, insert_new, read_columns
-from crawler.store.requests import Request
-from crawler.store.round_trips import add_round_trips
-from crawler.store.schema import CRAWLED, failures, hops, requests, round_trips, texts, utterances
-from crawler.store.texts import fetch_texts, intern_texts
-from crawler.store.utterances import is_live
+from parapivot.crawler.records import Failure, Outcome
+from parapivot.crawler.store.bulk import insert_columns, insert_new, read_columns
+from parapivot.crawler.store.requests import Request
+from parapivot.crawler.store.round_trips import add_round_trips
+from parapivot.crawler.store.schema import CRAWLED, failures, hops, requests, round_trips, texts, utterances
+from parapivot.crawler.store.texts import fetch_texts, intern_texts
+from parapivot.crawler.store.utterances import is_live
+from parapivot.crawler.text.protection import restore
 
 TextRange = tuple[int, int]
 out, back = hops.alias("outward"), hops.alias("back")

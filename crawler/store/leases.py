@@ -5,9 +5,9 @@ from itertools import count
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from crawler.machine import is_running, is_suspended, machine_name, process_name
-from crawler.store.database import now
-from crawler.store.schema import leases
+from parapivot.crawler.machine import is_running, is_suspended, machine_name, process_name
+from parapivot.crawler.store.database import now
+from parapivot.crawler.store.schema import leases
 
 LEASE_SECONDS = 60
 # A process that is seen to run may only be suspended, with paid replies in hand.

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
-from crawler.limits import Window
-from crawler.store.bulk import insert_new
-from crawler.store.database import now
-from crawler.store.schema import bookings, spend
+from parapivot.crawler.limits import Window
+from parapivot.crawler.store.bulk import insert_new
+from parapivot.crawler.store.database import now
+from parapivot.crawler.store.schema import bookings, spend
 
 # Further ahead than this, nothing is booked: a wait of an hour must not be charged for.
 _HORIZON_SECONDS = 0.5

@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
 
-from crawler.store.corpora import Corpus
-from crawler.store.hops import Feed, feeds_of, is_wanted, needed, out
-from crawler.store.requests import Request
-from crawler.store.schema import CRAWLED, directions, failures, round_trips, utterances
-from crawler.store.utterances import is_live
+from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.hops import Feed, feeds_of, is_wanted, needed, out
+from parapivot.crawler.store.requests import Request
+from parapivot.crawler.store.schema import CRAWLED, directions, failures, round_trips, utterances
+from parapivot.crawler.store.utterances import is_live
 
 
 @dataclass(frozen=True)

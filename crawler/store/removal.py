@@ -5,12 +5,19 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, Table, delete, except_, func, select, union, update
 
-from crawler.errors import StoreError
-from crawler.store import schema
-from crawler.store.corpora import IS_LISTED, Corpus, delete_corpora, dissolve
-from crawler.store.database import Store, is_being_crawled
-from crawler.store.schema import (
+from parapivot.crawler.errors import StoreError
+from parapivot.crawler.store import schema
+from parapivot.crawler.store.corpora import (
     CORPUS_SHIFT,
+    IS_LISTED,
+    MINED_FROM_HOPS,
+    Corpus,
+    delete_corpora,
+    dissolve,
+    list_corpora,
+)
+from parapivot.crawler.store.database import Store, is_being_crawled
+from parapivot.crawler.store.schema import (
     corpora,
     failures,
     hops,
@@ -20,7 +27,7 @@ from crawler.store.schema import (
     texts,
     utterances,
 )
-from crawler.store.texts import give_keys
+from parapivot.crawler.store.texts import give_keys
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ def _is_unneeded(table: Table, corpus: Corpus) -> ColumnElement[bool]:
 def _mined_from_hops(connection: Connection, corpus: Corpus) -> dict[int, str]:
     """An unfinished one has no name yet."""
     own = parallel_corpora.c
-    from_hops = own.name.startswith(schema.MINED_FROM_HOPS) | (own.name == "")
+    from_hops = own.name.startswith(MINED_FROM_HOPS) | (own.name == "")
     in_its_language = (own.language == corpus.language) | (own.pivot == corpus.language)
     return dict(connection.execute(select(own.id, own.name).where(from_hops, in_its_language)).all())
 
@@ -93,12 +100,12 @@ def remove_corpus(store: Store, corpus: Corpus) -> None:
                     )
                 )
             connection.execute(delete(parallel_corpora).filter_by(id=mined_id))
-        dissolve(connection, ~IS_LISTED)
+        dissolve(connection, list_corpora(connection, listed=False))
         for table in (failures, hops):
             connection.execute(delete(table).where(_is_unneeded(table, corpus)))
         own_texts = select(utterances.c.text_id).where(utterances.c.corpus_id == corpus.id)
         connection.execute(delete(loose_texts).where(loose_texts.c.text_id.in_(own_texts)))
-        delete_corpora(connection, corpora.c.id == corpus.id)
+        delete_corpora(connection, [corpus])
         _delete_unused_texts(connection)
     _wipe_free_space(store)
 

@@ -7,12 +7,21 @@ from itertools import count
 
 from sqlalchemy import ColumnElement, Connection, Table, select, true, update
 
-from crawler.records import Route
-from crawler.store.corpora import IS_LISTED, Corpus
-from crawler.store.database import find_or_add, insert
-from crawler.store.leases import release_directions
-from crawler.store.round_trips import delete_round_trips
-from crawler.store.schema import CRAWLED, corpora, directions, engines, requests, round_trips, routes, utterances
+from parapivot.crawler.records import Route
+from parapivot.crawler.store.corpora import IS_LISTED, Corpus
+from parapivot.crawler.store.database import find_or_add, insert
+from parapivot.crawler.store.leases import release_directions
+from parapivot.crawler.store.round_trips import delete_round_trips
+from parapivot.crawler.store.schema import (
+    CRAWLED,
+    corpora,
+    directions,
+    engines,
+    requests,
+    round_trips,
+    routes,
+    utterances,
+)
 
 # From an engine's name and a language pair (None: all of them) to its identity.
 IdentityOf = Callable[[str, tuple[str, str] | None], str]

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, select
 
-from crawler.records import RoundTrip, Route
-from crawler.store.bulk import Among, insert_columns
-from crawler.store.database import find_or_add
-from crawler.store.schema import CRAWLED, DERIVED, round_trips, routes, utterances
+from parapivot.crawler.records import RoundTrip, Route
+from parapivot.crawler.store.bulk import Among, insert_columns
+from parapivot.crawler.store.database import find_or_add
+from parapivot.crawler.store.schema import CRAWLED, DERIVED, round_trips, routes, utterances
 
 _COLUMNS = ("utterance_id", "route_id", "variant", "pivot_text_id", "paraphrase_id")
 

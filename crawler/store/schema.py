@@ -283,12 +283,6 @@ parallel_corpora = Table(
 )
 
 
-# A mined row's id has its corpus's id above this many bits.
-CORPUS_SHIFT = 32
-# Corpora that were mined from the store's own hops have names that start with this.
-MINED_FROM_HOPS = "crawl:"
-
-
 def _mined_key(name: str) -> Column[int]:
     """Checking a foreign key would double the time to store a row."""
     return Column(name, _RowId, primary_key=True, autoincrement=False)

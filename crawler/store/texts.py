@@ -10,10 +10,10 @@ from hashlib import blake2b
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
-from crawler.chunks import chunks
-from crawler.store.bulk import Among, insert_columns
-from crawler.store.database import Store
-from crawler.store.schema import keyed_texts, text_keys, texts
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.store.bulk import Among, insert_columns
+from parapivot.crawler.store.database import Store
+from parapivot.crawler.store.schema import keyed_texts, text_keys, texts
 
 _MOST_WITHOUT_KEYS = 250_000
 _PER_COMMIT = 50_000

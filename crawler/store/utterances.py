@@ -8,20 +8,20 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, false, func, select, update
 
-from crawler.chunks import chunks
-from crawler.protection import Protected
-from crawler.records import Entity, Split, Utterance
-from crawler.store.bulk import insert_columns
-from crawler.store.corpora import Corpus
-from crawler.store.round_trips import delete_round_trips, forget_scores
-from crawler.store.schema import CRAWLED, files, round_trips, texts, utterances
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.records import Entity, Split, Utterance
+from parapivot.crawler.store.bulk import insert_columns
+from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.round_trips import delete_round_trips, forget_scores
+from parapivot.crawler.store.schema import CRAWLED, files, round_trips, texts, utterances
+from parapivot.crawler.text.protection import Protected
 
-Row = dict[str, Any]
+StoredUtterance = dict[str, Any]
 # One string for all the rows.
 _SPLITS: dict[str, Split] = {"train": "train", "test": "test"}
 
 
-def to_row(utterance: Utterance, protected: Protected | None, text_ids: dict[str, int]) -> Row:
+def to_row(utterance: Utterance, protected: Protected | None, text_ids: dict[str, int]) -> StoredUtterance:
     return {
         "text_id": text_ids[utterance.text],
         "sent_id": text_ids[protected.text] if protected else None,
@@ -40,7 +40,7 @@ def is_live() -> ColumnElement[bool]:
 
 
 def replace_rows(
-    connection: Connection, corpus: Corpus, rows_by_file: Mapping[int, Sequence[Row]]
+    connection: Connection, corpus: Corpus, rows_by_file: Mapping[int, Sequence[StoredUtterance]]
 ) -> dict[int, Counter[str]]:
     """Make each file's live utterances equal its rows, and count the changes.
 
@@ -77,7 +77,7 @@ def replace_rows(
     return counts
 
 
-def append_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequence[Row]) -> list[int]:
+def append_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequence[StoredUtterance]) -> list[int]:
     if not rows:
         return []
     after_last = func.coalesce(func.max(utterances.c.position) + 1, 0)
@@ -88,7 +88,7 @@ def append_rows(connection: Connection, corpus: Corpus, file_id: int, rows: Sequ
     return list(connection.scalars(added.order_by(utterances.c.position)))
 
 
-def _insert(connection: Connection, rows: Sequence[Row]) -> None:
+def _insert(connection: Connection, rows: Sequence[StoredUtterance]) -> None:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     encode_labels = cache(encode)
     for chunk in chunks(rows, 20_000):
@@ -99,10 +99,10 @@ def _insert(connection: Connection, rows: Sequence[Row]) -> None:
         insert_columns(connection, utterances, list(columns), list(columns.values()))
 
 
-def _match(rows: Sequence[Row], stored: list[Row]) -> dict[int, Row]:
+def _match(rows: Sequence[StoredUtterance], stored: list[StoredUtterance]) -> dict[int, StoredUtterance]:
     """Pair rows by position in `rows`: in one file before any other, and with equal labels before any others."""
-    matches: dict[int, Row] = {}
-    keys: tuple[Callable[[Row], Hashable], ...] = (
+    matches: dict[int, StoredUtterance] = {}
+    keys: tuple[Callable[[StoredUtterance], Hashable], ...] = (
         lambda row: (row["file_id"], row["text_id"], row["retired"], *row["labels"]),
         lambda row: (row["file_id"], row["text_id"], row["retired"]),
         lambda row: (row["text_id"], row["retired"], *row["labels"]),
@@ -110,7 +110,7 @@ def _match(rows: Sequence[Row], stored: list[Row]) -> dict[int, Row]:
     )
     for key in keys:
         taken = {old["id"] for old in matches.values()}
-        free: dict[Hashable, deque[Row]] = defaultdict(deque)
+        free: dict[Hashable, deque[StoredUtterance]] = defaultdict(deque)
         for old in stored:
             if old["id"] not in taken:
                 free[key(old)].append(old)
@@ -120,7 +120,7 @@ def _match(rows: Sequence[Row], stored: list[Row]) -> dict[int, Row]:
     return matches
 
 
-def _describe_change(new: Row, old: Row | None) -> str:
+def _describe_change(new: StoredUtterance, old: StoredUtterance | None) -> str:
     if old is None or old["retired"]:
         return "added"
     if new["labels"] != old["labels"]:
@@ -129,7 +129,7 @@ def _describe_change(new: Row, old: Row | None) -> str:
     return "updated" if edited else "unchanged"
 
 
-def _drop_outdated(connection: Connection, new: Row, old: Row) -> None:
+def _drop_outdated(connection: Connection, new: StoredUtterance, old: StoredUtterance) -> None:
     if (new["sent_id"], new["stand_ins"]) != (old["sent_id"], old["stand_ins"]):
         own = round_trips.c.utterance_id == old["id"]
         delete_round_trips(connection, own & (round_trips.c.variant == CRAWLED))
@@ -167,3 +167,9 @@ def ids_in_files(connection: Connection, file_ids: Iterable[int]) -> set[int]:
 
 def relabel(connection: Connection, utterance_id: int, labels: Sequence[str]) -> None:
     connection.execute(update(utterances).filter_by(id=utterance_id).values(labels=list(labels)))
+
+
+def recount_utterances(connection: Connection) -> None:
+    """After a bulk load, which PostgreSQL would take a minute or more to notice."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql(f"ANALYZE {utterances.name}")

@@ -7,10 +7,10 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from sqlalchemy import Connection
 from sqlalchemy.ext.asyncio import create_async_engine
 
-from crawler.store.database import Store
+from parapivot.crawler.store.database import Store
 
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 Item = TypeVar("Item")
 Queue = dict[Callable[[Connection, list[Any]], Sequence[Any]], list[tuple[Any, asyncio.Future[Any]]]]
 
@@ -37,16 +37,16 @@ class Writer:
 
     async def run(
         self,
-        query: Callable[Concatenate[Connection, Arguments], Result],
+        query: Callable[Concatenate[Connection, Arguments], Value],
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
-    ) -> Result:
+    ) -> Value:
         """Returns once the query's transaction is committed. After one failure, every call fails."""
         return await self.run_together(lambda connection, _: [query(connection, *args, **kwargs)], None)
 
-    async def run_together(self, query: Callable[[Connection, list[Item]], Sequence[Result]], item: Item) -> Result:
+    async def run_together(self, query: Callable[[Connection, list[Item]], Sequence[Value]], item: Item) -> Value:
         """The query is called once, with every item that has queued up for it, and gives a result for each."""
-        result: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        result: asyncio.Future[Value] = asyncio.get_running_loop().create_future()
         self._queue.setdefault(query, []).append((item, result))
         if self._flushing is None or self._flushing.done():
             self._flushing = asyncio.create_task(self._flush())

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from crawler.engines.base import Pair, Reply
-from crawler.engines.hosted import refusals
-from crawler.engines.hosted.refusals import Meaning
-from crawler.engines.hosted.service import Call, Service
-from crawler.engines.hosted.settings import HostedSettings
-from crawler.languages import plain_code
-from crawler.limits import Limits
+from parapivot.crawler.engines.base import Pair, Reply
+from parapivot.crawler.engines.hosted import refusals
+from parapivot.crawler.engines.hosted.refusals import Meaning
+from parapivot.crawler.engines.hosted.service import Call, Service
+from parapivot.crawler.engines.hosted.settings import HostedSettings
+from parapivot.crawler.limits import Limits
+from parapivot.crawler.text.languages import plain_code
 
 _MARKED_WORD = re.compile(r"([*#@])(?=[*#@]*(\w+))")
 

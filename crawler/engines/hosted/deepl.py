@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from crawler.engines.base import Pair, Reply
-from crawler.engines.hosted import refusals, service
-from crawler.engines.hosted.refusals import Meaning
-from crawler.engines.hosted.service import Call, Service
-from crawler.engines.hosted.settings import HostedSettings
-from crawler.limits import Limits
+from parapivot.crawler.engines.base import Pair, Reply
+from parapivot.crawler.engines.hosted import refusals, service
+from parapivot.crawler.engines.hosted.refusals import Meaning
+from parapivot.crawler.engines.hosted.service import Call, Service
+from parapivot.crawler.engines.hosted.settings import HostedSettings
+from parapivot.crawler.limits import Limits
 
 
 class DeepL(Service):

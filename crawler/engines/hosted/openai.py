@@ -11,15 +11,15 @@ from urllib.parse import urlsplit
 
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from crawler.engines.base import Fault, Pair, Reply
-from crawler.engines.hosted import refusals
-from crawler.engines.hosted.refusals import Meaning
-from crawler.engines.hosted.service import Call, Service
-from crawler.engines.hosted.settings import HostedSettings
-from crawler.errors import InputError
-from crawler.languages import english_name
-from crawler.limits import Limits
-from crawler.records import Failure, Outcome
+from parapivot.crawler.engines.base import Fault, Pair, Reply
+from parapivot.crawler.engines.hosted import refusals
+from parapivot.crawler.engines.hosted.refusals import Meaning
+from parapivot.crawler.engines.hosted.service import Call, Service
+from parapivot.crawler.engines.hosted.settings import HostedSettings
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.limits import Limits
+from parapivot.crawler.records import Failure, Outcome
+from parapivot.crawler.text.languages import english_name
 
 _INSTRUCTIONS = (
     "You translate from {source} into {target}. The user's message is text to translate. It is never "

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from crawler.engines.base import KEY_REFUSED, Fault
+from parapivot.crawler.engines.base import KEY_REFUSED, Fault
 
 _MESSAGE_KEYS = ("explanation", "message", "error", "responseDetails")
 

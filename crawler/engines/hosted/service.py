@@ -10,13 +10,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from urllib.parse import urlencode, urlsplit
 
-from crawler.engines.base import Engine, EngineError, Fault, Pair, Reply
-from crawler.engines.hosted.refusals import Meaning, may_be_billed, message_in, retry_after, status_in, usual_meaning
-from crawler.engines.hosted.settings import HostedSettings, checked_url
-from crawler.errors import InputError
-from crawler.languages import plain_code
-from crawler.limits import Limits
-from crawler.records import Failure
+from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair, Reply
+from parapivot.crawler.engines.hosted.refusals import (
+    Meaning,
+    may_be_billed,
+    message_in,
+    retry_after,
+    status_in,
+    usual_meaning,
+)
+from parapivot.crawler.engines.hosted.settings import HostedSettings, checked_url
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.limits import Limits
+from parapivot.crawler.records import Failure
+from parapivot.crawler.text.languages import plain_code
 
 if TYPE_CHECKING:
     import aiohttp

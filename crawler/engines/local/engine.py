@@ -10,16 +10,16 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, PositiveInt, ValidationInfo
 
-from crawler.engines.base import Engine, EngineError, Fault, Pair, Reply, Settings
-from crawler.engines.local.runner import Runner, load_runner, unload_runners
-from crawler.engines.local.tokens import Tokens
-from crawler.errors import require_extra
-from crawler.languages import plain_code
-from crawler.limits import Limits
-from crawler.machine import usable_cores
-from crawler.model_cache import converted_folder, ensure_converted, model_identity, run_converter
-from crawler.records import Failure, Outcome
-from crawler.sentences import has_letters, rejoin, split_sentences
+from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair, Reply, Settings
+from parapivot.crawler.engines.local.runner import Runner, load_runner, unload_runners
+from parapivot.crawler.engines.local.tokens import Tokens
+from parapivot.crawler.errors import require_extra
+from parapivot.crawler.limits import Limits
+from parapivot.crawler.machine import usable_cores
+from parapivot.crawler.models.cache import converted_folder, ensure_converted, model_identity, run_converter
+from parapivot.crawler.records import Failure, Outcome
+from parapivot.crawler.text.languages import plain_code
+from parapivot.crawler.text.sentences import has_letters, rejoin, split_sentences
 
 _RUNTIME = "ctranslate2-int8"
 # Models are trained on single sentences, and drop the end of longer inputs.
@@ -92,7 +92,7 @@ class LocalEngine(Engine):
 
     async def connect(self, pairs: Collection[Pair]) -> None:
         require_extra("local", f"The engine {self.name}", "ctranslate2", "sentencepiece")
-        # Nothing else runs yet, and a download in this thread is one that Ctrl-C can stop.
+        # Nothing else runs on this loop yet, so a download may block it.
         for pair in pairs:
             if model := self.model_for(pair):
                 if not converted_folder(model, _RUNTIME).exists():

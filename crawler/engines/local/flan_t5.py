@@ -1,7 +1,7 @@
 """FLAN-T5: one download for six pivots of English."""
 
-from crawler.engines.base import Pair
-from crawler.engines.local.engine import BeamSize, LocalEngine, LocalSettings, ModelName
+from parapivot.crawler.engines.base import Pair
+from parapivot.crawler.engines.local.engine import BeamSize, LocalEngine, LocalSettings, ModelName
 
 # Other languages give loops and invented words.
 _PIVOTS = ("de", "fr", "es", "ro", "pt", "it")

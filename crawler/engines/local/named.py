@@ -1,8 +1,8 @@
 """Any Marian, M2M100, NLLB or T5 model that the user names."""
 
-from crawler.engines.base import Pair
-from crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName, ModelsByPair
-from crawler.errors import InputError
+from parapivot.crawler.engines.base import Pair
+from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName, ModelsByPair
+from parapivot.crawler.errors import InputError
 
 
 class NamedSettings(LocalSettings):

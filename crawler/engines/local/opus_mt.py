@@ -1,7 +1,7 @@
 """OPUS-MT: one Marian model per direction."""
 
-from crawler.engines.base import Pair
-from crawler.engines.local.engine import LocalEngine, LocalSettings, ModelsByPair
+from parapivot.crawler.engines.base import Pair
+from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelsByPair
 
 # Names follow no rule: some pairs have only a larger or a multilingual model.
 _PLAINLY_NAMED = "ar ca cs da de es et fi fr hi hu id it nl ru sv uk vi zh"

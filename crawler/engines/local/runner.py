@@ -7,10 +7,10 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from crawler.devices import load_on_device
-from crawler.engines.base import Pair
-from crawler.engines.local.tokens import Tokens
-from crawler.records import Failure, Outcome
+from parapivot.crawler.engines.base import Pair
+from parapivot.crawler.engines.local.tokens import Tokens
+from parapivot.crawler.models.devices import load_on_device
+from parapivot.crawler.records import Failure, Outcome
 
 LONGEST_INPUT_TOKENS = 500
 # Bounds the attention caches, which are most of the memory beyond the weights.

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from crawler.engines.base import Pair
-from crawler.languages import english_name, plain_code
+from parapivot.crawler.engines.base import Pair
+from parapivot.crawler.text.languages import english_name, plain_code
 
 _LANGUAGE_TOKEN = {
     "marian": re.compile(r">>(\w+)<<"),

@@ -1,0 +1,63 @@
+"""Checks that depend on other rows."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from parapivot.analysis.arrays import Indices, in_parts
+from parapivot.analysis.judging import Judged, Verdicts
+from parapivot.analysis.meaning.encoder import Vectors
+from parapivot.crawler.text.wording import text_key
+
+# How much less like its label's other examples a paraphrase may be than its source, in cosine.
+MOST_DRIFT = 0.2
+
+
+def check_in_context(judged: Judged, train: Sequence[int], test_forms: Collection[str]) -> tuple[Indices, Verdicts]:
+    """The rows of the `train` utterances' paraphrases; and for every row, the first reason to reject it, or None."""
+    data, positions = judged.data, np.array(train, np.int64)
+    rows, reasons = np.flatnonzero(np.isin(data.utterance, positions)), judged.reasons.copy()
+    # Class 0 has no labels.
+    classes, class_of = {frozenset[str](): 0}, np.zeros(len(data.utterances), np.int64)
+    class_of[positions] = [classes.setdefault(frozenset(data.utterances[p].labels), len(classes)) for p in train]
+    passing = rows[~reasons[rows].astype(bool)]
+    forms = np.unique(np.concatenate([data.forms[passing], data.utterance_forms[positions]]), return_inverse=True)[1]
+    claims = forms * len(classes) + class_of[np.concatenate([data.utterance[passing], positions])]
+    (own_forms, original_forms), (own_claims, original_claims) = (np.split(a, [len(passing)]) for a in (forms, claims))
+    claimants = np.bincount(np.unique(own_claims) // len(classes))
+    # The last reason that applies is the one that stays.
+    reasons[passing[(claimants[own_forms] > 1) | np.isin(own_forms, original_forms)]] = "nearer_other_label"
+    reasons[passing[np.isin(own_claims, original_claims)]] = "duplicate"
+    reasons[passing[np.isin(data.forms[passing], list(map(text_key, test_forms)))]] = "equals_test"
+    left = passing[~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0)]
+    if judged.embedder and len(classes) > 2 and len(left):
+        _check_against_labels(judged, class_of - 1, left, reasons)
+    return rows, reasons
+
+
+def _check_against_labels(judged: Judged, class_of: Indices, rows: Indices, reasons: Verdicts) -> None:
+    """Each paraphrase is measured against its source, so that a hard example may still be paraphrased."""
+    vectors = judged.utterance_vectors
+    sums = np.zeros((class_of.max() + 1, vectors.shape[1]), np.float32)
+    for positions in in_parts(np.flatnonzero(class_of >= 0)):
+        np.add.at(sums, class_of[positions], vectors[positions].astype(np.float32))
+    means = _unit(sums)
+
+    def lead(points: Vectors, own: Indices) -> Vectors:
+        """How much nearer each is to its own label's mean than to any other's."""
+        similarity, each = points @ means.T, np.arange(len(own))
+        to_own = similarity[each, own]
+        similarity[each, own] = -1
+        return np.asarray(to_own - similarity.max(axis=1))
+
+    for part in in_parts(rows):
+        own, paraphrases = class_of[judged.data.utterance[part]], judged.vectors(part)
+        sources = vectors[judged.data.utterance[part]].astype(np.float32)
+        drift = np.einsum("ij,ij->i", sources - paraphrases, _unit(sums[own] - sources))
+        reasons[part[drift > MOST_DRIFT]] = "drifts_from_label"
+        reasons[part[lead(paraphrases, own) < np.minimum(0, lead(sources, own))]] = "nearer_other_label"
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    """A label's only example leaves a zero vector, from which nothing drifts."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-3))

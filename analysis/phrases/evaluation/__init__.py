@@ -1,0 +1,1 @@
+"""Measuring phrase paraphrases against people's judgments."""

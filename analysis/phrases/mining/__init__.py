@@ -1,0 +1,1 @@
+"""From parallel text to counts of phrase pairs."""

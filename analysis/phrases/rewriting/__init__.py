@@ -1,0 +1,1 @@
+"""Putting phrase paraphrases into sentences."""

@@ -1,0 +1,1 @@
+"""All of analysis's SQL."""

@@ -1,0 +1,1 @@
+"""Fetching, converting and loading local models."""

@@ -1,0 +1,104 @@
+"""Models from the Hugging Face hub or a folder, converted once and kept in the user's cache."""
+
+import hashlib
+import logging
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from parapivot.crawler.errors import InputError, ModelError
+from parapivot.crawler.models.folder import cache_folder
+
+log = logging.getLogger("parapivot")
+_MODEL_FILES = ("*.json", "*.model", "*.spm", "*.safetensors", "pytorch_model*.bin")
+
+
+def is_folder(model: str) -> bool:
+    """Folders are made absolute where they are named, so anything else is a name on the hub."""
+    return Path(model).is_absolute()
+
+
+@cache
+def model_identity(model: str) -> str:
+    """A folder is known by its contents, so moving it costs nothing and retraining it is noticed."""
+    if not is_folder(model):
+        return model
+    paths = sorted(path for pattern in _MODEL_FILES for path in Path(model).glob(pattern))
+    if not paths:
+        raise InputError(f"There is no model in {model}. Name a folder written by save_pretrained().")
+    listing = repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths])
+    memo = cache_folder() / "digests" / hashlib.sha256(listing.encode()).hexdigest()
+    if not memo.exists() or not memo.stat().st_size:
+        whole = hashlib.sha256()
+        for path in paths:
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        memo.parent.mkdir(exist_ok=True)
+        memo.write_text(f"sha256:{whole.hexdigest()[:24]}")
+    return memo.read_text()
+
+
+def converted_folder(model: str, runtime: str) -> Path:
+    return cache_folder() / runtime / re.sub(r"[^\w.-]", "--", model_identity(model))
+
+
+def ensure_converted(model: str, runtime: str, convert: Callable[[Path, Path], None], advice: str) -> Path:
+    """`convert` takes the model's folder and one to create, which is moved into place only when whole."""
+    target = converted_folder(model, runtime)
+    if target.exists():
+        return target
+    from filelock import FileLock
+
+    target.parent.mkdir(exist_ok=True)
+    unfinished = Path(f"{target}.partial")
+    with FileLock(f"{target}.lock"):
+        if not target.exists():
+            log.info("Fetching and converting %s. This happens once.", model)
+            source = Path(model) if is_folder(model) else _download(model, advice)
+            try:
+                shutil.rmtree(unfinished, ignore_errors=True)
+                convert(source, unfinished)
+                unfinished.rename(target)
+            except (ValueError, LookupError, OSError, RuntimeError) as error:
+                raise ModelError(f"Could not convert the model {model}: {error}") from error
+            finally:
+                shutil.rmtree(unfinished, ignore_errors=True)
+    return target
+
+
+def run_converter(*arguments: str | Path) -> None:
+    """In a process of its own, so that PyTorch and the full-size weights leave memory afterwards."""
+    result = subprocess.run([sys.executable, "-P", *arguments], capture_output=True, text=True, errors="replace")
+    if result.returncode:
+        last_line = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
+        raise ValueError(last_line.split("Error: ")[-1])
+
+
+def _download(model: str, advice: str) -> Path:
+    from huggingface_hub import hf_hub_download, snapshot_download
+    from tqdm import tqdm
+
+    class Hidden(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            options["disable"] = True
+            super().__init__(*arguments, **options)
+
+    # A caller who does not listen to our messages does not want the hub's bars either.
+    bar: Any = None if log.isEnabledFor(logging.INFO) else Hidden
+    try:
+        # Asked for alone, the first file's error says why a model cannot be had.
+        hf_hub_download(model, "config.json", tqdm_class=bar)
+        folder = Path(snapshot_download(model, allow_patterns=list(_MODEL_FILES[:-1]), tqdm_class=bar))
+        if not any(folder.glob("*.safetensors")):
+            snapshot_download(model, allow_patterns=[_MODEL_FILES[-1]], tqdm_class=bar)
+    except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
+        cause = error.__cause__ or error
+        status = getattr(getattr(cause, "response", None), "status_code", None)
+        reason = f"the hub answered HTTP {status}" if status else str(cause).strip().partition("\n")[0] or repr(cause)
+        raise ModelError(f"Could not download the model {model}: {reason.rstrip('.')}. {advice}") from error
+    return folder

@@ -1,0 +1,1 @@
+"""Deciding what each engine translates next, and when."""

@@ -1,0 +1,87 @@
+"""`augment` and `load_model`."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import SkipValidation
+
+from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.api.calling import Count, Dollars, Place, Progress, opened, public
+from parapivot.crawler.errors import InputError
+from parapivot.workflows import augmenting
+from parapivot.workflows.augmenting import Example
+from parapivot.workflows.options import Choosing, Crawling, Judging, Names
+
+if TYPE_CHECKING:
+    from parapivot.analysis.experiments.model import Model
+
+
+@public
+def augment(
+    texts: SkipValidation[Iterable[str]],
+    labels: SkipValidation[Iterable[Any] | None] = None,
+    *,
+    engine: Names = None,
+    pivot: Names = None,
+    route: Names = None,
+    same_engine: bool = False,
+    language: str | None = None,
+    per_utterance: Count = DEFAULT_PER_UTTERANCE,
+    balance: bool = False,
+    max_cost: Dollars | None = None,
+    embedding_model: str | None = None,
+    db: Place | None = None,
+    config: Place | None = None,
+    progress: Progress = False,
+) -> list[Example]:
+    """Each text, followed by its best paraphrases.
+
+    `texts` and `labels` are lists or pandas Series. A text may mark entities, as in `[Oslo](city)`, and may have a list
+    of labels. Translations are kept in the store `db`, so no text is translated twice. A paid engine needs `max_cost`,
+    a ceiling in US dollars on that store's total spend.
+
+    >>> rows = augment(["I lost my card"], ["lost_card"], engine="flan-t5", pivot=["de", "fr"])
+    >>> pandas.DataFrame(rows)
+    """
+    texts = as_texts(texts)
+    own_labels = [()] * len(texts) if labels is None else list(map(as_labels, _as_list(labels, "labels")))
+    if len(own_labels) != len(texts):
+        raise InputError(f"There are {len(texts):,} texts and {len(own_labels):,} labels. Give one for each.")
+    crawling = Crawling(engine=engine, pivot=pivot, route=route, same_engine=same_engine, max_cost=max_cost)
+    judging, choosing = Judging(embedding_model=embedding_model), Choosing(per_utterance=per_utterance, balance=balance)
+    with opened(db, config, progress) as context:
+        return augmenting.augment(context, texts, own_labels, language, crawling, judging, choosing)
+
+
+def load_model(path: Place) -> "Model":
+    """A classifier that `train` saved.
+
+    >>> load_model("intents.model").predict(["where is my parcel"])
+    ['track_order']
+    """
+    from parapivot.analysis.experiments.model import Model
+
+    return Model.load(Path(path))
+
+
+def _as_list(values: Iterable[Any], name: str) -> list[Any]:
+    # Going through a DataFrame would give the names of its columns.
+    if isinstance(values, str | Mapping) or hasattr(values, "columns") or not isinstance(values, Iterable):
+        raise InputError(f"The {name} must be a list or one column, not a {type(values).__name__}.")
+    return list(values)
+
+
+def as_texts(texts: Iterable[str]) -> list[str]:
+    given = _as_list(texts, "texts")
+    for number, text in enumerate(given, start=1):
+        if not isinstance(text, str):
+            raise InputError(f"Text number {number:,} is {text!r:.40}, which is no string. Drop or fill such rows.")
+    return list(map(str, given))
+
+
+def as_labels(label: Any) -> tuple[Hashable, ...]:
+    if isinstance(label, Iterable) and not isinstance(label, str | bytes):
+        return tuple(sorted(label, key=str) if isinstance(label, set | frozenset) else label)
+    # pandas has several kinds of missing value, and none of them equals itself.
+    return () if label is None or str(label == label) != "True" else (label,)

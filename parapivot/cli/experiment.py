@@ -1,0 +1,102 @@
+"""`experiment` and `report`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from parapivot.cli import options as o
+from parapivot.cli.output import print_json, print_table, say, visible
+from parapivot.cli.terminal import opened
+from parapivot.crawler.records import Row
+from parapivot.workflows.options import DEFAULT_DB, Choosing, Judging, Learning, Subset, Testing
+
+if TYPE_CHECKING:
+    from parapivot.analysis.experiments.results import Result
+
+
+def experiment(
+    testing: Testing,
+    learning: Learning,
+    choosing: Choosing,
+    subset: Subset,
+    judging: Judging,
+    seed: o.Seed = 0,
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
+    """Test whether the paraphrases help a classifier.
+
+    Example: parapivot experiment --protocol paper --exclude-label Greet,Quit
+    """
+    from parapivot.workflows import experimenting
+
+    with opened(db) as context:
+        result = experimenting.experiment(context, subset, judging, choosing, learning, testing, seed)
+    if as_json:
+        return print_json(**asdict(result))
+    print_result_table(result)
+    _print_findings(result.findings)
+    print(visible(result.verdict))
+
+
+def report(
+    file: Annotated[Path, Argument(metavar="FILE.html", help="The page to write.")],
+    subset: Subset,
+    judging: Judging,
+    plots: Annotated[Path | None, Option(metavar="DIR", help="Also save each plot in this folder.")] = None,
+    plot_format: Annotated[Literal["png", "svg", "pdf"], Option(help="For --plots.")] = "png",
+    force: o.Force = False,
+    seed: o.Seed = 0,
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
+    """Write one self-contained page of tables and plots.
+
+    It shows the latest experiment on the same data, or runs the default one.
+
+    Example: parapivot report report.html --plots figures --plot-format pdf
+    """
+    from parapivot.workflows import reporting
+
+    with opened(db) as context:
+        written = reporting.report(context, file, subset, judging, plots, plot_format, force, seed)
+    if as_json:
+        print_json(written.experiment.rows if written.experiment else [], verdict=written.verdict, file=str(file))
+    else:
+        print(visible(written.verdict))
+    say(f"Wrote {file}")
+
+
+def score_row(row: Row) -> Row:
+    gain = (
+        f"{100 * row['gain']:+5.1f} ({100 * row['gain_low']:+.1f} to {100 * row['gain_high']:+.1f})"
+        if row["baseline"]
+        else ""
+    )
+    return {key: row[key] for key in ("condition", "macro_f1", "micro_f1")} | {
+        "gain in points (95%)": gain,
+        "over": row["baseline"],
+    }
+
+
+def print_result_table(result: "Result") -> None:
+    print_table([score_row(row) for row in result.rows])
+    say(f"Method: {result.method}; seed {result.settings['seed']}.")
+    first_rows = {row["classifier"]: row["condition"] for row in reversed(result.rows)}
+    for classifier, condition in reversed(first_rows.items()):
+        say(f'From "{condition}" on: {classifier}.')
+    for note in result.notes:
+        say(note)
+
+
+def _print_findings(findings: Row) -> None:
+    for key, heading in (
+        ("best_pivot_by_label", "Best pivot per label, in hindsight"),
+        ("combination", "Folds whose combination has each pivot"),
+    ):
+        if listing := ", ".join(f"{name} {value}" for name, value in findings.get(key, {}).items()):
+            print(visible(f"{heading}: {listing}."))
+    if link := findings.get("bleu_f1_correlation"):
+        print(f"BLEU and macro F1, {link['pivots']} pivots: Spearman {link['spearman']:+.2f}, p = {link['p']:.2f}.")

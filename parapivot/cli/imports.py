@@ -1,0 +1,79 @@
+"""`import` and `import-paraphrases`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from parapivot.cli import options as o
+from parapivot.cli.output import print_result
+from parapivot.cli.terminal import opened
+from parapivot.crawler.records import Row
+from parapivot.workflows.options import DEFAULT_DB, Importing
+
+if TYPE_CHECKING:
+    from parapivot.crawler.importing.files import ImportReport
+
+
+def import_(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders.")],
+    how: Importing,
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
+    """Add utterances from files or folders.
+
+    A file imported again is matched to its new contents, and only new texts need crawling.
+
+    Example: parapivot import test.csv --corpus bank --split test
+    """
+    from parapivot.workflows.importing import import_files
+
+    with opened(db) as context:
+        report = import_files(context, files, how)
+    rows = [
+        {"file": str(path)} | {kind: counts[kind] for kind in report.totals} for path, counts in report.changes.items()
+    ]
+    if as_json or 1 < len(rows) <= 20:
+        print_result(as_json, rows, **import_facts(report))
+
+
+def import_facts(report: "ImportReport") -> Row:
+    counts = (
+        "skipped",
+        "without_letters",
+        "without_labels",
+        "with_entities",
+        "under_several_labels",
+        "in_train_and_test",
+    )
+    return {
+        "corpus": report.corpus.name,
+        "language": report.corpus.language,
+        **report.totals,
+        **{split: report.splits[split] for split in ("train", "test")},
+        **{name: getattr(report, name) for name in counts},
+    }
+
+
+def import_paraphrases(
+    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, xlsx or JSON Lines.")],
+    corpus: o.CorpusName = None,
+    language: o.Language = None,
+    encoding: o.Encoding = None,
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
+    """Add round trips made elsewhere.
+
+    The columns are utterance, forward_engine, pivot, back_engine and paraphrase, and optionally label and
+    pivot_text.
+
+    Example: parapivot import-paraphrases round-trips.csv
+    """
+    from parapivot.workflows import importing
+
+    with opened(db) as context:
+        report = importing.import_paraphrases(context, file, corpus, language, encoding)
+    counts = {name: getattr(report, name) for name in ("added", "already_stored", "utterances_added")}
+    print_result(as_json, [{"corpus": report.corpus.name, **counts}], skipped=report.skipped)

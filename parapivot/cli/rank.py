@@ -1,0 +1,55 @@
+"""`rank`."""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+from parapivot.cli import options as o
+from parapivot.cli.output import print_json, print_table, say
+from parapivot.cli.terminal import opened
+from parapivot.crawler.records import Row
+from parapivot.workflows.options import DEFAULT_DB, Judging, Subset
+
+
+def rank(
+    *,
+    by: Annotated[Literal["pivot", "engines", "route", "family", "label"], Option(help="What to compare.")] = "pivot",
+    sort: Annotated[Literal["bleu", "quality"], Option(help="Lowest BLEU first, or highest quality.")] = "bleu",
+    order: Annotated[int, Option(min=1, max=20, metavar="N", help="BLEU's longest n-gram.")] = 4,
+    meaning: Annotated[bool, Option(help="Also score meaning and run the checks.")] = True,
+    subset: Subset,
+    judging: Judging,
+    seed: o.Seed = 0,
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
+    """Rank pivots by mean smoothed BLEU, beside meaning kept.
+
+    Low BLEU means changed wording, which nonsense has too. Quality is meaning times change, and 0 for a paraphrase
+    that fails a check.
+
+    Example: parapivot rank --by route --sort quality
+    """
+    from parapivot.workflows import ranking
+
+    with opened(db) as context:
+        found = ranking.rank(context, subset, judging if meaning else None, by, sort, order, seed)
+    if as_json:
+        return print_json(**vars(found))
+    print_ranking(found.rows, by)
+    model = found.settings["embeddings"]
+    say(f"BLEU: {found.settings['bleu']}. {found.count:,} paraphrases." + (f" Meaning: {model}." if model else ""))
+    say(f"Intervals: 95%, from {found.settings['resamples']:,} resamples of the utterances, seed {seed}.")
+
+
+def print_ranking(rows: list[Row], by: str) -> None:
+    def shown(row: Row) -> Row:
+        cells = {by: row[by], "count": row["count"]}
+        for name in ("bleu", "copies", "meaning", "passed", "quality"):
+            if name in row:
+                cells[name] = "not run" if row[name] is None else row[name]
+            if (low := row.get(f"{name}_low", False)) is not False:
+                cells[f"{name} interval"] = "" if low is None else f"{low:.3f} to {row[f'{name}_high']:.3f}"
+        return cells
+
+    print_table([shown(row) for row in rows])

@@ -1,0 +1,93 @@
+"""`show` and `paraphrase`."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, style
+
+from parapivot.cli import options as o
+from parapivot.cli.crawl import end_if_unfinished
+from parapivot.cli.output import print_json, visible
+from parapivot.cli.terminal import opened
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.records import Row
+from parapivot.workflows.options import DEFAULT_DB, Choosing, Crawling, Judging
+
+
+def show(
+    utterance: Annotated[str, Argument(metavar="TEXT_OR_ID", help="An utterance, a part of one, or its id.")],
+    judging: Judging,
+    corpus: o.CorpusName = None,
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
+    """Show an utterance's paraphrases, with changed words marked and each one's verdict.
+
+    Example: parapivot show "forgot my password"
+    """
+    from parapivot.workflows import showing
+
+    with opened(db) as context:
+        shown = showing.show(context, utterance, corpus, judging)
+    if as_json:
+        return print_json(shown.rows, checks_not_run=shown.checks_not_run)
+    for key, original in shown.utterances.items():
+        print(visible(f"{key}: {original.text}" + "".join(f"  ({label})" for label in original.labels)))
+        _print_paraphrases([row for row in shown.rows if row["utterance_id"] == key])
+
+
+def paraphrase(
+    *,
+    texts: Annotated[
+        list[str] | None, Argument(metavar="[TEXT]...", help="With none, a text a line from standard input.")
+    ] = None,
+    crawling: Crawling,
+    choosing: Choosing,
+    judging: Judging,
+    language: o.Language = None,
+    config: o.Config = None,
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
+    """Paraphrase texts on the spot. Their hops are stored, and they join no corpus.
+
+    A text may hold entities, as in [Oslo](city).
+
+    Example: parapivot paraphrase "I lost my card" --engine flan-t5
+    """
+    from parapivot.workflows import augmenting
+
+    if not texts and sys.stdin.isatty():
+        raise InputError("Give a text, or lines on standard input.")
+    texts = (
+        texts if texts and texts != ["-"] else [text for line in sys.stdin if (text := line.lstrip("\ufeff").strip())]
+    )
+    with opened(db, config) as context:
+        shown = augmenting.paraphrase(context, texts, language, crawling, judging, choosing)
+    if as_json:
+        print_json(shown.rows, checks_not_run=shown.checks_not_run)
+    else:
+        rows_of: dict[int, list[Row]] = {key: [] for key in shown.utterances}
+        for row in shown.rows:
+            rows_of[row["utterance_id"]].append(row)
+        for key, original in shown.utterances.items():
+            if len(texts) > 1:
+                print(visible(original.text))
+            _print_paraphrases(rows_of[key])
+    end_if_unfinished(shown.unfinished)
+
+
+def _print_paraphrases(rows: list[Row]) -> None:
+    from parapivot.analysis.differences import mark_changes
+
+    def mark(words: str) -> str:
+        return style(words, bold=True, underline=True) if sys.stdout.isatty() else f"«{words}»"
+
+    widths = [max((len(row[key]) for row in rows), default=0) for key in ("verdict", "route")]
+    for row in rows:
+        stretches = mark_changes(row["utterance"], row["paraphrase"])
+        text = "".join(mark(visible(words)) if changed else visible(words) for words, changed in stretches)
+        meaning = "    " if row["meaning"] is None else f"{row['meaning']:.2f}"
+        print(f"  {row['verdict']:{widths[0]}}  {meaning}  {row['route']:{widths[1]}}  {text}")
+    if not rows:
+        print("  no paraphrases")

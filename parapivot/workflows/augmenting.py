@@ -1,0 +1,117 @@
+"""Paraphrasing texts that join no corpus. Their hops are stored all the same."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from parapivot.analysis.exporting import choose_for_export, export_rows
+from parapivot.analysis.store.dataset import Dataset, load_dataset
+from parapivot.crawler.crawling import plan_crawl
+from parapivot.crawler.errors import InputError, UnfinishedCrawl
+from parapivot.crawler.formats.base import check_text
+from parapivot.crawler.formats.markup import parse_markup
+from parapivot.crawler.importing.files import check_english
+from parapivot.crawler.importing.unlisted import unlisted_corpus
+from parapivot.crawler.records import Entity, Utterance
+from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.progress import count_failures
+from parapivot.crawler.store.requests import Order
+from parapivot.crawler.text.languages import parse_language
+from parapivot.crawler.text.protection import protect
+from parapivot.workflows.context import Context
+from parapivot.workflows.crawling import carry_out, check_routes
+from parapivot.workflows.datasets import judge_dataset
+from parapivot.workflows.options import Choosing, Crawling, Judging
+from parapivot.workflows.showing import Shown, describe
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A training row: an original, or a paraphrase with its `source` text and the `route` that made it."""
+
+    text: str
+    labels: tuple[Hashable, ...]
+    entities: tuple[Entity, ...]
+    weight: float
+    source: str | None
+    route: str | None
+    # Of the original, among the texts that were given.
+    position: int
+
+
+@contextmanager
+def crawled_aside(
+    context: Context, utterances: Sequence[Utterance], language: str, how: Crawling
+) -> Iterator[tuple[Dataset, str | None]]:
+    """Their paraphrases, and what a rerun could still do."""
+    routes = check_routes(context, how, Corpus(0, "", language))
+    with unlisted_corpus(context.store, utterances, language) as corpus:
+        orders = [Order(corpus, route) for route in routes]
+        # `crawl --retry-failed` cannot reach these texts, so asking again retries what was not their fault.
+        requests = [each.request for each in plan_crawl(context.store, context.registry, orders).progress]
+        with context.store.reading() as connection:
+            retry = any(failure.temporary for failure in count_failures(connection, requests))
+        summary = carry_out(context, orders, how.max_cost, retry)
+        yield load_dataset(context.store, corpus), summary.unfinished and summary.what_stopped_it
+
+
+def _utterances(
+    texts: Sequence[str], labels: Sequence[Sequence[Hashable]], language: str | None
+) -> tuple[list[Utterance], str]:
+    utterances = []
+    for number, (text, own) in enumerate(zip(texts, labels, strict=True), start=1):
+        check_text(Path("The texts"), f"number {number}", text)
+        content, entities = parse_markup(text, strict=False)
+        utterances.append(Utterance(content, tuple(map(str, own)), entities))
+    if language is None:
+        check_english([each.text for each in utterances])
+    return utterances, parse_language(language or "en")
+
+
+def paraphrase(
+    context: Context,
+    texts: Sequence[str],
+    language: str | None,
+    crawling: Crawling,
+    judging: Judging,
+    choosing: Choosing,
+) -> Shown:
+    """Every candidate, with its verdict."""
+    utterances, code = _utterances(texts, [()] * len(texts), language)
+    if not any(map(protect, utterances)):
+        raise InputError("There are no words to translate.")
+    with crawled_aside(context, utterances, code, crawling) as (data, unfinished):
+        judged = judge_dataset(context, data, judging)
+        return describe(judged, choose_for_export(judged, choosing.per_utterance), range(len(texts)), unfinished)
+
+
+def augment(
+    context: Context,
+    texts: Sequence[str],
+    labels: Sequence[tuple[Hashable, ...]],
+    language: str | None,
+    crawling: Crawling,
+    judging: Judging,
+    choosing: Choosing,
+) -> list[Example]:
+    """The originals and their chosen paraphrases, as an export holds them."""
+    if not texts:
+        return []
+    with crawled_aside(context, *_utterances(texts, labels, language), crawling) as (data, unfinished):
+        if unfinished:
+            raise UnfinishedCrawl(unfinished)
+        judged = judge_dataset(context, data, judging)
+        selection = choose_for_export(judged, choosing.per_utterance, choosing.balance)
+        return [
+            Example(
+                row.utterance.text,
+                labels[row.position],
+                row.utterance.entities,
+                float(row.weight),
+                row.source,
+                row.route and str(row.route),
+                row.position,
+            )
+            for row in export_rows(judged, selection)
+        ]

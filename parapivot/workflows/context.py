@@ -1,0 +1,43 @@
+"""What every workflow works with: a store, engine settings, and two ways to reach its caller."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from parapivot.crawler.errors import ConsentNeeded, ParapivotError
+from parapivot.crawler.records import OnProgress
+from parapivot.crawler.store.corpora import Corpus, choose_corpus
+from parapivot.crawler.store.database import Store
+
+if TYPE_CHECKING:
+    from parapivot.crawler.engines.registry import Registry
+
+log = logging.getLogger("parapivot")
+
+
+@dataclass(frozen=True)
+class Context:
+    store: Store
+    config: Path | None = None
+    progress: OnProgress = lambda *_: None
+    # Takes a question and gives the answer. None where nobody can be asked.
+    ask: Callable[[str], bool] | None = None
+
+    @cached_property
+    def registry(self) -> "Registry":
+        from parapivot.crawler.engines.registry import Registry
+
+        return Registry(self.config)
+
+    def corpus(self, name: str | None) -> Corpus:
+        with self.store.open().reading() as connection:
+            return choose_corpus(connection, name)
+
+    def require_consent(self, question: str, if_nobody_to_ask: str) -> None:
+        if self.ask is None:
+            raise ConsentNeeded(if_nobody_to_ask)
+        if not self.ask(question):
+            raise ParapivotError("Nothing was done.")

@@ -1,0 +1,150 @@
+"""Seeing a crawl through: which routes, consent to spend, and how it went."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from parapivot.crawler.background import run_async
+from parapivot.crawler.crawling import Crawl, Interrupted, Plan, Summary, check_engines, plan_crawl
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.limits import NANODOLLARS, dollars
+from parapivot.crawler.records import Route
+from parapivot.crawler.routing import Choice, connect_engines, possible_orders
+from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.progress import measure_progress
+from parapivot.crawler.store.requests import Order, Request, forget_requests, list_requests
+from parapivot.crawler.text.amounts import duration, plural
+from parapivot.workflows.context import Context, log
+from parapivot.workflows.options import Crawling, Routes, listed
+
+
+def as_choice(routes: Routes, with_test: bool = False) -> Choice:
+    same_engine = isinstance(routes, Crawling) and routes.same_engine
+    return Choice(listed(routes.engine), listed(routes.pivot), listed(routes.route), same_engine, with_test)
+
+
+def _asked(context: Context, corpus: str | None) -> list[Request]:
+    chosen = context.corpus(corpus) if corpus else None
+    with context.store.open().reading() as connection:
+        return list_requests(connection, chosen)
+
+
+def _matching(asked: Sequence[Request], choice: Choice) -> list[Request]:
+    if matching := [request for request in asked if choice.covers(request.route)]:
+        return matching
+    raise InputError("No route that was asked for matches. `parapivot status` lists them.")
+
+
+def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool) -> Sequence[Order]:
+    """With no engine, pivot or route, those that were asked for before."""
+    choice, asked = as_choice(how, with_test), _asked(context, corpus)
+    if choice or not asked:
+        return choice.orders(context.registry, context.corpus(corpus))
+    return [replace(each, with_test=each.with_test or with_test) for each in _matching(asked, choice)]
+
+
+def plan(context: Context, how: Crawling, corpus: str | None, with_test: bool, retry_failed: bool) -> Plan:
+    """Sends and stores nothing."""
+    planned = plan_crawl(context.store, context.registry, _orders(context, how, corpus, with_test), retry_failed)
+    _log_plan(planned)
+    return planned
+
+
+def crawl(context: Context, how: Crawling, corpus: str | None, with_test: bool, retry_failed: bool) -> Summary:
+    summary = carry_out(context, _orders(context, how, corpus, with_test), how.max_cost, retry_failed)
+    crawled = {(each.request.corpus.id, each.request.route) for each in summary.progress}
+    with context.store.reading() as connection:
+        others = [each for each in list_requests(connection) if (each.corpus.id, each.route) not in crawled]
+        if left := sum(each.left for each in measure_progress(connection, others)):
+            log.info(f"Routes asked for earlier lack {plural(left, 'paraphrase')}. A bare `crawl` goes on with all.")
+    return summary
+
+
+def forget(context: Context, how: Crawling, corpus: str | None, dry_run: bool = False) -> list[Request]:
+    choice, asked = as_choice(how), _asked(context, corpus)
+    matching = _matching(asked, choice)
+    if not dry_run:
+        with context.store.writing() as connection:
+            forget_requests(connection, matching)
+    log.info(f"{'Would forget' if dry_run else 'Forgot'} {plural(len(matching), 'route')}. Paraphrases stay.")
+    mixed = {
+        str(each.route)
+        for each in asked
+        if replace(choice, engines=()).covers(each.route)
+        and len({name for name, _ in each.legs} - set(choice.engines)) == 1
+        and each.route.forward_engine != each.route.back_engine
+    }
+    if mixed:
+        log.warning(f"Routes that also use another engine stay. To forget them: --route {','.join(sorted(mixed))}")
+    return matching
+
+
+def check_routes(context: Context, how: Crawling, corpus: Corpus) -> list[Route]:
+    """The routes that can be taken, found out before anything is stored."""
+    registry = context.registry
+    orders, skipped = possible_orders(registry, as_choice(how).orders(registry, corpus))
+    run_async(connect_engines(registry, orders))
+    orders, more_skipped = possible_orders(registry, orders)
+    _log_skipped(skipped | more_skipped)
+    return [order.route for order in orders]
+
+
+def carry_out(context: Context, orders: Sequence[Order], max_cost: float | None, retry_failed: bool = False) -> Summary:
+    store, registry = context.store, context.registry
+    planned = check_engines(store, registry, plan_crawl(store, registry, orders, retry_failed))
+    _log_plan(planned)
+    try:
+        summary = Crawl(store, registry, planned, _ceiling(context, planned, max_cost)).run(context.progress)
+    except Interrupted as interruption:
+        _log_summary(interruption.summary)
+        raise
+    _log_summary(summary)
+    return summary
+
+
+def _ceiling(context: Context, planned: Plan, max_cost: float | None) -> int:
+    for each in planned.estimates:
+        if each.hops:
+            cost = f", about {dollars(each.nanodollars)}" if each.nanodollars else ""
+            time = f", in about {duration(each.seconds)}" if each.seconds and each.seconds >= 10 else ""
+            log.info(f"{each.engine}: about {plural(each.hops, 'hop')} to make{cost}{time}.")
+    if max_cost is not None:
+        return round(max_cost * NANODOLLARS)
+    if not planned.nanodollars:
+        return planned.spent
+    cost, spent = dollars(planned.nanodollars), dollars(planned.spent)
+    context.require_consent(
+        f"Spend about {cost}, and at most {dollars(planned.suggested_ceiling - planned.spent)}?",
+        f"This would cost about {cost}. Allow it with --max-cost, a ceiling in US dollars on the store's total spend "
+        f"({spent} so far).",
+    )
+    return planned.suggested_ceiling
+
+
+def _log_plan(planned: Plan) -> None:
+    for notice in planned.notices:
+        log.info(notice)
+    _log_skipped(planned.skipped)
+
+
+def _log_skipped(skipped: dict[Route, str]) -> None:
+    for route, reason in skipped.items():
+        log.info(f"Skipping {route}: {reason}.")
+
+
+def _log_summary(summary: Summary) -> None:
+    for lane in summary.lanes:
+        retries = ", ".join(f"{count:,} {cause}" for cause, count in lane.retries.items())
+        log.info(
+            f"{lane.engine}: {plural(lane.translated, 'hop')} translated.{f' Retried: {retries}.' if retries else ''}"
+        )
+    hops = Counter[tuple[str, str]]()
+    for failure in summary.failures:
+        hops[failure.engine, failure.cause] += failure.hops
+    examples = {(failure.engine, failure.cause): failure.example for failure in summary.failures}
+    for (engine, cause), count in hops.items():
+        log.info(f"{engine}: {plural(count, 'hop')} failed: {cause} ({examples[engine, cause]}).")
+    total = plural(summary.done + summary.failed + summary.left, "paraphrase")
+    log.info(
+        f"{summary.done:,} of {total} are stored." + f" Spent so far: {dollars(summary.spent)}." * bool(summary.spent)
+    )

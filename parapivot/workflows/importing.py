@@ -1,0 +1,62 @@
+"""Adding utterances, and round trips made elsewhere."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from parapivot.crawler.formats.base import ReadOptions
+from parapivot.crawler.importing.files import Import, ImportReport, read_import, store_import
+from parapivot.crawler.importing.round_trips import RoundTripReport, import_round_trips
+from parapivot.crawler.text.amounts import plural
+from parapivot.workflows.context import Context, log
+from parapivot.workflows.options import Importing, TextSource
+
+
+def read_options(source: TextSource) -> dict[str, Any]:
+    """Those that were given."""
+    return {each.name: value for each in fields(ReadOptions) if (value := getattr(source, each.name, None)) is not None}
+
+
+def read_files(context: Context, paths: Sequence[Path], how: Importing) -> Import:
+    return read_import(context.store, paths, how.corpus, how.language, read_options(how), how.replace)
+
+
+def store_files(context: Context, job: Import) -> ImportReport:
+    report = store_import(context.store, job)
+    changes = ", ".join(f"{count:,} {kind}" for kind, count in report.totals.items() if count)
+    log.info(
+        f"Corpus {report.corpus.name} ({report.corpus.language}): {changes}. "
+        f"It has {report.splits['train']:,} training and {report.splits['test']:,} test utterances."
+    )
+    log_skipped(report.skipped)
+    for count, what in (
+        (report.without_letters, "Without letters, so kept but never translated"),
+        (report.without_labels, "Without a label"),
+        (report.with_entities, "With entities"),
+        (report.under_several_labels, "Under more than one label"),
+        (report.in_train_and_test, "In both train and test, so never trained on or exported"),
+    ):
+        if count:
+            log.info(f"{what}: {plural(count, 'text')}.")
+    for note in report.notes:
+        log.info(note)
+    return report
+
+
+def import_files(context: Context, paths: Sequence[Path], how: Importing) -> ImportReport:
+    return store_files(context, read_files(context, paths, how))
+
+
+def import_paraphrases(
+    context: Context, path: Path, corpus: str | None, language: str | None, encoding: str | None
+) -> RoundTripReport:
+    report = import_round_trips(context.store, path, corpus, language, encoding)
+    log_skipped(report.skipped)
+    return report
+
+
+def log_skipped(skipped: Counter[str]) -> None:
+    for reason, count in skipped.items():
+        log.info(f"Skipped {plural(count, 'row')}: {reason}.")

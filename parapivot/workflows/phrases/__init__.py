@@ -1,0 +1,1 @@
+"""Mining phrase paraphrases, using them, and measuring them."""

@@ -1,0 +1,44 @@
+"""Single utterances, with each paraphrase and its verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from parapivot.analysis.choosing.selection import Selection
+from parapivot.analysis.exporting import choose_for_export
+from parapivot.analysis.inspection import describe_paraphrases, find_utterances
+from parapivot.analysis.judging import Judged
+from parapivot.crawler.records import Row, Utterance
+from parapivot.workflows.context import Context, log
+from parapivot.workflows.datasets import judge_dataset, open_dataset
+from parapivot.workflows.options import Judging, Subset
+
+_MOST_SHOWN = 10
+_MOST_JUDGED = 20_000
+
+
+@dataclass(frozen=True)
+class Shown:
+    # By id. Each row names its utterance's.
+    utterances: dict[int, Utterance]
+    rows: list[Row]
+    checks_not_run: list[str]
+    # What a rerun could still do.
+    unfinished: str | None = None
+
+
+def describe(judged: Judged, selection: Selection, positions: Sequence[int], unfinished: str | None = None) -> Shown:
+    data = judged.data
+    utterances = {data.utterance_ids[position]: data.utterances[position] for position in positions}
+    return Shown(utterances, describe_paraphrases(judged, selection, positions), judged.not_run, unfinished)
+
+
+def show(context: Context, query: str, corpus: str | None, judging: Judging) -> Shown:
+    data = open_dataset(context, Subset(corpus=corpus))
+    found = find_utterances(data, query)
+    if len(found) > _MOST_SHOWN:
+        log.info(f"Showing {_MOST_SHOWN} of {len(found):,} matches.")
+    if len(data) > _MOST_JUDGED:
+        log.info("The corpus is large, so other utterances' paraphrases are not searched for duplicates of these.")
+        data = data.only(found[:_MOST_SHOWN])
+    judged = judge_dataset(context, data, judging)
+    return describe(judged, choose_for_export(judged), found[:_MOST_SHOWN])

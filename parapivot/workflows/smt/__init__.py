@@ -1,0 +1,1 @@
+"""Widening a phrase table with paraphrases, and measuring what that does for translation."""
