@@ -92,9 +92,7 @@ def plan_crawl(store: Store, registry: Registry, orders: Sequence[Order], retry_
     possible, skipped = possible_orders(registry, orders)
     with store.reading() as connection:
         requests, notices = preview_orders(connection, possible, registry.identity_of)
-        progress = [
-            replace(each, failed=0) if retry_failed else each for each in measure_progress(connection, requests)
-        ]
+        progress = measure_progress(connection, requests, retry_failed)
         estimates = estimate(connection, registry, [each.request for each in progress if each.left], retry_failed)
         spent = ledger.total_spend(connection)
     return Plan(possible, skipped, retry_failed, notices, progress, estimates, spent)

@@ -42,10 +42,10 @@ def estimate(
             measured[key] = measure_missing(connection, feeds, retrying)
         return measured[key]
 
-    for name, by_pair in feeds_by_engine(requests).items():
+    for name, by_ask in feeds_by_engine(requests).items():
         engine = registry[name]
-        hops = estimated = characters = calls = 0
-        for all_feeds in by_pair.values():
+        hops = estimated = characters = calls = cost = 0
+        for ask, all_feeds in by_ask.items():
             # Two names for one identity share their hops.
             feeds = all_feeds - counted
             counted |= feeds
@@ -56,11 +56,11 @@ def estimate(
             ]
             its_hops, its_characters = map(sum, zip(known, *coming, strict=True))
             hops, characters = hops + its_hops, characters + its_characters
+            cost += engine.expected_cost(its_hops, its_characters, ask.candidates) if its_hops else 0
             estimated += its_hops - known[0]
             calls += math.ceil(
                 max(its_hops / texts_per_request(engine), its_characters / engine.limits.size_per_request)
             )
-        cost = engine.expected_cost(hops, characters) if hops else 0
         estimates.append(Estimate(name, hops, estimated, characters, cost, _seconds(engine, hops, calls, characters)))
     return estimates
 

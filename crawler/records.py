@@ -38,6 +38,10 @@ class Utterance:
     extra: Mapping[str, Any] | None = None
 
 
+# In place of a pivot: an engine rewords the text in its own language, in one hop.
+DIRECT = "direct"
+
+
 class Route(NamedTuple):
     forward_engine: str
     pivot: str
@@ -67,4 +71,16 @@ class Failure(NamedTuple):
     temporary: bool = False
 
 
-Outcome = str | Failure
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """All that an engine has for a text, best first. It may have fewer than were asked for."""
+
+    texts: tuple[str, ...]
+
+
+# A plain text is the first candidate, and leaves the others to be asked for again.
+Outcome = str | Candidates | Failure
+
+
+def texts_in(outcome: Outcome) -> tuple[str, ...]:
+    return (outcome,) if isinstance(outcome, str) else outcome.texts if isinstance(outcome, Candidates) else ()

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from itertools import product
 
 from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair
-from parapivot.crawler.engines.registry import DEFAULT_ENGINE, Registry
+from parapivot.crawler.engines.lists import USUAL_CANDIDATES
+from parapivot.crawler.engines.registry import DEFAULT_ENGINE, DEFAULT_REWORDER, Registry
 from parapivot.crawler.errors import InputError, ParapivotError
-from parapivot.crawler.records import Route
+from parapivot.crawler.records import DIRECT, Route
 from parapivot.crawler.scheduling.pacing import backoff
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.requests import Order
-from parapivot.crawler.text.languages import parse_language
+from parapivot.crawler.text.languages import parse_pivot
 
 log = logging.getLogger("parapivot")
 _LOCAL_PIVOTS = ("de", "fr", "es")
@@ -25,7 +26,10 @@ def parse_route(text: str) -> Route:
     parts = [part.strip() for part in text.split(":")]
     if len(parts) != 3 or not all(parts):
         raise InputError(f'"{text}" is not a route. Write ENGINE:PIVOT:ENGINE, such as google:de:yandex.')
-    return Route(parts[0], parse_language(parts[1]), parts[2])
+    route = Route(parts[0], parse_pivot(parts[1]), parts[2])
+    if route.pivot == DIRECT and route.forward_engine != route.back_engine:
+        raise InputError(f'"{text}" is not a route. A direct one has one engine, as in smollm:direct:smollm.')
+    return route
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Choice:
     routes: Sequence[str] = ()
     same_engine: bool = False
     with_test: bool = False
+    candidates: int | None = None
 
     def __bool__(self) -> bool:
         return bool(self.engines or self.pivots or self.routes)
@@ -44,28 +49,45 @@ class Choice:
     def orders(self, registry: Registry, corpus: Corpus) -> list[Order]:
         routes = [parse_route(route) for route in self.routes]
         if self.engines or self.pivots or not routes:
-            names = self.engines or [DEFAULT_ENGINE]
-            pivots = [parse_language(pivot) for pivot in self.pivots]
-            if any([registry[name].hosted for name in names]) and not pivots:  # noqa: C419 (checks every name)
-                raise InputError("Hosted engines need their pivots named, as in --pivot de,fr.")
-            own = corpus.language
-            pivots = pivots or (list(_LOCAL_PIVOTS) if own == "en" else ["en"])
-            routes += [
-                Route(forward, pivot, back)
-                for pivot, forward, back in product(pivots, names, names)
-                if forward == back or not self.same_engine
-            ]
+            routes += self._crossed(registry, corpus.language)
         if any(route.pivot == corpus.language for route in routes):
             raise InputError(
                 f"The texts are in {corpus.language}, so {corpus.language} cannot be a pivot. See --language."
             )
-        return [Order(corpus, route, self.with_test) for route in dict.fromkeys(routes)]
+        return [
+            Order(corpus, route, self.with_test, self.candidates_for(registry, route))
+            for route in dict.fromkeys(routes)
+        ]
+
+    def _crossed(self, registry: Registry, language: str) -> list[Route]:
+        pivots = [parse_pivot(pivot) for pivot in self.pivots]
+        languages = [pivot for pivot in pivots if pivot != DIRECT]
+        names = self.engines or [DEFAULT_ENGINE] * bool(languages or not pivots) + [DEFAULT_REWORDER] * (
+            DIRECT in pivots
+        )
+        if any([registry[name].hosted for name in names]) and not pivots:  # noqa: C419 (checks every name)
+            raise InputError("Hosted engines need their pivots named, as in --pivot de,fr.")
+        translators = [name for name in names if registry[name].translates]
+        rewording = [name for name in names if registry[name].rewords and (DIRECT in pivots or name not in translators)]
+        if not pivots and translators:
+            languages = list(_LOCAL_PIVOTS) if language == "en" else ["en"]
+        # Where no engine can take a pivot, all get a route through it, so that the error says what each can do.
+        return [
+            Route(forward, pivot, back)
+            for pivot, forward, back in product(languages, translators or names, translators or names)
+            if forward == back or not self.same_engine
+        ] + [Route(name, DIRECT, name) for name in rewording or (names if DIRECT in pivots else ())]
+
+    def candidates_for(self, registry: Registry, route: Route) -> int:
+        engine = registry[route.back_engine]
+        usual = USUAL_CANDIDATES if route.pivot == DIRECT else 1
+        return (self.candidates or engine.candidates or usual) if engine.has_candidates else 1
 
     def covers(self, route: Route) -> bool:
         """Whether a stored route passes every filter that was given. It may use no engine but those named."""
         return (
             (not self.routes or route in map(parse_route, self.routes))
-            and (not self.pivots or route.pivot in map(parse_language, self.pivots))
+            and (not self.pivots or route.pivot in map(parse_pivot, self.pivots))
             and (not self.engines or {route.forward_engine, route.back_engine} <= set(self.engines))
             and (not self.same_engine or route.forward_engine == route.back_engine)
         )

@@ -1,7 +1,6 @@
-"""An ONNX graph for a BERT, XLM-R or MPNet sentence encoder, built from its published weights.
+"""Building an ONNX graph in 8 bits from a model's published weights.
 
-Exporting one would need PyTorch, and not every model is published with one. A batch holds texts of one length,
-so there is no padding to mask.
+Exporting one would need PyTorch, and not every model is published with one.
 """
 
 import json
@@ -15,20 +14,19 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 from scipy.linalg import hadamard
 
-# The names of a layer's query, key, value, attention output and attention norm.
-_BERT = ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm")
-_ATTENTION = {"bert": _BERT, "xlm-roberta": _BERT, "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm")}
 _ONE, _ZERO_POINT = np.array(1, np.float32), np.array(128, np.uint8)
 _ROTATED_TOGETHER = 32
-_MICROSOFT = "com.microsoft"
+MICROSOFT = "com.microsoft"
 
 
-class _Builder:
+class Builder:
     def __init__(self, folder: Path) -> None:
         self.config = json.loads((folder / "config.json").read_bytes())
-        if self.config.get("model_type") not in _ATTENTION or self.config.get("hidden_act") != "gelu":
-            raise ValueError("it is not a BERT, XLM-R or MPNet encoder")
-        self.weights = load_file(folder / "model.safetensors")
+        # A model with a head has its type before the name of every other weight.
+        prefix = f"{self.config.get('model_type')}."
+        self.weights = {
+            name.removeprefix(prefix): each for name, each in load_file(folder / "model.safetensors").items()
+        }
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -61,57 +59,24 @@ class _Builder:
             # Older processors add neighbouring products in 16 bits, so two neighbours must fit in a byte together.
             steps = np.abs(np.vstack([weight, weight[:-1:2] + weight[1::2]])).max(axis=0, initial=1e-12) / 127
             operands = value, np.rint(weight / steps).astype(np.int8), _ONE, steps, _ZERO_POINT
-            product = self.add("MatMulIntegerToFloat", *operands, domain=_MICROSOFT)
-            outputs.append(self.add("Add", self.add("Mul", product, step), self.weight(f"{name}.bias")))
+            product = self.add("MatMulIntegerToFloat", *operands, domain=MICROSOFT)
+            product = self.add("Mul", product, step)
+            outputs.append(
+                self.add("Add", product, self.weight(f"{name}.bias")) if f"{name}.bias" in self.weights else product
+            )
         return outputs
 
-    def norm(self, value: str, skip: str, name: str) -> str:
-        scale, shift = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
-        epsilon = self.config["layer_norm_eps"]
-        return self.add("LayerNormalization", self.add("Add", value, skip), scale, shift, epsilon=epsilon)
+    def look_up(self, name: str, ids: str) -> str:
+        return self.add("Cast", self.add("Gather", self.weight(name).astype(np.float16), ids), to=TensorProto.FLOAT)
 
-    def embed(self) -> str:
-        positions = self.weight("embeddings.position_embeddings.weight")
-        if self.config["model_type"] != "bert":
-            positions = positions[2:]  # These models count positions from after the padding token's id.
-        if "embeddings.token_type_embeddings.weight" in self.weights:
-            positions = positions + self.weight("embeddings.token_type_embeddings.weight")[0]
-        table = self.weight("embeddings.word_embeddings.weight").astype(np.float16)
-        tokens = self.add("Cast", self.add("Gather", table, "tokens"), to=TensorProto.FLOAT)
-        return self.norm(tokens, self.add("Gather", positions, "positions"), "embeddings.LayerNorm")
-
-    def position_bias(self) -> list[str]:
-        """MPNet adds a learnt bias to attention, by bucket of distance: exact up to 8, then logarithmic."""
-        if self.config["model_type"] != "mpnet":
-            return []
-        offset = np.arange(-511, 512)
-        far = 8 + (np.log(np.maximum(np.abs(offset), 1) / 8) / np.log(128 / 8) * 8 + 1e-6).astype(int)
-        bucket = np.where(np.abs(offset) < 8, np.abs(offset), np.minimum(far, 15)) + 16 * (offset > 0)
-        by_offset = self.weight("encoder.relative_attention_bias.weight")[bucket].T[None]
-        key, query = self.add("Add", "positions", np.array(511)), self.add("Unsqueeze", "positions", np.array([1]))
-        return ["", "", self.add("Gather", np.ascontiguousarray(by_offset), self.add("Sub", key, query), axis=2)]
-
-    def layer(self, value: str, name: str, bias: list[str]) -> str:
-        *projections, output, norm = (f"{name}.attention.{part}" for part in _ATTENTION[self.config["model_type"]])
-        heads = self.config["num_attention_heads"]
-        inputs = self.dense(value, *projections)
-        attended = self.add("MultiHeadAttention", *inputs, *bias, domain=_MICROSOFT, num_heads=heads)
-        value = self.norm(self.dense(attended, output)[0], value, norm)
-        hidden = self.add("Gelu", *self.dense(value, f"{name}.intermediate.dense"), domain=_MICROSOFT)
-        return self.norm(self.dense(hidden, f"{name}.output.dense")[0], value, f"{name}.output.LayerNorm")
-
-
-def build_graph(folder: Path) -> bytes:
-    """Takes `tokens` (texts × length) and `positions` (0 to length − 1), and gives each token's vector."""
-    builder = _Builder(folder)
-    value, bias = builder.embed(), builder.position_bias()
-    for index in range(builder.config["num_hidden_layers"]):
-        value = builder.layer(value, f"encoder.layer.{index}", bias)
-    inputs = [
-        helper.make_tensor_value_info("tokens", TensorProto.INT64, ["texts", "length"]),
-        helper.make_tensor_value_info("positions", TensorProto.INT64, ["length"]),
-    ]
-    output = helper.make_tensor_value_info(value, TensorProto.FLOAT, None)
-    graph = helper.make_graph(builder.nodes, "encoder", inputs, [output], builder.constants)
-    operators = [helper.make_opsetid("", 17), helper.make_opsetid(_MICROSOFT, 1)]
-    return bytes(helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString())
+    def finish(self, output: str, integers: dict[str, list[str]], floats: dict[str, list[str]]) -> bytes:
+        """With the inputs of each type, and the names of their axes."""
+        inputs = [
+            helper.make_tensor_value_info(name, kind, shape)
+            for kind, names in ((TensorProto.INT64, integers), (TensorProto.FLOAT, floats))
+            for name, shape in names.items()
+        ]
+        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+        graph = helper.make_graph(self.nodes, "model", inputs, outputs, self.constants)
+        operators = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
+        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString())

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from sqlalchemy import select
 
+from parapivot.crawler.records import DIRECT
 from parapivot.crawler.store.database import Store
+from parapivot.crawler.store.requests import CANDIDATE_MARK
 from parapivot.crawler.store.schema import directions, hops, texts, utterances
 
 _PER_TRANSACTION = 20_000
@@ -13,16 +15,19 @@ _PER_TRANSACTION = 20_000
 def crawled_pivots(store: Store, language: str) -> list[str]:
     with store.reading() as connection:
         has_hops = select(hops.c.sent_id).where(hops.c.direction_id == directions.c.id).exists()
-        query = select(directions.c.target_language).where(directions.c.source_language == language, has_hops)
+        query = select(directions.c.target_language).where(
+            directions.c.source_language == language, directions.c.target_language != DIRECT, has_hops
+        )
         return sorted(set(connection.scalars(query)))
 
 
 def crawled_pairs(store: Store, language: str, pivot: str) -> Iterator[tuple[str, str]]:
     """Hops in both directions. Those of test utterances are left out, so that none can reach training."""
+    is_first = ~directions.c.identity.contains(CANDIDATE_MARK)
     ours = directions.c.source_language, directions.c.target_language
     with store.reading() as connection:
         outward, homeward = (
-            connection.scalars(select(directions.c.id).where(ours[0] == a, ours[1] == b).order_by("id")).all()
+            connection.scalars(select(directions.c.id).where(ours[0] == a, ours[1] == b, is_first).order_by("id")).all()
             for a, b in ((language, pivot), (pivot, language))
         )
         test_texts = select(utterances.c.sent_id).where(utterances.c.split == "test")

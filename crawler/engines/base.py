@@ -4,15 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import ClassVar
+from typing import Annotated, ClassVar, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from parapivot.crawler.errors import ParapivotError
 from parapivot.crawler.limits import Limits
-from parapivot.crawler.records import Outcome
+from parapivot.crawler.records import DIRECT, Outcome
 
 Pair = tuple[str, str]
+MOST_CANDIDATES = 16
+CandidateCount = Annotated[int | None, Field(ge=1, le=MOST_CANDIDATES)]
 KEY_REFUSED = "the key was refused"
 
 
@@ -59,12 +61,29 @@ class Reply:
     nanodollars: int | None = None
 
 
+class Ask(NamedTuple):
+    """What a request is for."""
+
+    pair: Pair
+    candidates: int = 1
+
+    @property
+    def is_plain(self) -> bool:
+        return self.candidates == 1 and self.pair[1] != DIRECT
+
+
 class Engine(ABC):
     settings_type: ClassVar[type[Settings]]
     hosted: ClassVar[bool]
+    # Whether it translates, whether it rewords a text in one hop, and whether it can give several candidates.
+    translates: ClassVar[bool] = True
+    rewords: ClassVar[bool] = False
+    has_candidates: ClassVar[bool] = False
     name: str
     kind: str
     limits: Limits
+    # How many its settings ask for.
+    candidates: int | None = None
 
     @abstractmethod
     def identity(self, pair: Pair | None = None) -> str:
@@ -88,6 +107,10 @@ class Engine(ABC):
     @abstractmethod
     async def translate(self, texts: Sequence[str], pair: Pair) -> Reply:
         """One outcome per text, or an `EngineError`."""
+
+    async def propose(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]]) -> Reply:
+        """Each text's candidates, starting with those that it has already. The first is the plain translation."""
+        raise NotImplementedError
 
     @abstractmethod
     async def close(self) -> None:
@@ -113,9 +136,9 @@ class Engine(ABC):
         """What one call counts for against the request windows."""
         return 1
 
-    def cost(self, texts: Sequence[str]) -> int:
+    def cost(self, texts: Sequence[str], candidates: int = 1) -> int:
         """The most that a request can cost, in nanodollars."""
         return 0
 
-    def expected_cost(self, text_count: int, characters: int) -> int:
+    def expected_cost(self, text_count: int, characters: int, candidates: int = 1) -> int:
         return 0

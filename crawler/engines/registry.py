@@ -15,11 +15,13 @@ from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.decoding import read_text
 
 DEFAULT_CONFIG = Path("parapivot.toml")
-DEFAULT_ENGINE = "opus-mt"
+DEFAULT_ENGINE, DEFAULT_REWORDER = "opus-mt", "smollm"
 KINDS = {
     "opus-mt": "local.opus_mt:OpusMt",
     "flan-t5": "local.flan_t5:FlanT5",
     "local": "local.named:NamedModel",
+    "smollm": "local.chat:SmolLm",
+    "local-chat": "local.chat:ChatModel",
     "google": "hosted.google:Google",
     "microsoft": "hosted.microsoft:Microsoft",
     "yandex": "hosted.yandex:Yandex",

@@ -11,7 +11,7 @@ from parapivot.crawler.formats.markup import parse_markup
 from parapivot.crawler.formats.registry import open_table
 from parapivot.crawler.formats.table import columns_named
 from parapivot.crawler.records import Entity, RoundTrip, Route
-from parapivot.crawler.text.languages import parse_language
+from parapivot.crawler.text.languages import parse_pivot
 
 _REQUIRED = ("utterance", "forward_engine", "pivot", "back_engine", "paraphrase")
 
@@ -20,7 +20,7 @@ _REQUIRED = ("utterance", "forward_engine", "pivot", "back_engine", "paraphrase"
 def _route(forward: str, pivot: str, back: str) -> Route:
     if not (forward.strip() and back.strip()) or ":" in forward + back or not (forward + back).isprintable():
         raise ValueError("each engine needs a name, without a colon.")
-    return Route(forward.strip(), parse_language(pivot), back.strip())
+    return Route(forward.strip(), parse_pivot(pivot), back.strip())
 
 
 def read_round_trips(path: Path, options: ReadOptions) -> tuple[list[RoundTrip], Counter[str]]:

@@ -15,7 +15,7 @@ from parapivot.crawler.errors import InputError, ModelError
 from parapivot.crawler.models.folder import cache_folder
 
 log = logging.getLogger("parapivot")
-_MODEL_FILES = ("*.json", "*.model", "*.spm", "*.safetensors", "pytorch_model*.bin")
+_MODEL_FILES = ("*.json", "*.model", "*.spm", "*.jinja", "*.safetensors", "pytorch_model*.bin")
 
 
 def is_folder(model: str) -> bool:

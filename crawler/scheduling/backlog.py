@@ -2,15 +2,16 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
 from sqlalchemy import Connection
 
-from parapivot.crawler.engines.base import Engine, Pair
+from parapivot.crawler.engines.base import Ask, Engine
+from parapivot.crawler.records import DIRECT
 from parapivot.crawler.scheduling.packing import Batch, pack, texts_per_request
-from parapivot.crawler.store.hops import Feed, find_missing
+from parapivot.crawler.store.hops import Feed, find_missing, known_candidates
 from parapivot.crawler.store.leases import Leaseholder, leased_ranges
 from parapivot.crawler.store.texts import fetch_texts, last_text_id
 
@@ -23,15 +24,18 @@ _BATCHES_PER_LOCAL_LEASE = 12
 class Claim:
     lease_id: int
     batches: list[Batch]
+    # The candidates that some of its texts have already.
+    known: Mapping[int, Sequence[str]]
 
 
 class Backlog:
     """Walks each feed in order of text id. The cursors are only a shortcut: a feed is finished when a
     search that ignores them, and all leases, finds nothing missing."""
 
-    def __init__(self, engine: Engine, pair: Pair, feeds: set[Feed], finished: set[Feed]) -> None:
-        self.pair, self.feeds = pair, feeds
-        self.direction_id = next(iter(feeds)).direction_id
+    def __init__(self, engine: Engine, ask: Ask, feeds: set[Feed], finished: set[Feed]) -> None:
+        self.ask, self.feeds = ask, feeds
+        self.direction_ids = next(iter(feeds)).direction_ids
+        self.direction_id = self.direction_ids[0]
         self.engine, self._finished = engine, finished
         self._cursors = dict.fromkeys(feeds, 0)
         self._done_up_to = dict.fromkeys(feeds, 0)
@@ -58,7 +62,7 @@ class Backlog:
 
     @property
     def is_forward(self) -> bool:
-        return not any(feed.upstream for feed in self.feeds)
+        return self.ask.pair[1] != DIRECT and not any(feed.upstream for feed in self.feeds)
 
     @property
     def unfinished_feeds(self) -> int:
@@ -134,7 +138,8 @@ class Backlog:
         if not self.engine.hosted:
             claimed = [item for batch in batches for item in batch.items()]
             batches = list(pack(self.engine, sorted(claimed, key=lambda item: -len(item[1]))))
-        return Claim(holder.take(connection, self.direction_id, ids[0], last), batches)
+        known = known_candidates(connection, self.direction_ids[:-1], [key for batch in batches for key in batch])
+        return Claim(holder.take(connection, self.direction_id, ids[0], last), batches, known)
 
     def _check_for_the_end(self, connection: Connection) -> None:
         for feed in self.feeds - self._finished:

@@ -6,10 +6,10 @@ import math
 import random
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from parapivot.crawler.engines.base import KEY_REFUSED, Engine, EngineError, Fault, Pair
+from parapivot.crawler.engines.base import KEY_REFUSED, Ask, Engine, EngineError, Fault
 from parapivot.crawler.records import Failure, Outcome
 from parapivot.crawler.scheduling.gate import Gate, Withdrawn
 from parapivot.crawler.scheduling.pacing import backoff
@@ -28,12 +28,21 @@ PATIENCE_AT_START_SECONDS, PATIENCE_SECONDS = 90.0, 12 * 3600.0
 _WRONG_COUNT = "wrong number of translations"
 
 
+@dataclass(frozen=True)
+class Errand:
+    """What some batches are sent for, and where their outcomes go."""
+
+    ask: Ask
+    lease_id: int
+    save: Save
+    # The candidates that texts have already, by id.
+    known: Mapping[int, Sequence[str]]
+
+
 @dataclass
 class _Attempt:
     batch: Batch
-    pair: Pair
-    lease_id: int
-    save: Save
+    errand: Errand
     blame: int = 0
     failed_at: float = math.inf
     count: int = 0
@@ -46,9 +55,9 @@ class Courier:
         self.answered = asyncio.Event()
         self._streaks = Streaks(engine.name, expects_failures)
 
-    async def deliver(self, batch: Batch, pair: Pair, lease_id: int, save: Save) -> None:
+    async def deliver(self, batch: Batch, errand: Errand) -> None:
         """Returns when every text's outcome is saved, or the rest is left for another run."""
-        await self._deliver(_Attempt(batch, pair, lease_id, save))
+        await self._deliver(_Attempt(batch, errand))
 
     async def _deliver(self, attempt: _Attempt) -> None:
         while True:
@@ -68,7 +77,7 @@ class Courier:
             if len(attempt.batch) > 1 and attempt.blame >= _BLAME_TO_HALVE:
                 async with asyncio.TaskGroup() as group:
                     for half in halves(attempt.batch):
-                        part = _Attempt(half, attempt.pair, attempt.lease_id, attempt.save, 3, attempt.failed_at)
+                        part = _Attempt(half, attempt.errand, 3, attempt.failed_at)
                         group.create_task(self._deliver(part))
                 return None
             if attempt.blame >= _BLAME_TO_FAIL:
@@ -78,19 +87,24 @@ class Courier:
             if error.billed and self._pace.strikes and len(attempt.batch) > 1:
                 # In an outage whose attempts may be charged for, one text finds out when it is over.
                 first, *rest = attempt.batch.items()
-                await self.deliver(dict([first]), attempt.pair, attempt.lease_id, attempt.save)
+                await self.deliver(dict([first]), attempt.errand)
                 attempt.batch = dict(rest)
             elif error.fault is Fault.TRANSIENT:
                 await self._gate.sleep(backoff(attempt.count - 1, longest=4) * random.uniform(0.5, 1.5))
 
     async def _send(self, attempt: _Attempt) -> EngineError | OverBudget | None:
-        texts = list(attempt.batch.values())
-        async with self._gate.admit(texts, attempt.lease_id) as booking:
+        texts, errand = list(attempt.batch.values()), attempt.errand
+        async with self._gate.admit(texts, errand.ask.candidates, errand.lease_id) as booking:
             if isinstance(booking, OverBudget):
                 return booking
             sent_at = time.monotonic()
             try:
-                reply = await self._engine.translate(texts, attempt.pair)
+                if errand.ask.is_plain:
+                    reply = await self._engine.translate(texts, errand.ask.pair)
+                else:
+                    reply = await self._engine.propose(
+                        texts, errand.ask, [errand.known.get(key, ()) for key in attempt.batch]
+                    )
             except EngineError as error:
                 await self._note(error, sent_at, booking)
                 return error
@@ -148,13 +162,13 @@ class Courier:
         attempt.failed_at = time.monotonic()
 
     async def _save(self, attempt: _Attempt, outcomes: list[Outcome]) -> None:
-        outcomes, reason_to_stop = self._streaks.add(attempt.pair, list(attempt.batch.values()), outcomes)
+        outcomes, reason_to_stop = self._streaks.add(attempt.errand.ask.pair, list(attempt.batch.values()), outcomes)
         if reason_to_stop:
             self._gate.close(reason_to_stop)
-        await attempt.save(dict(zip(attempt.batch, outcomes, strict=True)))
+        await attempt.errand.save(dict(zip(attempt.batch, outcomes, strict=True)))
 
     async def _spend_the_rest(self, attempt: _Attempt) -> None:
         if len(attempt.batch) == 1:
             return self._gate.close("the cost ceiling is reached. To go on, raise --max-cost.")
         for half in halves(attempt.batch):
-            await self.deliver(half, attempt.pair, attempt.lease_id, attempt.save)
+            await self.deliver(half, attempt.errand)

@@ -60,7 +60,7 @@ class Gate:
             )
 
     @asynccontextmanager
-    async def admit(self, texts: Sequence[str], lease_id: int) -> AsyncIterator[Booking | OverBudget]:
+    async def admit(self, texts: Sequence[str], candidates: int, lease_id: int) -> AsyncIterator[Booking | OverBudget]:
         """Holds one of the engine's slots. A service that is untried or in trouble gets one request at a time."""
         async with self._slots:
             while True:
@@ -69,7 +69,7 @@ class Gate:
                     if probe and not self._is_probing():
                         continue
                     with ExitStack() as until_settled:
-                        if booking := await self._book(texts, lease_id, probe, until_settled):
+                        if booking := await self._book(texts, candidates, lease_id, probe, until_settled):
                             yield booking
                             return
 
@@ -85,7 +85,7 @@ class Gate:
         return self._engine.hosted and bool(self.pace.strikes or not self.pace.has_worked)
 
     async def _book(
-        self, texts: Sequence[str], lease_id: int, probe: bool, until_settled: ExitStack
+        self, texts: Sequence[str], candidates: int, lease_id: int, probe: bool, until_settled: ExitStack
     ) -> Booking | OverBudget | None:
         """None means that things have changed while waiting, and the caller must ask again."""
 
@@ -103,7 +103,7 @@ class Gate:
         if not (engine.paid or engine.limits.windows):
             await self._writer.catch_up()
             return None if self.closed.is_set() or held_back() else Booking(None, Usage(), 0)
-        usage = Usage(engine.requests(len(texts)), engine.characters(texts), engine.cost(texts))
+        usage = Usage(engine.requests(len(texts)), engine.characters(texts), engine.cost(texts, candidates))
         settlement = self._purse.next_settlement
         answer = await self._writer.run_together(self._book_if_leased, (usage, lease_id))
         if answer is None:

@@ -9,10 +9,10 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
-from parapivot.crawler.engines.base import Engine
-from parapivot.crawler.records import Failure, Outcome
+from parapivot.crawler.engines.base import Ask, Engine
+from parapivot.crawler.records import DIRECT, Candidates, Failure, Outcome
 from parapivot.crawler.scheduling.backlog import Backlog, Claim
-from parapivot.crawler.scheduling.courier import Courier, Save
+from parapivot.crawler.scheduling.courier import Courier, Errand, Save
 from parapivot.crawler.scheduling.gate import Gate
 from parapivot.crawler.scheduling.lead import Leads
 from parapivot.crawler.scheduling.packing import Batch, longest_text, pack
@@ -29,7 +29,7 @@ class Crew(Protocol):
 
     leads: Leads
 
-    async def save(self, direction_id: int, outcomes: dict[int, Outcome]) -> None:
+    async def save(self, direction_ids: tuple[int, ...], outcomes: dict[int, Outcome]) -> None:
         """Returns once the outcomes, by text id, are committed."""
 
     def drop_unwanted(self, connection: Connection) -> None:
@@ -117,41 +117,52 @@ class Lane:
         self.wake.set()
 
     async def _translate(self, backlog: Backlog, claim: Claim, batch: Batch) -> None:
-        save = partial(self._save, backlog.direction_id)
+        save = partial(self._save, backlog.direction_ids)
         text_id, text = next(iter(batch.items()))
-        if len(text) > longest_text(self.engine):
-            await self._translate_in_pieces(backlog, claim, text_id, text, save)
+        if len(text) <= longest_text(self.engine):
+            await self.courier.deliver(batch, Errand(backlog.ask, claim.lease_id, save, claim.known))
+        elif backlog.ask.pair[1] == DIRECT:
+            await save(
+                {text_id: Failure("too long", f"over {longest_text(self.engine):,} characters, to reword at once")}
+            )
+        elif text_id in claim.known:
+            await save({text_id: Candidates(tuple(claim.known[text_id]))})
         else:
-            await self.courier.deliver(batch, backlog.pair, claim.lease_id, save)
+            await self._translate_in_pieces(backlog, claim, text_id, text, save)
         self._batches_out -= 1
         # Texts that a stopped lane drops have not come back, and must not make room for more forward hops.
         backlog.texts_out -= len(batch) if backlog.is_forward or not self.gate.closed.is_set() else 0
         self._crew.leads.hurry_returns(backlog)
         self._crew.nudge()
 
-    async def _save(self, direction_id: int, outcomes: dict[int, Outcome]) -> None:
-        await self._crew.save(direction_id, outcomes)
+    async def _save(self, direction_ids: tuple[int, ...], outcomes: dict[int, Outcome]) -> None:
+        await self._crew.save(direction_ids, outcomes)
         failed = sum(isinstance(outcome, Failure) for outcome in outcomes.values())
         self.translated += len(outcomes) - failed
         self.failed += failed
 
     async def _translate_in_pieces(self, backlog: Backlog, claim: Claim, text_id: int, text: str, save: Save) -> None:
-        """Each piece is stored as a hop of its own, so a long text that is interrupted is not paid for twice."""
-        pieces = split_into_pieces(text, backlog.pair[0], longest_text(self.engine))
+        """Each piece is stored as a hop of its own, so a long text that is interrupted is not paid for twice.
+
+        It gets no further candidates.
+        """
+        pair = backlog.ask.pair
+        pieces = split_into_pieces(text, pair[0], longest_text(self.engine))
         ids = await self._writer.run(intern_texts, [piece.strip() for piece in pieces if has_letters(piece)])
         known = await self._writer.run(hops.known_translations, backlog.direction_id, list(ids.values()))
 
         async def save_pieces(outcomes: dict[int, Outcome]) -> None:
             translated = {key: outcome for key, outcome in outcomes.items() if isinstance(outcome, str)}
-            await self._writer.run(hops.save_outcomes, backlog.direction_id, translated, ())
+            await self._writer.run(hops.save_outcomes, [backlog.direction_id], translated, ())
             known.update(translated)
             failures.extend(outcome for outcome in outcomes.values() if isinstance(outcome, Failure))
 
         failures: list[Failure] = []
         for batch in pack(self.engine, [(key, piece) for piece, key in ids.items() if key not in known]):
-            await self.courier.deliver(batch, backlog.pair, claim.lease_id, save_pieces)
+            await self.courier.deliver(batch, Errand(Ask(pair), claim.lease_id, save_pieces, {}))
         if failures:
             await save({text_id: failures[0]})
         elif len(known) == len(ids):
             translations = {piece: known[key] for piece, key in ids.items()}
-            await save({text_id: rejoin(pieces, translations, backlog.pair[1])})
+            whole = rejoin(pieces, translations, pair[1])
+            await save({text_id: whole if backlog.ask.is_plain else Candidates((whole,))})

@@ -63,8 +63,10 @@ class Leads:
                 return math.inf
             leader, room = self._leaders[backlog], self._room_by_progress(backlog)
             # Two names for one identity do the work once.
-            ways_back = {each.direction_id: each.engine for each in leader.returns if not each.is_finished}.values()
-            cost = backlog.engine.cost(texts) + _GROWTH * sum(engine.cost(texts) for engine in ways_back)
+            ways_back = {each.direction_id: each for each in leader.returns if not each.is_finished}.values()
+            cost = backlog.engine.cost(texts) + _GROWTH * sum(
+                each.engine.cost(texts, each.ask.candidates) for each in ways_back
+            )
             leader.trip_nanodollars = cost / len(texts)
             if not cost:
                 return room

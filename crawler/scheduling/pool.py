@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from parapivot.crawler.engines.base import Engine, Pair
+from parapivot.crawler.engines.base import Ask, Engine
 from parapivot.crawler.records import Outcome
 from parapivot.crawler.scheduling.backlog import Backlog
 from parapivot.crawler.scheduling.courier import Courier
@@ -36,11 +36,11 @@ class LaneReport:
     stop_reason: str | None
 
 
-def feeds_by_engine(requests: Sequence[Request]) -> dict[str, dict[Pair, set[Feed]]]:
-    feeds: dict[str, dict[Pair, set[Feed]]] = defaultdict(lambda: defaultdict(set))
+def feeds_by_engine(requests: Sequence[Request]) -> dict[str, dict[Ask, set[Feed]]]:
+    feeds: dict[str, dict[Ask, set[Feed]]] = defaultdict(lambda: defaultdict(set))
     for request in requests:
         for feed, (engine, pair) in zip(feeds_of(request), request.legs, strict=True):
-            feeds[engine][pair].add(feed)
+            feeds[engine][Ask(pair, len(feed.direction_ids))].add(feed)
     return feeds
 
 
@@ -54,12 +54,12 @@ class Pool:
         self._finished: set[Feed] = set()
         self._lanes: list[Lane] = []
         purse = Purse(ceiling)
-        for name, by_pair in feeds_by_engine(requests).items():
+        for name, by_ask in feeds_by_engine(requests).items():
             if name not in engines:
-                self._finished.update(*by_pair.values())
+                self._finished.update(*by_ask.values())
                 continue
             engine = engines[name]
-            backlogs = [Backlog(engine, pair, feeds, self._finished) for pair, feeds in by_pair.items()]
+            backlogs = [Backlog(engine, ask, feeds, self._finished) for ask, feeds in by_ask.items()]
             gate = Gate(engine, writer, purse)
             self._lanes.append(
                 Lane(engine, backlogs, gate, Courier(engine, gate, retrying), writer, self._holder, self)
@@ -131,20 +131,22 @@ class Pool:
             await asyncio.sleep(_HEARTBEAT_SECONDS)
             await self._writer.run(self._holder.renew)
 
-    async def save(self, direction_id: int, outcomes: dict[int, Outcome]) -> None:
-        await self._writer.run_together(self._save_and_tell, (direction_id, outcomes))
+    async def save(self, direction_ids: tuple[int, ...], outcomes: dict[int, Outcome]) -> None:
+        await self._writer.run_together(self._save_and_tell, (direction_ids, outcomes))
 
-    def _save_and_tell(self, connection: Connection, replies: list[tuple[int, dict[int, Outcome]]]) -> list[None]:
-        by_direction: dict[int, dict[int, Outcome]] = defaultdict(dict)
-        for direction_id, outcomes in replies:
-            by_direction[direction_id] |= outcomes
-        for direction_id, outcomes in by_direction.items():
-            hops.save_outcomes(connection, direction_id, outcomes, self._requests)
+    def _save_and_tell(
+        self, connection: Connection, replies: list[tuple[tuple[int, ...], dict[int, Outcome]]]
+    ) -> list[None]:
+        by_direction: dict[tuple[int, ...], dict[int, Outcome]] = defaultdict(dict)
+        for direction_ids, outcomes in replies:
+            by_direction[direction_ids] |= outcomes
+        for direction_ids, outcomes in by_direction.items():
+            hops.save_outcomes(connection, direction_ids, outcomes, self._requests)
             # Told inside the transaction, so that no claim counts the same arrivals twice.
             arrived = [outcome for outcome in outcomes.values() if isinstance(outcome, str)]
             for lane in self._lanes:
                 for backlog in lane.backlogs:
-                    if backlog.follows(direction_id):
+                    if backlog.follows(direction_ids[0]):
                         backlog.note_arrivals(arrived)
                         lane.wake.set()
         return [None] * len(replies)

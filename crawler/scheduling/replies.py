@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from parapivot.crawler.engines.base import Pair
-from parapivot.crawler.records import Failure, Outcome
+from parapivot.crawler.records import Candidates, Failure, Outcome, texts_in
 from parapivot.crawler.text.sentences import has_letters
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -18,6 +18,10 @@ _ECHO = Failure("untranslated", "the text came back as it went", temporary=True)
 def checked(sent: str, outcome: Outcome) -> Outcome:
     if isinstance(outcome, Failure):
         return outcome
+    if isinstance(outcome, Candidates):
+        each = [checked(sent, text) for text in outcome.texts]
+        sound = tuple(text for text in each if isinstance(text, str))
+        return Candidates(sound) if isinstance(each[0], str) else each[0]
     # In bytes, since a Chinese character may rightly become a long word.
     if len(outcome) > 4 * len(sent) + 80 and len(outcome) > 4 * len(sent.encode()) + 80:
         return Failure("too long", f"{len(outcome):,} characters came back for {len(sent):,}")
@@ -47,8 +51,8 @@ class Streaks:
                 f"({failures[-1].detail}). Put that right, then run the same command with --retry-failed."
             )
         for text, outcome in zip(sent, outcomes, strict=True):
-            if isinstance(outcome, str) and len(text) >= _SHORTEST_TELLING_ECHO:
-                if outcome.casefold().split() != text.casefold().split():
+            if len(text) >= _SHORTEST_TELLING_ECHO and (own := texts_in(outcome)):
+                if len(own) > 1 or own[0].casefold().split() != text.casefold().split():
                     self._echoes[pair] = 0
                     break
                 self._echoes[pair] += 1

@@ -11,7 +11,17 @@ from parapivot.crawler.errors import InputError
 from parapivot.crawler.store.bulk import insert_columns, insert_new, read_columns
 from parapivot.crawler.store.database import find_or_add
 from parapivot.crawler.store.round_trips import delete_round_trips
-from parapivot.crawler.store.schema import corpora, files, loose_texts, metadata, outputs, round_trips, utterances
+from parapivot.crawler.store.schema import (
+    corpora,
+    files,
+    glossaries,
+    loose_texts,
+    metadata,
+    outputs,
+    picks,
+    round_trips,
+    utterances,
+)
 
 # A pilot, or a text paraphrased on the spot, gets a corpus of its own, which no list or view shows.
 UNLISTED = "."
@@ -89,6 +99,15 @@ def save_file(
     return int(file_id)
 
 
+def save_glossary(connection: Connection, corpus: Corpus, terms: Sequence[str]) -> None:
+    connection.execute(delete(glossaries).filter_by(corpus_id=corpus.id))
+    connection.execute(glossaries.insert().values(corpus_id=corpus.id, terms=list(terms)))
+
+
+def read_glossary(connection: Connection, corpus: Corpus) -> list[str]:
+    return connection.scalar(select(glossaries.c.terms).filter_by(corpus_id=corpus.id)) or []
+
+
 def add_output(connection: Connection, corpus: Corpus, digest: str) -> None:
     insert_new(connection, outputs, ("corpus_id", "digest"), [(corpus.id, digest)])
 
@@ -102,6 +121,7 @@ def delete_corpora(connection: Connection, unwanted: Sequence[Corpus]) -> None:
     ids = [corpus.id for corpus in unwanted]
     own = select(utterances.c.id).where(utterances.c.corpus_id.in_(ids))
     delete_round_trips(connection, round_trips.c.utterance_id.in_(own))
+    connection.execute(delete(picks).where(picks.c.utterance_id.in_(own)))
     for table in reversed(metadata.sorted_tables):
         if any(key.column is corpora.c.id for key in table.foreign_keys):
             connection.execute(delete(table).where(table.c.corpus_id.in_(ids)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
 from parapivot.crawler.store.removal import refuse_during_a_crawl
-from parapivot.crawler.store.requests import IdentityOf
+from parapivot.crawler.store.requests import CANDIDATE_MARK, IdentityOf
 from parapivot.crawler.store.round_trips import delete_round_trips
 from parapivot.crawler.store.schema import (
     CRAWLED,
@@ -28,7 +28,11 @@ class Discard:
 
 def _directions_of(connection: Connection, engine: str, identity_of: IdentityOf) -> list[int]:
     rows = connection.execute(select(directions))
-    return [key for key, identity, source, target in rows if identity == identity_of(engine, (source, target))]
+    return [
+        key
+        for key, identity, source, target in rows
+        if identity.partition(CANDIDATE_MARK)[0] == identity_of(engine, (source, target))
+    ]
 
 
 def _follows_from(engine: str, direction_ids: list[int]) -> ColumnElement[bool]:
@@ -40,7 +44,7 @@ def _follows_from(engine: str, direction_ids: list[int]) -> ColumnElement[bool]:
     )
     by_request = its_request.where(requests.c.forward_id.in_(direction_ids) | requests.c.back_id.in_(direction_ids))
     named = select(routes.c.id).where((routes.c.forward_engine == engine) | (routes.c.back_engine == engine))
-    return (round_trips.c.variant == CRAWLED) & (by_request | (round_trips.c.route_id.in_(named) & ~its_request))
+    return (round_trips.c.variant <= CRAWLED) & (by_request | (round_trips.c.route_id.in_(named) & ~its_request))
 
 
 def plan_discard(connection: Connection, engine: str, identity_of: IdentityOf) -> Discard:

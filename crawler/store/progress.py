@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, select, true
 
+from parapivot.crawler.records import DIRECT
 from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.hops import Feed, feeds_of, is_wanted, needed, out
-from parapivot.crawler.store.requests import Request
-from parapivot.crawler.store.schema import CRAWLED, directions, failures, round_trips, utterances
+from parapivot.crawler.store.hops import Feed, feeds_of, is_fault, is_wanted, needed, out
+from parapivot.crawler.store.requests import Audience, Request
+from parapivot.crawler.store.schema import directions, failures, round_trips, utterances
 from parapivot.crawler.store.utterances import is_live
 
 
 @dataclass(frozen=True)
 class Progress:
-    """In paraphrases."""
+    """In paraphrases. Further candidates that could not be had are no part of the total."""
 
     request: Request
     total: int
@@ -66,49 +67,76 @@ def _failing_directions(connection: Connection) -> set[int]:
     return set(connection.scalars(select(directions.c.id).where(has_failures)))
 
 
-def measure_progress(connection: Connection, requests: Sequence[Request]) -> list[Progress]:
+def measure_progress(connection: Connection, requests: Sequence[Request], retrying: bool = False) -> list[Progress]:
+    """When `retrying`, what has failed counts as left."""
     failing = _failing_directions(connection)
 
     def count(*conditions: Any) -> int:
         return connection.execute(select(func.count()).select_from(utterances).where(*conditions)).scalar_one()
 
     @cache
-    def members(corpus_id: int, with_test: bool) -> _Members:
-        return _Members(connection, is_wanted(corpus_id, with_test) & utterances.c.sent_id.is_not(None))
+    def members(audience: Audience) -> _Members:
+        return _Members(connection, is_wanted(audience) & utterances.c.sent_id.is_not(None))
+
+    def count_lost(request: Request, last_id: int) -> int:
+        """The utterances that a failure keeps from the candidate in this direction."""
+        wanted, first_ids = is_wanted(request.audience), failing & {request.forward_id}
+        last_ids = failing & {request.back_id, last_id}
+        if request.route.pivot == DIRECT:
+            first_ids, last_ids = last_ids, set()
+        lost = 0
+        if first_ids:
+            lost += count(wanted, utterances.c.sent_id.in_(_failed_texts(first_ids, retrying)))
+        if last_ids:
+            stranded = (
+                out.c.direction_id == request.forward_id,
+                out.c.returned_id.in_(_failed_texts(last_ids, retrying)),
+            )
+            lost += count(wanted, utterances.c.sent_id.in_(select(out.c.sent_id).where(*stranded)))
+        return lost
 
     measured = []
     for request in requests:
-        wanted, own = is_wanted(request.corpus.id, request.with_test), members(request.corpus.id, request.with_test)
-        done = own.count_paraphrases(round_trips.c.route_id == request.route_id, round_trips.c.variant == CRAWLED)
-        failed = 0
-        if request.forward_id in failing:
-            lost = select(failures.c.sent_id).filter_by(direction_id=request.forward_id)
-            failed += count(wanted, utterances.c.sent_id.in_(lost))
-        if request.back_id in failing:
-            lost = select(failures.c.sent_id).filter_by(direction_id=request.back_id)
-            stranded = select(out.c.sent_id).where(
-                out.c.direction_id == request.forward_id, out.c.returned_id.in_(lost)
-            )
-            failed += count(wanted, utterances.c.sent_id.in_(stranded))
-        measured.append(Progress(request, own.count, done, failed))
+        own, along = members(request.audience), round_trips.c.route_id == request.route_id
+        done = (
+            0
+            if request.is_remade
+            else sum(own.count_paraphrases(along, round_trips.c.variant == variant) for variant, _ in request.variants)
+        )
+        failed, *lacking = (count_lost(request, last_id) for _, last_id in request.variants)
+        measured.append(Progress(request, own.count * request.candidates - sum(lacking), done, failed))
     return measured
+
+
+def _failed_texts(direction_ids: set[int], retrying: bool) -> Select[int]:
+    return select(failures.c.sent_id).where(
+        failures.c.direction_id.in_(direction_ids), ~is_fault() if retrying else true()
+    )
 
 
 def count_failures(connection: Connection, requests: Sequence[Request]) -> list[FailureCount]:
     """Failed hops that the requests still need, by engine, direction and cause."""
     failing = _failing_directions(connection)
     feeds: dict[tuple[int, str, tuple[str, str]], set[Feed]] = defaultdict(set)
+    first_of: dict[int, int] = {}
     for request in requests:
         for feed, (engine, pair) in zip(feeds_of(request), request.legs, strict=True):
             if feed.direction_id in failing:
                 feeds[feed.direction_id, engine, pair].add(feed)
+            if feed.more_ids and feed.more_ids[-1] in failing:
+                feeds[feed.more_ids[-1], engine, pair].add(feed)
+                first_of[feed.more_ids[-1]] = feed.direction_id
     counts = []
     for (direction_id, engine, pair), its_feeds in feeds.items():
         queries = [needed(feed) for feed in its_feeds]
         is_needed = or_(*(query.where(query.selected_columns[0] == failures.c.sent_id).exists() for query in queries))
+        if direction_id in first_of:  # A top-up that failed. Those with no first candidate are counted there.
+            is_needed &= exists().where(
+                out.c.direction_id == first_of[direction_id], out.c.sent_id == failures.c.sent_id
+            )
         rows = connection.execute(
             select(failures.c.cause, func.count(), failures.c.temporary, func.min(failures.c.detail))
-            .where(failures.c.direction_id == direction_id, is_needed)
+            .where(failures.c.direction_id == direction_id, is_fault(), is_needed)
             .group_by(failures.c.cause, failures.c.temporary)
             .order_by(failures.c.cause)
         )

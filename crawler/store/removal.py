@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, delete, except_, func, select, union, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, except_, func, select, union, update
 
 from parapivot.crawler.errors import StoreError
 from parapivot.crawler.store import schema
@@ -111,16 +111,13 @@ def remove_corpus(store: Store, corpus: Corpus) -> None:
 
 
 def _delete_unused_texts(connection: Connection) -> None:
-    about_a_text = (schema.text_keys, schema.embeddings)
-    uses: list[Select[Any]] = [
-        select(key.parent)
-        for table in schema.metadata.sorted_tables
-        for key in table.foreign_keys
-        if key.column is texts.c.id and table not in about_a_text
+    about_a_text = (schema.text_keys, schema.embeddings, schema.judgments)
+    links = [
+        key.parent for table in schema.metadata.sorted_tables for key in table.foreign_keys if key.column is texts.c.id
     ]
-    unused = except_(select(texts.alias().c.id), *uses)
-    for table in about_a_text:
-        connection.execute(delete(table).where(table.c.text_id.in_(unused)))
+    unused = except_(select(texts.alias().c.id), *(select(link) for link in links if link.table not in about_a_text))
+    for link in (link for link in links if link.table in about_a_text):
+        connection.execute(delete(link.table).where(link.in_(unused)))
     connection.execute(delete(texts).where(texts.c.id.in_(unused)))
     connection.execute(update(schema.keyed_texts).values(removals=schema.keyed_texts.c.removals + 1))
 

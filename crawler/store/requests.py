@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import count
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, select, true, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, true, update
 
-from parapivot.crawler.records import Route
+from parapivot.crawler.chunks import chunks
+from parapivot.crawler.records import DIRECT, Route
+from parapivot.crawler.store.bulk import insert_new
 from parapivot.crawler.store.corpora import IS_LISTED, Corpus
 from parapivot.crawler.store.database import find_or_add, insert
 from parapivot.crawler.store.leases import release_directions
@@ -17,6 +20,7 @@ from parapivot.crawler.store.schema import (
     corpora,
     directions,
     engines,
+    picks,
     requests,
     round_trips,
     routes,
@@ -26,6 +30,17 @@ from parapivot.crawler.store.schema import (
 # From an engine's name and a language pair (None: all of them) to its identity.
 IdentityOf = Callable[[str, tuple[str, str] | None], str]
 _ASKED = select(*requests.c["corpus_id", "route_id", "forward_id", "back_id"]).where(~requests.c.forgotten)
+# Each further candidate is a hop in a direction of its own, whose identity is the engine's with this and a number.
+CANDIDATE_MARK = " candidate="
+
+
+class Audience(NamedTuple):
+    """The utterances that a request is for."""
+
+    corpus_id: int
+    with_test: bool
+    # Only those that were picked for this route.
+    picked_for: int | None = None
 
 
 @dataclass(frozen=True)
@@ -35,21 +50,41 @@ class Order:
     corpus: Corpus
     route: Route
     with_test: bool = False
+    candidates: int = 1
+    only_picked: bool = False
 
     @property
     def legs(self) -> tuple[tuple[str, tuple[str, str]], ...]:
-        """The engine and language pair of the forward hop, then of the return hop."""
+        """The engine and language pair of the forward hop, then of the return hop if there is one."""
         language, route = self.corpus.language, self.route
-        return (route.forward_engine, (language, route.pivot)), (route.back_engine, (route.pivot, language))
+        there, back = (route.forward_engine, (language, route.pivot)), (route.back_engine, (route.pivot, language))
+        return (there,) if route.pivot == DIRECT else (there, back)
 
 
 @dataclass(frozen=True)
 class Request(Order):
-    """An order as the store keeps it."""
+    """An order as the store keeps it. A direct route's one direction is both its forward and its back."""
 
     route_id: int = 0
     forward_id: int = 0
     back_id: int = 0
+    # The last hop's directions for the second candidate and on.
+    more_ids: tuple[int, ...] = ()
+    # In a preview: the paraphrases that it has will be made again, so they do not count as done.
+    is_remade: bool = False
+
+    @property
+    def audience(self) -> Audience:
+        return Audience(self.corpus.id, self.with_test, self.route_id if self.only_picked else None)
+
+    @property
+    def variants(self) -> list[tuple[int, int]]:
+        """For each candidate, its paraphrases' variant and its last hop's direction."""
+        return [(CRAWLED - index, direction_id) for index, direction_id in enumerate((self.back_id, *self.more_ids))]
+
+
+def _further_identities(identity: str, candidates: int) -> list[str]:
+    return [f"{identity}{CANDIDATE_MARK}{number}" for number in range(2, candidates + 1)]
 
 
 def list_requests(connection: Connection, corpus: Corpus | None = None, forgotten: bool = False) -> list[Request]:
@@ -57,22 +92,28 @@ def list_requests(connection: Connection, corpus: Corpus | None = None, forgotte
     query = (
         select(corpora.c.name, corpora.c.language, *routes.c[1:], requests)
         .select_from(requests.join(corpora).join(routes))
+        .where(corpora.c.id == corpus.id if corpus else IS_LISTED, true() if forgotten else ~requests.c.forgotten)
         .order_by(corpora.c.name, routes.c.id)
     )
-    query = query.where(
-        corpora.c.id == corpus.id if corpus else IS_LISTED, true() if forgotten else ~requests.c.forgotten
-    )
-    return [
-        Request(
-            Corpus(row.corpus_id, row.name, row.language),
-            Route(row.forward_engine, row.pivot, row.back_engine),
-            row.with_test,
-            row.route_id,
-            row.forward_id,
-            row.back_id,
+    by_id = {key: tuple(rest) for key, *rest in connection.execute(select(directions))}
+    id_of, found = {direction: key for key, direction in by_id.items()}, []
+    for row in connection.execute(query):
+        identity, *pair = by_id[row.back_id]
+        more_ids = tuple(id_of[each, *pair] for each in _further_identities(identity, row.candidates))
+        own = Corpus(row.corpus_id, row.name, row.language), Route(row.forward_engine, row.pivot, row.back_engine)
+        found.append(
+            Request(
+                *own,
+                row.with_test,
+                row.candidates,
+                row.only_picked,
+                row.route_id,
+                row.forward_id,
+                row.back_id,
+                more_ids,
+            )
         )
-        for row in connection.execute(query)
-    ]
+    return found
 
 
 def _resolve(
@@ -84,14 +125,18 @@ def _resolve(
         for corpus in {order.corpus for order in orders}
         for request in list_requests(connection, corpus, forgotten=True)
     }
+
+    def direction(identity: str, pair: tuple[str, str]) -> int:
+        return id_of(directions, identity=identity, source_language=pair[0], target_language=pair[1])
+
     resolved = []
     for order in orders:
-        forward_id, back_id = (
-            id_of(directions, identity=identity_of(engine, pair), source_language=pair[0], target_language=pair[1])
-            for engine, pair in order.legs
+        legs = [(identity_of(engine, pair), pair) for engine, pair in order.legs]
+        ids = id_of(routes, **order.route._asdict()), direction(*legs[0]), direction(*legs[-1])
+        more_ids = tuple(direction(each, legs[-1][1]) for each in _further_identities(legs[-1][0], order.candidates))
+        request = Request(
+            order.corpus, order.route, order.with_test, order.candidates, order.only_picked, *ids, more_ids
         )
-        route_id = id_of(routes, **order.route._asdict())
-        request = Request(order.corpus, order.route, order.with_test, route_id, forward_id, back_id)
         resolved.append((request, known.get((order.corpus, order.route))))
     return resolved
 
@@ -124,8 +169,7 @@ def preview_orders(
         "All others stay, and so do the old translations: changing back costs nothing."
         for name, (was, now) in changes.items()
     ]
-    # Paraphrases that will be made again must not count as done.
-    return [new if _is_same_work(new, old) else replace(new, route_id=0) for new, old in resolved], notices
+    return [replace(new, is_remade=not _is_same_work(new, old)) for new, old in resolved], notices
 
 
 def keep_orders(connection: Connection, orders: Sequence[Order], identity_of: IdentityOf) -> list[Request]:
@@ -138,11 +182,16 @@ def keep_orders(connection: Connection, orders: Sequence[Order], identity_of: Id
     for request, earlier in resolved:
         if not _is_same_work(request, earlier):
             delete_round_trips(connection, crawled_for(request))
-        with_test = request.with_test or bool(earlier and earlier.with_test)
+        # Asking for less than before takes nothing away.
+        both = [request, *filter(None, [earlier])]
         values = {
             "forward_id": request.forward_id,
             "back_id": request.back_id,
-            "with_test": with_test,
+            "with_test": any(each.with_test for each in both),
+            "candidates": max(each.candidates for each in both)
+            if _is_same_work(request, earlier)
+            else request.candidates,
+            "only_picked": all(each.only_picked for each in both),
             "forgotten": False,
         }
         connection.execute(
@@ -156,7 +205,7 @@ def keep_orders(connection: Connection, orders: Sequence[Order], identity_of: Id
 def crawled_for(request: Request) -> ColumnElement[bool]:
     """The paraphrases that follow from the request's hops."""
     of_corpus = select(utterances.c.id).filter_by(id=round_trips.c.utterance_id, corpus_id=request.corpus.id).exists()
-    return (round_trips.c.route_id == request.route_id) & (round_trips.c.variant == CRAWLED) & of_corpus
+    return (round_trips.c.route_id == request.route_id) & (round_trips.c.variant <= CRAWLED) & of_corpus
 
 
 def still_asked(connection: Connection, among: Iterable[Request]) -> list[Request]:
@@ -168,6 +217,23 @@ def still_asked(connection: Connection, among: Iterable[Request]) -> list[Reques
 def forget_requests(connection: Connection, unwanted: Sequence[Request]) -> None:
     for request in unwanted:
         own = {"corpus_id": request.corpus.id, "route_id": request.route_id}
-        connection.execute(update(requests).filter_by(**own).values(forgotten=True, with_test=False))
+        connection.execute(
+            update(requests).filter_by(**own).values(forgotten=True, with_test=False, candidates=1, only_picked=True)
+        )
     needed = {direction for row in connection.execute(_ASKED) for direction in (row.forward_id, row.back_id)}
     release_directions(connection, {each for one in unwanted for each in (one.forward_id, one.back_id)} - needed)
+
+
+def add_picks(connection: Connection, route: Route, utterance_ids: Sequence[int], in_sample: bool) -> None:
+    route_id = find_or_add(connection, routes, **route._asdict())
+    for chunk in chunks(utterance_ids, 5000) if in_sample else ():
+        connection.execute(delete(picks).where(picks.c.route_id == route_id, picks.c.utterance_id.in_(chunk)))
+    insert_new(connection, picks, picks.c.keys(), [(route_id, key, in_sample) for key in utterance_ids])
+
+
+def sampled_for_all(connection: Connection, among: Sequence[Request]) -> set[int]:
+    """The utterances that were drawn at random to take every one of these routes."""
+    query = select(picks.c.utterance_id).where(
+        picks.c.in_sample, picks.c.route_id.in_([each.route_id for each in among])
+    )
+    return set(connection.scalars(query.group_by(picks.c.utterance_id).having(func.count() == len(among))))

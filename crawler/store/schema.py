@@ -20,8 +20,8 @@ from sqlalchemy import (
 )
 
 # The newest migration, so that opening a current store need not import Alembic.
-REVISION = "parapivot_0005"
-# The crawler's paraphrases are variant 0; imported ones count up from 1.
+REVISION = "parapivot_0006"
+# A route's first crawled paraphrase is variant 0, and further candidates count down. Imported ones count up from 1.
 CRAWLED = 0
 
 metadata = MetaData(
@@ -167,6 +167,23 @@ requests = Table(
     _required("with_test", Boolean),
     # A forgotten request is not crawled, but still says which directions its paraphrases came from.
     Column("forgotten", Boolean, nullable=False, server_default=false()),
+    Column("candidates", Integer, nullable=False, server_default="1"),
+    # If so, it is for the route's `picks` only.
+    Column("only_picked", Boolean, nullable=False, server_default=false()),
+)
+
+picks = Table(
+    "picks",
+    metadata,
+    _link("route_id", "routes", key=True),
+    _link("utterance_id", "utterances", key=True),
+    # It was drawn at random to take every route, and not picked for lacking paraphrases.
+    _required("in_sample", Boolean),
+    sqlite_with_rowid=False,
+)
+
+glossaries = Table(
+    "glossaries", metadata, _link("corpus_id", "corpora", key=True), _required("terms", _Json), sqlite_with_rowid=False
 )
 
 round_trips = Table(
@@ -248,6 +265,18 @@ pair_checks = Table(
     _required("change", Double),
     Column("reason", Text),
     Column("not_run", Text),
+)
+
+# By the two texts, so that a score outlives its paraphrase's row and serves every route that gives the same words.
+judgments = Table(
+    "judgments",
+    metadata,
+    _link("source_id", "texts", key=True),
+    _link("paraphrase_id", "texts", key=True),
+    _required("judge", Text),
+    _required("usable", Double),
+    _required("fluency", Double),
+    sqlite_with_rowid=False,
 )
 
 export_verdicts = Table("export_verdicts", metadata, _round_trip_key(), _required("verdict", Text))

@@ -132,7 +132,7 @@ def _describe_change(new: StoredUtterance, old: StoredUtterance | None) -> str:
 def _drop_outdated(connection: Connection, new: StoredUtterance, old: StoredUtterance) -> None:
     if (new["sent_id"], new["stand_ins"]) != (old["sent_id"], old["stand_ins"]):
         own = round_trips.c.utterance_id == old["id"]
-        delete_round_trips(connection, own & (round_trips.c.variant == CRAWLED))
+        delete_round_trips(connection, own & (round_trips.c.variant <= CRAWLED))
     if new["entities"] != old["entities"]:
         forget_scores(connection, round_trips.c.utterance_id == old["id"])
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from parapivot.crawler.errors import InputError
+from parapivot.crawler.records import DIRECT
 
 # Variants that engines translate differently, and so are pivots of their own.
 _DISTINCT_VARIANTS = {"zh-Hant": "zh-Hant", "zh-TW": "zh-Hant", "zh-HK": "zh-Hant", "pt-PT": "pt-PT"}
@@ -55,3 +56,7 @@ def english_name(code: str) -> str:
     import langcodes
 
     return langcodes.Language.get(code).display_name()
+
+
+def parse_pivot(name_or_tag: str) -> str:
+    return DIRECT if name_or_tag.strip().casefold() == DIRECT else parse_language(name_or_tag)

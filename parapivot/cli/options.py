@@ -59,9 +59,12 @@ FIELDS: dict[str, Any] = {
     "validation": Annotated[Literal["train", "test"] | None, Option(help="Keep validation rows, in this split.")],
     "replace": Annotated[bool, Option("--replace", help="Retire the corpus's other files.")],
     "engine": Engines,
-    "pivot": Annotated[list[str] | None, Option(metavar="LANGUAGES", help="Pivots, by code or name.")],
+    "pivot": Annotated[list[str] | None, Option(metavar="LANGUAGES", help="Pivots, by code or name, or direct.")],
     "route": Annotated[list[str] | None, Option(metavar="ENGINE:PIVOT:ENGINE", help="Chosen routes.")],
     "same_engine": Annotated[bool, Option("--same-engine", help="Only routes that go and return by one engine.")],
+    "candidates": Annotated[
+        int | None, Option(min=1, max=16, metavar="N", help="Texts to get from each route, if its engine can.")
+    ],
     "max_cost": Annotated[
         float | None, Option(min=0, max=1e9, metavar="USD", help="A ceiling on the store's total recorded spend.")
     ],

@@ -19,8 +19,10 @@ from parapivot.workflows.options import Crawling, Routes, listed
 
 
 def as_choice(routes: Routes, with_test: bool = False) -> Choice:
-    same_engine = isinstance(routes, Crawling) and routes.same_engine
-    return Choice(listed(routes.engine), listed(routes.pivot), listed(routes.route), same_engine, with_test)
+    more = (
+        (routes.same_engine, with_test, routes.candidates) if isinstance(routes, Crawling) else (False, with_test, None)
+    )
+    return Choice(listed(routes.engine), listed(routes.pivot), listed(routes.route), *more)
 
 
 def _asked(context: Context, corpus: str | None) -> list[Request]:
@@ -40,7 +42,15 @@ def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool
     choice, asked = as_choice(how, with_test), _asked(context, corpus)
     if choice or not asked:
         return choice.orders(context.registry, context.corpus(corpus))
-    return [replace(each, with_test=each.with_test or with_test) for each in _matching(asked, choice)]
+    return [
+        Order(
+            each.corpus,
+            each.route,
+            each.with_test or with_test,
+            choice.candidates_for(context.registry, each.route) if how.candidates else each.candidates,
+        )
+        for each in _matching(asked, choice)
+    ]
 
 
 def plan(context: Context, how: Crawling, corpus: str | None, with_test: bool, retry_failed: bool) -> Plan:

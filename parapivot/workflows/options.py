@@ -54,6 +54,7 @@ class Routes:
 @dataclass(frozen=True, kw_only=True)
 class Crawling(Routes):
     same_engine: bool = False
+    candidates: int | None = None
     max_cost: float | None = None
 
 

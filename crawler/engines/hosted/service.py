@@ -22,7 +22,7 @@ from parapivot.crawler.engines.hosted.refusals import (
 from parapivot.crawler.engines.hosted.settings import HostedSettings, checked_url
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.limits import Limits
-from parapivot.crawler.records import Failure
+from parapivot.crawler.records import DIRECT, Failure
 from parapivot.crawler.text.languages import plain_code
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class Service(Engine):
         return f"{self.kind} {self.url}" if self.self_hosted else self.kind
 
     def supports(self, pair: Pair) -> bool:
-        return self._pairs is None or pair in self._pairs
+        return self.rewords if pair[1] == DIRECT else self._pairs is None or pair in self._pairs
 
     def readiness(self) -> str:
         if not self.key and (self.needs_key or self._hosted.api_key_env):
@@ -137,11 +137,11 @@ class Service(Engine):
     def paid(self) -> bool:
         return self.price > 0
 
-    def cost(self, texts: Sequence[str]) -> int:
-        return self.expected_cost(len(texts), self.characters(texts))
+    def cost(self, texts: Sequence[str], candidates: int = 1) -> int:
+        return self.expected_cost(len(texts), self.characters(texts), candidates)
 
-    def expected_cost(self, text_count: int, characters: int) -> int:
-        return math.ceil(characters * round(self.price * 1000, 6))
+    def expected_cost(self, text_count: int, characters: int, candidates: int = 1) -> int:
+        return math.ceil(candidates * characters * round(self.price * 1000, 6))
 
     async def connect(self, pairs: Collection[Pair]) -> None:
         if (missing := self.readiness()) != "ready":

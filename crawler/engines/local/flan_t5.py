@@ -1,18 +1,19 @@
 """FLAN-T5: one download for six pivots of English."""
 
 from parapivot.crawler.engines.base import Pair
-from parapivot.crawler.engines.local.engine import BeamSize, LocalEngine, LocalSettings, ModelName
+from parapivot.crawler.engines.local.engine import ModelName
+from parapivot.crawler.engines.local.translator import BeamSize, LocalTranslator, TranslatorSettings
 
 # Other languages give loops and invented words.
 _PIVOTS = ("de", "fr", "es", "ro", "pt", "it")
 
 
-class FlanT5Settings(LocalSettings):
+class FlanT5Settings(TranslatorSettings):
     model: ModelName = "google/flan-t5-base"
     beam_size: BeamSize = 1
 
 
-class FlanT5(LocalEngine):
+class FlanT5(LocalTranslator):
     settings_type = FlanT5Settings
 
     def __init__(self, name: str, settings: FlanT5Settings) -> None:

@@ -1,16 +1,17 @@
 """Any Marian, M2M100, NLLB or T5 model that the user names."""
 
 from parapivot.crawler.engines.base import Pair
-from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName, ModelsByPair
+from parapivot.crawler.engines.local.engine import ModelName
+from parapivot.crawler.engines.local.translator import LocalTranslator, ModelsByPair, TranslatorSettings
 from parapivot.crawler.errors import InputError
 
 
-class NamedSettings(LocalSettings):
+class NamedSettings(TranslatorSettings):
     model: ModelName | None = None
     models: ModelsByPair
 
 
-class NamedModel(LocalEngine):
+class NamedModel(LocalTranslator):
     settings_type = NamedSettings
 
     def __init__(self, name: str, settings: NamedSettings) -> None:

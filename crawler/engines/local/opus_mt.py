@@ -1,7 +1,7 @@
 """OPUS-MT: one Marian model per direction."""
 
 from parapivot.crawler.engines.base import Pair
-from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelsByPair
+from parapivot.crawler.engines.local.translator import LocalTranslator, ModelsByPair, TranslatorSettings
 
 # Names follow no rule: some pairs have only a larger or a multilingual model.
 _PLAINLY_NAMED = "ar ca cs da de es et fi fr hi hu id it nl ru sv uk vi zh"
@@ -17,11 +17,11 @@ _MODELS = {
 }
 
 
-class OpusMtSettings(LocalSettings):
+class OpusMtSettings(TranslatorSettings):
     models: ModelsByPair
 
 
-class OpusMt(LocalEngine):
+class OpusMt(LocalTranslator):
     settings_type = OpusMtSettings
     advice = "Try --engine flan-t5, or name a copy under [engines.opus-mt.models] in parapivot.toml."
 

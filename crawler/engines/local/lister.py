@@ -1,0 +1,82 @@
+"""Has one converted chat model write numbered lists."""
+
+import json
+import math
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from parapivot.crawler.engines.lists import as_list, list_items
+from parapivot.crawler.models.devices import load_on_device
+
+
+class Job(NamedTuple):
+    message: str
+    # The list so far, how many more items it needs, and the text that they reword.
+    known: Sequence[str]
+    missing: int
+    text: str
+
+
+class Lister:
+    def __init__(self, folder: Path, device: str, replicas: int) -> None:
+        import ctranslate2
+        from tokenizers import Tokenizer
+
+        facts = json.loads((folder / "parapivot.json").read_bytes())
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._before, self._after, self._ends = (
+            self._tokens(facts["before"]),
+            self._tokens(facts["after"]),
+            facts["ends"],
+        )
+        # From here on a control token's name is only text, so that no utterance can end its own turn.
+        self._tokenizer.encode_special_tokens = True
+        self._generator = load_on_device(partial(ctranslate2.Generator, str(folder)), self._try, device, replicas)
+
+    def _tokens(self, text: str) -> list[str]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).tokens)
+
+    def _try(self, generator: Any) -> None:
+        [result] = generator.score_batch([[*self._before, *self._tokens("Hello."), *self._after]])
+        if not math.isfinite(sum(result.log_probs)):
+            raise ValueError("its trial came out as no number")
+
+    def check(self) -> None:
+        self._try(self._generator)
+
+    def go_on(self, jobs: Sequence[Job]) -> list[list[str]]:
+        """The new items of each list. Its next number is already written, so that the model cannot chat instead."""
+        openings = [f'{len(job.known) + 1}. "' for job in jobs]
+        prompts = [
+            [*self._before, *self._tokens(job.message), *self._after, *self._tokens(as_list(job.known) + opening)]
+            for job, opening in zip(jobs, openings, strict=True)
+        ]
+        caps = [2 * len(self._tokens(job.text)) + 20 for job in jobs]
+        lines, lengths = [0] * len(jobs), [0] * len(jobs)
+
+        def is_done(step: Any) -> bool:
+            """With its last item, or with an item that does not end."""
+            row = step.batch_id
+            ends_line = "\n" in self._tokenizer.decode([step.token_id]) and lengths[row] > 0
+            lines[row], lengths[row] = lines[row] + ends_line, 0 if ends_line else lengths[row] + 1
+            return bool(lines[row] == jobs[row].missing or lengths[row] > caps[row])
+
+        results = self._generator.generate_batch(
+            prompts,
+            max_length=max(
+                len(prompt) + cap * job.missing for prompt, cap, job in zip(prompts, caps, jobs, strict=True)
+            ),
+            end_token=self._ends,
+            include_prompt_in_result=False,
+            callback=is_done,
+        )
+        answers = [
+            opening + self._tokenizer.decode(each.sequences_ids[0])
+            for opening, each in zip(openings, results, strict=True)
+        ]
+        return [
+            list_items(answer.rpartition("\n")[0] if length > cap else answer)
+            for answer, length, cap in zip(answers, lengths, caps, strict=True)
+        ]

@@ -1,0 +1,108 @@
+"""What every local translator shares. A kind says only which model serves which pair."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from parapivot.crawler.engines.base import Ask, Pair
+from parapivot.crawler.engines.lists import gather
+from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName
+from parapivot.crawler.engines.local.runner import Runner
+from parapivot.crawler.engines.local.tokens import Tokens
+from parapivot.crawler.limits import Limits
+from parapivot.crawler.models.cache import run_converter
+from parapivot.crawler.records import DIRECT, Candidates, Failure, Outcome
+from parapivot.crawler.text.languages import plain_code
+from parapivot.crawler.text.sentences import has_letters, rejoin, split_sentences
+
+# Models are trained on single sentences, and drop the end of longer inputs.
+_LONGEST_SENTENCE = 400
+_SIZE_OF_A_PROMPT = 20
+# A search's best results often differ only in punctuation, so it looks for a few more than are wanted.
+_SPARE_RESULTS = 2
+
+
+def _plain_pair(key: str) -> str:
+    for cut in (index for index, character in enumerate(key) if character == "-"):
+        source, target = plain_code(key[:cut]), plain_code(key[cut + 1 :])
+        if source and target:
+            return f"{source}-{target}"
+    raise ValueError('each key is a source and a target language, such as "en-de"')
+
+
+ModelsByPair = Annotated[dict[Annotated[str, AfterValidator(_plain_pair)], ModelName], Field(default={})]
+BeamSize = Annotated[int, Field(ge=1, le=32)]
+
+
+class TranslatorSettings(LocalSettings):
+    beam_size: BeamSize = 4
+
+
+class LocalTranslator(LocalEngine):
+    runtime = "ctranslate2-int8"
+    # A request makes about three batches. Fewer sentences sort worse by length, and more take long to store.
+    request_limits = Limits(texts_per_request=640, size_per_request=26_000, longest_text=4_000, concurrency=1)
+
+    def __init__(self, name: str, settings: TranslatorSettings) -> None:
+        super().__init__(name, settings)
+        self._beam_size = settings.beam_size
+        self.decoding = f"beam_size={settings.beam_size}"
+
+    def supports(self, pair: Pair) -> bool:
+        return pair[1] != DIRECT and super().supports(pair)
+
+    def size(self, text: str) -> int:
+        return len(text) + _SIZE_OF_A_PROMPT
+
+    def convert(self, source: Path, target: Path) -> None:
+        run_converter(Path(__file__).with_name("convert.py"), source, target)
+        Runner(target, "cpu", 1).check()
+
+    def can_serve(self, folder: Path, pair: Pair) -> bool:
+        return Tokens(folder).supports(pair)
+
+    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]]) -> list[Outcome]:
+        runner, language = self.load(Runner, ask.pair), ask.pair[1]
+        parts = [split_sentences(text, ask.pair[0], _LONGEST_SENTENCE) for text in texts]
+        new = [own for own, before in zip(parts, known, strict=True) if not before]
+        plain = runner.translate(_sentences(new), ask.pair, self._beam_size)
+        firsts = [
+            before[0] if before else _assemble(own, plain, language) for own, before in zip(parts, known, strict=True)
+        ]
+        if ask.candidates == 1:
+            return list(firsts)
+        sound = [own for own, first in zip(parts, firsts, strict=True) if isinstance(first, str) and first]
+        width = ask.candidates + _SPARE_RESULTS
+        best = runner.translate(_sentences(sound), ask.pair, width, width)
+        outcomes: list[Outcome] = []
+        for own, before, first in zip(parts, known, firsts, strict=True):
+            if isinstance(first, str) and first:
+                others = (_assemble(own, best, language, rank) for rank in range(width))
+                outcomes.append(
+                    gather(
+                        before or [first], (each for each in others if isinstance(each, str) and each), ask.candidates
+                    )
+                )
+            else:
+                outcomes.append(first)
+        return outcomes
+
+
+def _sentences(texts: Sequence[list[str]]) -> list[str]:
+    return [part.strip() for parts in texts for part in parts if has_letters(part)]
+
+
+def _assemble(
+    parts: list[str], results: dict[str, Candidates | Failure], language: str, rank: int = 0
+) -> str | Failure:
+    translations = {}
+    for sentence in _sentences([parts]):
+        result = results[sentence]
+        if isinstance(result, Failure):
+            return result
+        translations[sentence] = result.texts[min(rank, len(result.texts) - 1)]
+        if not has_letters(translations[sentence]):
+            return ""  # A text that has lost a sentence is no translation.
+    return rejoin(parts, translations, language)
