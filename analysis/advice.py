@@ -1,13 +1,15 @@
 """From a pilot, the order in which routes are worth buying."""
 
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from parapivot.analysis.checks.damage import units
+from parapivot.analysis.choosing import Choosing, Keep
 from parapivot.analysis.choosing.context import check_in_context
+from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.ranking import ROUTE_KEYS
 from parapivot.crawler.records import Route, Utterance
@@ -41,6 +43,33 @@ def choose_pilot(utterances: Sequence[Utterance], size: int, seed: int) -> list[
     )
 
 
+def _acceptable(judged: Judged, keep: Keep) -> list[int]:
+    """The rows that an export could keep."""
+    rows, reasons = check_in_context(judged, range(len(judged.data.utterances)), (), keep)
+    rows = rows[~reasons[rows].astype(bool)]
+    return [row for row, reason in zip(rows.tolist(), ask_judge(judged, rows, keep), strict=True) if not reason]
+
+
+def best_first(judged: Judged, prices: Mapping[Route, float], how: Choosing) -> list[Route]:
+    """The routes in `prices`, each the one that fills most of the places still open in a sample, for its price."""
+    data, given = judged.data, defaultdict[Route, set[tuple[int, int]]](set)
+    for row in _acceptable(judged, how.keep):
+        given[data.routes[data.route[row]]].add((data.utterance[row], data.forms[row]))
+    order: list[Route] = []
+    have: set[tuple[int, int]] = set()
+
+    def filled(found: set[tuple[int, int]]) -> int:
+        return sum(min(count, how.per_utterance) for count in Counter(position for position, _ in found).values())
+
+    def worth(route: Route) -> tuple[bool, float, int]:
+        return not prices[route], (filled(have | given[route]) - filled(have)) / (prices[route] or 1), len(given[route])
+
+    while left := [route for route in prices if route not in order]:
+        order.append(max(left, key=worth))
+        have |= given[order[-1]]
+    return order
+
+
 def advise(judged: Judged, by: str) -> list[Step]:
     """Greedily, by the words that a choice's passing paraphrases add to their utterances and no earlier choice has.
 
@@ -49,14 +78,11 @@ def advise(judged: Judged, by: str) -> list[Step]:
     data = judged.data
     keys = list(map(ROUTE_KEYS[by], data.routes))
     new_words: dict[str, set[tuple[int, str]]] = {key: set() for key in keys}
-    for row, reason in enumerate(check_in_context(judged, range(len(data.utterances)), ())[1]):
-        if reason is None:
-            position = int(data.utterance[row])
-            own, reworded = (
-                set(units(text, data.corpus.language))
-                for text in (data.utterances[position].text, data.paraphrases[row])
-            )
-            new_words[keys[data.route[row]]].update((position, word) for word in reworded - own)
+    for row in _acceptable(judged, "varied"):
+        position = int(data.utterance[row])
+        texts = data.utterances[position].text, data.paraphrases[row]
+        own, reworded = (set(units(text, data.corpus.language)) for text in texts)
+        new_words[keys[data.route[row]]].update((position, word) for word in reworded - own)
     total = len(set().union(*new_words.values()))
     covered: set[tuple[int, str]] = set()
     steps: list[Step] = []

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from parapivot.analysis.checks.entities import find_entities
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.analysis.choosing import AS_USUAL, Choosing, export_weights
 from parapivot.analysis.choosing.selection import KEPT, Selection, select_paraphrases
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.store.scores import save_verdicts
@@ -41,13 +41,13 @@ class ExportReport:
         return self.verdicts[KEPT]
 
 
-def choose_for_export(judged: Judged, per_utterance: int = DEFAULT_PER_UTTERANCE, balance: bool = False) -> Selection:
+def choose_for_export(judged: Judged, how: Choosing = AS_USUAL) -> Selection:
     """A training row whose text is also a test text is left out, with its paraphrases."""
     data, everything = judged.data, judged.data.utterances
     is_test = np.array([each.split == "test" for each in everything], bool)
     test_forms = {plain_form(each.text) for each in everything if each.split == "test"}
     left_out = np.isin(data.utterance_forms, data.utterance_forms[is_test])
-    selection = select_paraphrases(judged, np.flatnonzero(~left_out).tolist(), test_forms, per_utterance, balance)
+    selection = select_paraphrases(judged, np.flatnonzero(~left_out).tolist(), test_forms, how)
     selection.verdicts[left_out[data.utterance]] = "equals_test"
     selection.verdicts[is_test[data.utterance]] = "test_utterance"
     return selection
@@ -59,12 +59,13 @@ def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -
         wanted = [row for position, _ in chunk for row in selection.chosen.get(position, ())]
         texts = map(str.strip, data.read(np.array(wanted, np.int64)))
         for position, original in chunk:
-            if position in selection.chosen or (with_test and original.split == "test"):
-                yield ExportRow(original, position=position)
             rows = selection.chosen.get(position, ())
+            own_weight, weight = export_weights(len(rows))
+            if position in selection.chosen or (with_test and original.split == "test"):
+                yield ExportRow(original, own_weight, position=position)
             for row, text in zip(rows, texts, strict=False):
                 paraphrase = Utterance(text, original.labels, find_entities(original, text) or (), original.group)
-                yield ExportRow(paraphrase, 1 / len(rows), original.text, data.routes[data.route[row]], position)
+                yield ExportRow(paraphrase, weight, original.text, data.routes[data.route[row]], position)
 
 
 def export(

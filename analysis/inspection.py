@@ -29,6 +29,10 @@ def find_utterances(data: Dataset, query: str) -> list[int]:
 def describe_paraphrases(judged: Judged, selection: Selection, positions: Sequence[int]) -> list[dict[str, Any]]:
     data = judged.data
     rows = np.flatnonzero(np.isin(data.utterance, positions))
+    usable = np.full(len(data), np.nan)
+    if judged.judge:
+        judged.judge.score(rows[selection.verdicts[rows] == "not_needed"])
+        usable = judged.judge.usable
     pivot_texts = data.fetch(data.pivot_text_id[rows])
     described = []
     for row in sorted(rows.tolist(), key=lambda row: (data.utterance[row], selection.verdicts[row] != KEPT)):
@@ -43,6 +47,7 @@ def describe_paraphrases(judged: Judged, selection: Selection, positions: Sequen
                 "paraphrase": data.paraphrases[row],
                 "changed": [words for words, changed in mark_changes(source, data.paraphrases[row]) if changed],
                 "meaning": None if math.isnan(judged.meaning[row]) else float(judged.meaning[row]),
+                "usable": None if math.isnan(usable[row]) else float(usable[row]),
                 "verdict": selection.verdicts[row],
             }
         )

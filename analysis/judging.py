@@ -1,5 +1,6 @@
 """Scores and pair checks for every paraphrase of a dataset, worked out once and stored."""
 
+import hashlib
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,14 +13,18 @@ from numpy.typing import NDArray
 from parapivot.analysis.arrays import Indices, Scores, in_parts
 from parapivot.analysis.bleu import pair_bleu
 from parapivot.analysis.checks.damage import units
-from parapivot.analysis.checks.pair import LEAST_MEANING, VERSION, check_wording, checks_not_run
+from parapivot.analysis.checks.pair import VERSION, check_wording, checks_not_run
+from parapivot.analysis.judge import Judge
 from parapivot.analysis.meaning.cache import Embedder
 from parapivot.analysis.meaning.encoder import Vectors, default_model
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.scores import save_checks, stored_checks
 from parapivot.crawler.records import OnProgress
+from parapivot.crawler.text.glossary import Glossary
 
 _PER_COMMIT = 4096
+# The cosine at which a paraphrase counts as passing when routes are compared. An export asks the judge instead.
+LEAST_MEANING = 0.7
 Verdicts = NDArray[np.object_]
 
 
@@ -33,6 +38,8 @@ class Judged:
     # None for a paraphrase that passes.
     reasons: Verdicts
     not_run: list[str]
+    # None where it cannot run, or is not wanted.
+    judge: Judge | None = None
 
     @property
     def passes(self) -> Scores:
@@ -59,12 +66,18 @@ class Judged:
         return self.embedder.embed_ids(self.data.paraphrase_id[rows].tolist())
 
 
-def judge(data: Dataset, model: str | None = None, on_progress: OnProgress = lambda *_: None) -> Judged:
+def check(
+    data: Dataset, model: str | None = None, on_progress: OnProgress = lambda *_: None, glossary: Glossary | None = None
+) -> Judged:
+    """With no glossary, the corpus's own."""
+    glossary = glossary or Glossary(data.glossary())
     language = data.corpus.language
     model = model or default_model(language)
     embedder = Embedder(data.store, model) if model else None
     not_run = checks_not_run(language, embedder is not None)
     checker = f"checks {VERSION}, {embedder.encoder.identity if embedder else 'no embeddings'}"
+    if glossary.terms:
+        checker += f", glossary {hashlib.sha256(repr(glossary.terms).encode()).hexdigest()[:12]}"
     meaning, change, reasons = np.full(len(data), np.nan), np.full(len(data), np.nan), np.full(len(data), None)
 
     def keep(rows: Indices, columns: Sequence[Any]) -> None:
@@ -76,14 +89,14 @@ def judge(data: Dataset, model: str | None = None, on_progress: OnProgress = lam
     missing = np.flatnonzero(np.isnan(change))
     for index, rows in enumerate(in_parts(missing, _PER_COMMIT)):
         on_progress("checking", index * _PER_COMMIT, len(missing))
-        results = np.array(_judge_rows(data, rows, embedder), object).T
+        results = np.array(_check_rows(data, rows, embedder, glossary), object).T
         save_checks(data, rows, checker, not_run, *results)
         keep(rows, list(results))
     return Judged(data, embedder, meaning, change, reasons, not_run)
 
 
-def _judge_rows(
-    data: Dataset, rows: Indices, embedder: Embedder | None
+def _check_rows(
+    data: Dataset, rows: Indices, embedder: Embedder | None, glossary: Glossary
 ) -> list[tuple[float | None, float, str | None]]:
     language = data.corpus.language
     sources = [data.utterances[position] for position in data.utterance[rows].tolist()]
@@ -101,6 +114,8 @@ def _judge_rows(
     ):
         pivot, pivot_text = data.routes[data.route[row]].pivot, texts.get(data.pivot_text_id[row], "")
         reason = check_wording(source, paraphrase, language, pivot, pivot_text)
+        if reason is None and (terms := glossary.found_in(source.text)) and not terms <= glossary.found_in(paraphrase):
+            reason = "changed_term"
         if reason is None and meaning is not None and meaning < LEAST_MEANING:
             reason = "meaning_lost"
         results.append((meaning, change, reason))

@@ -44,20 +44,23 @@ def score_bleu(data: Dataset, order: int = DEFAULT_ORDER) -> Scores:
 def _groups(data: Dataset, by: Grouping) -> tuple[list[str], Indices, Indices]:
     """The groups' names, and matching arrays of rows and of their groups. A row counts under each of its labels."""
     if by == "label":
-        labels = [data.utterances[position].labels or ("",) for position in data.utterance.tolist()]
-        rows = np.repeat(np.arange(len(data)), list(map(len, labels)))
+        labels = [data.utterances[position].labels or ("",) for position in data.utterance[data.comparable].tolist()]
+        rows = np.repeat(data.comparable, list(map(len, labels)))
         names = sorted({label for each in labels for label in each})
         index = {name: position for position, name in enumerate(names)}
         return names, rows, np.array([index[label] for each in labels for label in each])
     keys = np.array(list(map(ROUTE_KEYS[by], data.routes)))
-    present = np.unique(keys[np.unique(data.route)])
-    return present.tolist(), np.arange(len(data)), np.searchsorted(present, keys)[data.route]
+    routes = data.route[data.comparable]
+    present = np.unique(keys[np.unique(routes)])
+    return present.tolist(), data.comparable, np.searchsorted(present, keys)[routes]
 
 
 def rank(
     data: Dataset, judged: Judged | None, by: Grouping = "pivot", order: int = DEFAULT_ORDER, seed: int = 0
 ) -> list[dict[str, Any]]:
     """A row per group, lowest BLEU first, with 95% intervals over utterances."""
+    if not len(data.comparable):
+        return []
     names, rows, groups = _groups(data, by)
     columns = {"bleu": score_bleu(data, order), "copies": (data.source_id == data.paraphrase_id).astype(np.float64)}
     if judged:

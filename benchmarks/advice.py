@@ -13,7 +13,7 @@ from parapivot.analysis.experiments.paper import route_groups
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Expansion, Study
 from parapivot.analysis.experiments.task import Scope, make_task
-from parapivot.analysis.judging import judge
+from parapivot.analysis.judging import check
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.store.corpora import choose_corpus
 from parapivot.crawler.store.database import Store
@@ -30,7 +30,7 @@ def main():
     with Store(db) as store:
         with store.reading() as connection:
             task = make_task(load_dataset(store, choose_corpus(connection, None)), Scope(excluded=("sd", "bf")))
-        study, folds, pivots = Study(task, lambda: judge(task.data)), paper_folds(task, 0), route_groups(task, "pivot")
+        study, folds, pivots = Study(task, lambda: check(task.data)), paper_folds(task, 0), route_groups(task, "pivot")
         pairs = {"+".join(pair): pivots[pair[0]] | pivots[pair[1]] for pair in combinations(pivots, 2)}
         print(f"advised, over five pilots: {dict(advised)}; lowest BLEU: {lowest}")
         for name, weighted in (("words", False), ("full", True)):

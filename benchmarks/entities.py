@@ -3,7 +3,7 @@
 from benchmarks.support import FOUR_PIVOTS, data_folder, parapivot, work_folder
 from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.exporting import choose_for_export
-from parapivot.analysis.judging import judge
+from parapivot.analysis.judging import check
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.store.corpora import choose_corpus
 from parapivot.crawler.store.database import Store
@@ -18,7 +18,7 @@ def main():
     with Store(db) as store:
         with store.reading() as connection:
             data = load_dataset(store, choose_corpus(connection, None))
-        judged = judge(data)
+        judged = check(data)
         exported = {position for position, rows in choose_for_export(judged).chosen.items() if rows}
         changed, passing = set(), set()
         for position, text, reason in zip(data.utterance.tolist(), data.paraphrases, judged.reasons, strict=True):

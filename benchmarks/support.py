@@ -14,6 +14,7 @@ from itertools import chain
 from pathlib import Path
 
 FOUR_PIVOTS = "de,fr,es,ro"
+LABELS = Path(__file__).with_name("labels")
 _MEASURE = """
 import os, sys, time
 started = time.perf_counter()
@@ -91,6 +92,11 @@ def parapivot(*arguments, **options):
     return timed([sys.executable, "-m", "parapivot", *arguments], **options)
 
 
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def write_csv(path, header, rows):
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(chain([header], rows))
@@ -101,8 +107,7 @@ def intents(name, split):
     """(text, label) pairs of BANKING77 or CLINC150, in scope only."""
     if name == "clinc150":
         return [tuple(row) for row in json.loads((data_folder() / "clinc150/data_full.json").read_bytes())[split]]
-    with (data_folder() / f"banking77/{split}.csv").open(encoding="utf-8", newline="") as file:
-        return [(row["text"], row["category"]) for row in csv.DictReader(file)]
+    return [(row["text"], row["category"]) for row in read_csv(data_folder() / f"banking77/{split}.csv")]
 
 
 def five_shot_corpus(name, seed):
@@ -127,3 +132,10 @@ def mined_europarl():
     if not path.exists():
         parapivot("phrases", "mine", *europarl_files(), "--pivot", "fr", "--name", "europarl", "--db", path)
     return path
+
+
+def training_texts(name):
+    """Of one of the corpora that labels/fitting.csv draws on."""
+    if name in ("banking77", "clinc150"):
+        return [text for text, _ in intents(name, "train")]
+    return [row["sentence"] for row in read_csv(data_folder() / f"hint3/{name}_train.csv")]

@@ -42,6 +42,8 @@ class Choice:
     same_engine: bool = False
     with_test: bool = False
     candidates: int | None = None
+    # How many to ask of a translator that costs nothing, if nobody has said.
+    free_candidates: int = 1
 
     def __bool__(self) -> bool:
         return bool(self.engines or self.pivots or self.routes)
@@ -80,7 +82,7 @@ class Choice:
 
     def candidates_for(self, registry: Registry, route: Route) -> int:
         engine = registry[route.back_engine]
-        usual = USUAL_CANDIDATES if route.pivot == DIRECT else 1
+        usual = USUAL_CANDIDATES if route.pivot == DIRECT else 1 if engine.hosted else self.free_candidates
         return (self.candidates or engine.candidates or usual) if engine.has_candidates else 1
 
     def covers(self, route: Route) -> bool:

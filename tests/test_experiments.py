@@ -122,14 +122,14 @@ def test_folds_keep_groups_and_equal_texts_apart_from_training(project):
 
 def test_label_aware_checks_see_the_training_fold_alone(project):
     """Changing the test utterances' labels must change nothing that is trained on."""
-    from parapivot.analysis.judging import judge
+    from parapivot.analysis.judging import check
 
     with EXAMPLE.open(encoding="utf-8") as file:
         rows = list(csv.reader(file))[1:]
     project.add_trips([(text, label, "de", f"{text} And a refund.") for text, label in rows])
     task = task_of(project)
     fold = folds.cross_validation(task, task.train, 2, 1, seed=0)[0]
-    before = Study(task, lambda: judge(task.data)).training_rows(fold, Expansion("checked"))
+    before = Study(task, lambda: check(task.data)).training_rows(fold, Expansion("checked"))
     project.add_trips(
         [
             (text, "refund_status" if p in fold.test else label, "de", f"{text} And a refund.")
@@ -138,7 +138,7 @@ def test_label_aware_checks_see_the_training_fold_alone(project):
     )
     changed = task_of(project)
     assert changed.truth.sum(axis=0).max() > 50 and len(fold.train) < len(before) < 2 * len(fold.train)
-    assert Study(changed, lambda: judge(changed.data)).training_rows(fold, Expansion("checked")) == before
+    assert Study(changed, lambda: check(changed.data)).training_rows(fold, Expansion("checked")) == before
 
 
 def test_the_papers_grid_equals_a_plain_pipelines(project):

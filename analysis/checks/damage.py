@@ -11,6 +11,7 @@ from parapivot.crawler.text.wording import words
 
 _DEBRIS = re.compile(
     r"<unk>|<pad>|</?s>|<extra_id_\d+>|[⁇\ufffd▁\0-\x08\x0b-\x1f]|&#?\w+;|\][({]|(?<!\w)[*#](?=[^\W\d])"
+    r"|^\s*[-–—•*]\s"
 )
 _EMOJI = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
 _DANGLING = {"the", "a", "an", "my", "your", "our", "their", "and", "or", "but", "if", "because", "than"}
@@ -50,6 +51,8 @@ def is_cut_off(source_text: str, paraphrase_text: str, source: list[str], paraph
     tails = [len(units(_EMOJI.split(text)[-1], language)) for text in (source_text, paraphrase_text)]
     if tails[1] < 0.6 * tails[0] and _EMOJI.search(source_text):
         return True
+    if _loses_a_clause(source_text, paraphrase_text, source, paraphrase, language):
+        return True
     parts = [units(part, language) for part in _parts(source_text, language)]
     if len(parts) < 2 or len(_parts(paraphrase_text, language)) >= len(parts):
         return False
@@ -57,6 +60,15 @@ def is_cut_off(source_text: str, paraphrase_text: str, source: list[str], paraph
     lost = set(source) - set(paraphrase) - _COURTESIES
     vanished = any(max(part, key=len) in lost for part in parts if part)
     return vanished or len(source) - len(paraphrase) >= max(1, 0.6 * min(map(len, parts)))
+
+
+def _loses_a_clause(
+    source_text: str, paraphrase_text: str, source: list[str], paraphrase: list[str], language: str
+) -> bool:
+    if len(paraphrase) >= len(source) or paraphrase_text.count(", ") >= source_text.count(", "):
+        return False
+    clauses = (set(units(clause, language)) - _COURTESIES for clause in source_text.split(", "))
+    return any(len(clause) > 2 and clause.isdisjoint(paraphrase) for clause in clauses)
 
 
 @lru_cache(maxsize=1024)

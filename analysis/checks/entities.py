@@ -4,8 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from parapivot.analysis.checks.roles import changes_roles
 from parapivot.crawler.records import Entity, Utterance
-from parapivot.crawler.text.wording import whole_word, words
+from parapivot.crawler.text.wording import whole_word
+
+# A tagger would be taught a span that ends inside a token.
+_POSSESSIVE = re.compile(r"['’]s\b")
 
 
 def _occurrences(value: str, text: str) -> list[tuple[int, int]]:
@@ -29,18 +33,12 @@ def find_entities(source: Utterance, paraphrase: str) -> tuple[Entity, ...] | No
         if index is None or len(before) != len(after):
             return None
         found.append(replace(entity, start=after[index][0], end=after[index][1]))
-    if _overlaps(found) != _overlaps(source.entities) or _swapped(source, paraphrase, found):
+    moves = [((old.start, old.end), (new.start, new.end)) for old, new in zip(source.entities, found, strict=True)]
+    if _overlaps(found) != _overlaps(source.entities) or changes_roles(source.text, paraphrase, moves):
+        return None
+    if any(_POSSESSIVE.match(paraphrase, new[1]) and not _POSSESSIVE.match(source.text, old[1]) for old, new in moves):
         return None
     return tuple(sorted(found, key=lambda entity: (entity.start, entity.end)))
-
-
-def _swapped(source: Utterance, paraphrase: str, found: Sequence[Entity]) -> bool:
-    """Two values changed places while the words before them stayed, so each would get the other's role."""
-    leads = [
-        (words(source.text[: old.start][-40:])[-1:], words(paraphrase[: new.start][-40:])[-1:])
-        for old, new in zip(source.entities, found, strict=True)
-    ]
-    return any(was and now and was != now and (now, was) in leads for was, now in leads)
 
 
 def _overlaps(entities: Sequence[Entity]) -> list[bool]:

@@ -76,7 +76,7 @@ def _negation_moved(source: list[str], paraphrase: list[str], negator: re.Patter
     for word in (word for word in negated if len(word) > 3):
         places = [index for index, each in enumerate(paraphrase) if each == word]
         if places and not any(
-            map(negator.fullmatch, (each for at in places for each in paraphrase[max(0, at - 4) : at]))
+            map(negator.fullmatch, (each for at in places for each in paraphrase[max(0, at - 4) : at + 2]))
         ):
             return True
     return False

@@ -27,6 +27,7 @@ _UNITS = {
     "¥": r"¥|\b(?:yen|yuan)\b",
     "%": r"%|\b(?:per ?cent|prozent)\b",
 }
+_CLOCK = re.compile(r"\b(\d{1,2})(:\d\d)? ?([ap])\.?m\b")
 _UNIT = re.compile("|".join(f"({pattern})" for pattern in _UNITS.values()))
 
 
@@ -62,11 +63,15 @@ def _units(text: str) -> set[int | None]:
 
 
 @lru_cache(maxsize=64)
-def _numbers(text: str, language: str, spelt_one: bool) -> list[str]:
+def _numbers(text: str, language: str, loosely: bool) -> list[str]:
     if language == "en":
+        if loosely:
+            text = _CLOCK.sub(lambda time: f"{int(time[1]) % 12 + 12 * (time[3] == 'p')}{time[2] or ''} ", text)
+            text = re.sub(r"\bfirst\b", "1", re.sub(r"\bsecond\b", "2", text))
+        text = re.sub(r"(?<=\d):00\b", "", text)
         text = re.sub(r"(?<![\w.])(\d+)k\b", r"\g<1>000", text)
         # Alone, "one" is more often a pronoun than a count.
-        text = _SPELT.sub(lambda match: match[0] if match[0] == "one" and not spelt_one else _to_digits(match), text)
+        text = _SPELT.sub(lambda match: match[0] if match[0] == "one" and not loosely else _to_digits(match), text)
     return [
         ("-" if sign else "") + re.sub(r"\D", "", whole) + f".{fraction}".rstrip("0").rstrip(".")
         for sign, whole, fraction in _NUMBER[language.split("-")[0] in _DECIMAL_POINT].findall(text)
@@ -77,5 +82,5 @@ def same_numbers(source: str, paraphrase: str, language: str) -> bool:
     """The same numbers in the same order, in the same currencies."""
     first, second = (unicodedata.normalize("NFKC", text).lower() for text in (source, paraphrase))
     return _units(first) == _units(second) and any(
-        _numbers(first, language, spelt_one) == _numbers(second, language, spelt_one) for spelt_one in (False, True)
+        _numbers(first, language, loosely) == _numbers(second, language, loosely) for loosely in (False, True)
     )

@@ -1,25 +1,28 @@
 """Checks that need only an utterance and its paraphrase."""
 
+import re
 from collections import Counter
 
-from parapivot.analysis.checks import damage
+from parapivot.analysis.checks import damage, speech
 from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.checks.negation import can_check_negation, flips_negation
 from parapivot.analysis.checks.numbers import same_numbers
 from parapivot.analysis.checks.opposites import says_the_opposite
+from parapivot.analysis.checks.roles import Span, changes_roles
 from parapivot.crawler.records import Utterance
 from parapivot.crawler.text.protection import ADDRESS, PLACEHOLDER
 from parapivot.crawler.text.wording import letters_of
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
-VERSION = 3
-LEAST_MEANING = 0.7
+VERSION = 4
+# Letters, then a digit: KX-2291 or ab12c, but not 7pm or 100-day.
+_CODE = re.compile(r"\b\d*[A-Za-z]{1,5}-?\d[A-Za-z\d-]*")
 
 
 def checks_not_run(language: str, has_embeddings: bool) -> list[str]:
     can_run = {
         "flipped_negation": can_check_negation(language),
-        "opposite": language == "en",
+        **dict.fromkeys(("opposite", "swapped_speaker", "changed_question", "obscenity"), language == "en"),
         "pivot_language": damage.can_check_vocabulary(language),
         "meaning_lost": has_embeddings,
         "nearer_other_label": has_embeddings,
@@ -33,12 +36,17 @@ def check_wording(source: Utterance, paraphrase: str, language: str, pivot: str,
     text = source.text
     if not same_numbers(ADDRESS.sub(" ", text), ADDRESS.sub(" ", paraphrase), language):
         return "changed_number"
-    if letters_of(paraphrase) == letters_of(text):
+    spoken = (speech.spelt_out(text), speech.spelt_out(paraphrase)) if language == "en" else None
+    if letters_of(paraphrase) == letters_of(text) or (spoken and spoken[0] == spoken[1]):
         return "copy"
     for reason, pattern in (("changed_placeholder", PLACEHOLDER), ("changed_address", ADDRESS)):
         if Counter(pattern.findall(text)) != Counter(pattern.findall(paraphrase)):
             return reason
-    if find_entities(source, paraphrase) is None:
+    if changes_roles(text, paraphrase, zip(_placeholders(text), _placeholders(paraphrase), strict=True)):
+        return "changed_placeholder"
+    if any(letters_of(code) not in letters_of(paraphrase) for code in _CODE.findall(text)):
+        return "changed_code"
+    if source.entities and find_entities(source, paraphrase) is None:
         return "changed_entity"
     if damage.has_debris(text, paraphrase):
         return "unknown_tokens"
@@ -53,6 +61,18 @@ def check_wording(source: Utterance, paraphrase: str, language: str, pivot: str,
         return "cut_off"
     if can_check_negation(language) and flips_negation(text, paraphrase, language):
         return "flipped_negation"
-    if language == "en" and says_the_opposite(text, paraphrase):
+    return _check_english(text, paraphrase, *spoken) if spoken else None
+
+
+def _placeholders(text: str) -> list[Span]:
+    return [match.span() for match in sorted(PLACEHOLDER.finditer(text), key=lambda match: match[0])]
+
+
+def _check_english(source: str, paraphrase: str, before: list[str], after: list[str]) -> str | None:
+    if says_the_opposite(source, paraphrase):
         return "opposite"
-    return None
+    if speech.swaps_speaker(before, after):
+        return "swapped_speaker"
+    if speech.changes_question(source, paraphrase, before, after):
+        return "changed_question"
+    return "obscenity" if speech.adds_obscenity(source, paraphrase) else None

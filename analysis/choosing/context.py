@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from parapivot.analysis.arrays import Indices, in_parts
+from parapivot.analysis.choosing import Keep
+from parapivot.analysis.choosing.policy import first_reasons
 from parapivot.analysis.judging import Judged, Verdicts
 from parapivot.analysis.meaning.encoder import Vectors
 from parapivot.crawler.text.wording import text_key
@@ -13,10 +15,12 @@ from parapivot.crawler.text.wording import text_key
 MOST_DRIFT = 0.2
 
 
-def check_in_context(judged: Judged, train: Sequence[int], test_forms: Collection[str]) -> tuple[Indices, Verdicts]:
+def check_in_context(
+    judged: Judged, train: Sequence[int], test_forms: Collection[str], keep: Keep
+) -> tuple[Indices, Verdicts]:
     """The rows of the `train` utterances' paraphrases; and for every row, the first reason to reject it, or None."""
     data, positions = judged.data, np.array(train, np.int64)
-    rows, reasons = np.flatnonzero(np.isin(data.utterance, positions)), judged.reasons.copy()
+    rows, reasons = np.flatnonzero(np.isin(data.utterance, positions)), first_reasons(judged, keep)
     # Class 0 has no labels.
     classes, class_of = {frozenset[str](): 0}, np.zeros(len(data.utterances), np.int64)
     class_of[positions] = [classes.setdefault(frozenset(data.utterances[p].labels), len(classes)) for p in train]

@@ -1,23 +1,26 @@
 """Choosing, among the paraphrases that pass, a few for each utterance."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from parapivot.analysis.arrays import Indices
 from parapivot.analysis.checks.damage import units
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.analysis.checks.speech import spelt_out
+from parapivot.analysis.choosing import AS_USUAL, Choosing
 from parapivot.analysis.choosing.context import check_in_context
+from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.judging import Judged, Verdicts
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.crawler.chunks import chunks
 
 KEPT = "kept"
-# How much meaning a paraphrase may give up for sharing no word with those chosen before it.
-_VARIETY = 0.3
+# What a cosine of 1 is worth beside new words. At 1, closeness to the source only settles ties.
+_MEANING_IN_WORDS = 1.0
 _UTTERANCES_AT_ONCE = 5000
 
 
@@ -43,61 +46,102 @@ class _Candidate(NamedTuple):
     row: int
     form: int
     meaning: float
-    text: str
+    words: frozenset[str]
 
 
 def select_paraphrases(
     judged: Judged,
     train: Sequence[int],
     test_forms: Collection[str] = (),
-    per_utterance: int = DEFAULT_PER_UTTERANCE,
-    balance: bool = False,
+    how: Choosing = AS_USUAL,
     allowed_routes: Collection[int] | None = None,
 ) -> Selection:
     data = judged.data
-    rows, verdicts = check_in_context(judged, train, test_forms)
+    rows, verdicts = check_in_context(judged, train, test_forms, how.keep)
     rows = rows[~verdicts[rows].astype(bool)]
     if allowed_routes is not None:
         rows = rows[np.isin(data.route[rows], list(allowed_routes))]
     verdicts[rows] = "not_needed"
-    meaning = np.nan_to_num(judged.meaning)
+    chooser = _Chooser(judged, train, how, verdicts)
+    for waiting in _candidates(judged, train, rows, verdicts):
+        chooser.choose(waiting)
+    if how.balance:
+        _favour_thin_classes(judged, chooser.chosen, how.per_utterance)
+    verdicts[np.fromiter(chain.from_iterable(chooser.chosen.values()), np.int64)] = KEPT
+    return Selection(chooser.chosen, verdicts)
+
+
+def _words(text: str, language: str) -> list[str]:
+    return spelt_out(text) if language == "en" else units(text, language)
+
+
+def _candidates(
+    judged: Judged, train: Sequence[int], rows: Indices, verdicts: Verdicts
+) -> Iterator[dict[int, list[_Candidate]]]:
+    """Each utterance's distinct paraphrases, for some thousands of utterances at a time."""
+    data, meaning = judged.data, np.nan_to_num(judged.meaning)
     rows = rows[np.lexsort((-meaning[rows], data.utterance[rows]))]
     bounds = data.utterance[rows].searchsorted(np.arange(len(data.utterances) + 1))
-    distinct, forms = np.unique(data.forms[rows], return_inverse=True)
-    taken, chosen = np.zeros(len(distinct), bool), {}
     for positions in chunks(train, _UTTERANCES_AT_ONCE):
-        places = np.concatenate([np.arange(bounds[position], bounds[position + 1]) for position in positions])
-        own = rows[places]
-        waiting = map(_Candidate, own.tolist(), forms[places].tolist(), meaning[own].tolist(), data.read(own))
-        for position in positions:
-            by_form: dict[int, _Candidate] = {}
-            for each in islice(waiting, bounds[position + 1] - bounds[position]):
-                if taken[each.form] or by_form.setdefault(each.form, each) is not each:
-                    verdicts[each.row] = "duplicate"
-            best = _choose(data.utterances[position].text, by_form.values(), per_utterance, data.corpus.language)
-            chosen[position] = [each.row for each in best]
-            for each in best:
-                taken[each.form] = True
-    if balance:
-        _favour_thin_classes(judged, chosen, per_utterance)
-    verdicts[np.fromiter(chain.from_iterable(chosen.values()), np.int64)] = KEPT
-    return Selection(chosen, verdicts)
+        own = np.concatenate([rows[bounds[position] : bounds[position + 1]] for position in positions])
+        found: dict[int, dict[int, _Candidate]] = {position: {} for position in positions}
+        seen = set()
+        columns = (column.tolist() for column in (own, data.utterance[own], data.forms[own], meaning[own]))
+        for row, position, form, score, text in zip(*columns, data.read(own), strict=True):
+            words = () if form in found[position] else tuple(_words(text, data.corpus.language))
+            if not words or (position, words) in seen:
+                verdicts[row] = "duplicate"
+            else:
+                seen.add((position, words))
+                found[position][form] = _Candidate(row, form, score, frozenset(words))
+        yield {position: list(each.values()) for position, each in found.items()}
 
 
-def _choose(original: str, candidates: Collection[_Candidate], most: int, language: str) -> list[_Candidate]:
-    """Greedily: the most meaning, less the overlap with the original and with those already chosen."""
-    if len(candidates) < 2:
-        return list(candidates)[:most]
-    words = {each: set(units(each.text, language)) for each in candidates}
-    overlap, latest = dict.fromkeys(candidates, 0.0), set(units(original, language))
-    chosen: list[_Candidate] = []
-    while overlap and len(chosen) < most:
-        for each in overlap:
-            overlap[each] = max(overlap[each], len(words[each] & latest) / len(words[each] | latest))
-        chosen.append(max(overlap, key=lambda each: each.meaning - _VARIETY * overlap[each]))
-        del overlap[chosen[-1]]
-        latest = words[chosen[-1]]
-    return chosen
+class _Chooser:
+    """Utterances take turns to put forward what adds most words to their label. Only that goes to the judge."""
+
+    def __init__(self, judged: Judged, train: Sequence[int], how: Choosing, verdicts: Verdicts) -> None:
+        self._judged, self._how, self._verdicts = judged, how, verdicts
+        self.chosen: dict[int, list[int]] = {position: [] for position in train}
+        self._taken: set[int] = set()
+        self._not_begun = len(train)
+        self._vocabulary: dict[Hashable, set[str]] = defaultdict(set)
+        data = judged.data
+        for position in train:
+            self._vocabulary[self._label(position)].update(_words(data.utterances[position].text, data.corpus.language))
+
+    def _label(self, position: int) -> Hashable:
+        return frozenset(self._judged.data.utterances[position].labels) or position
+
+    def choose(self, waiting: dict[int, list[_Candidate]]) -> None:
+        self._not_begun -= len(waiting)
+        while proposed := self._propose(waiting):
+            rows = np.array([each.row for _, each in proposed], np.int64)
+            reasons = ask_judge(self._judged, rows, self._how.keep, self._not_begun * len(rows) // len(waiting))
+            for (position, each), reason in zip(proposed, reasons, strict=True):
+                if reason or each.form in self._taken:
+                    self._verdicts[each.row] = reason or "duplicate"
+                else:
+                    self._taken.add(each.form)
+                    self._vocabulary[self._label(position)] |= each.words
+                    self.chosen[position].append(each.row)
+
+    def _propose(self, waiting: dict[int, list[_Candidate]]) -> list[tuple[int, _Candidate]]:
+        """As many as each utterance lacks, one for each in turn."""
+        proposed, promised = [], defaultdict[Hashable, set[str]](set)
+        lacking = {position: self._how.per_utterance - len(self.chosen[position]) for position in waiting}
+        while lacking := {position: count for position, count in lacking.items() if count and waiting[position]}:
+            for position in lacking:
+                label, candidates = self._label(position), waiting[position]
+                worth = [
+                    len(each.words - self._vocabulary[label] - promised[label]) + _MEANING_IN_WORDS * each.meaning
+                    for each in candidates
+                ]
+                best = candidates.pop(worth.index(max(worth)))
+                promised[label] |= best.words
+                proposed.append((position, best))
+                lacking[position] -= 1
+        return proposed
 
 
 def _favour_thin_classes(judged: Judged, chosen: dict[int, list[int]], per_utterance: int) -> None:

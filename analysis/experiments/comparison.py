@@ -82,7 +82,7 @@ def compare(study: Study, features: Features, expansion: Expansion, design: Desi
 
 def _describe(expansion: Expansion) -> str:
     which = (
-        f"up to {expansion.per_utterance} checked paraphrases each"
+        f"up to {expansion.per_utterance} {expansion.keep} paraphrases each"
         if expansion.source == "checked"
         else "all paraphrases, unchecked"
     )

@@ -31,7 +31,7 @@ def route_groups(task: Task, by: str) -> dict[str, frozenset[int]]:
 def _grouped(task: Task, words: Features, by: str) -> list[Condition]:
     groups = route_groups(task, by)
     return [
-        Condition(f"{by}:{name}", words, Expansion("all", routes=routes), "none") for name, routes in groups.items()
+        Condition(f"{by}:{name}", words, Expansion("first", routes=routes), "none") for name, routes in groups.items()
     ]
 
 
@@ -43,24 +43,31 @@ def paper_grid(task: Task, words: Features) -> list[Condition]:
         Condition("oversampled", words, Expansion(copies=copies), "none"),
         *_grouped(task, words, "pivot"),
         *_grouped(task, words, "engines"),
-        Condition("all", words, Expansion("all"), "none"),
+        Condition("all", words, Expansion("first"), "none"),
     ]
 
 
 def _recipes(features: Features) -> list[Condition]:
     name = features.name
-    weighted = [
-        Condition(f"{name}:weighted", features, Expansion("all", weighted=True), f"{name}:none".removeprefix("words:")),
-        Condition(
-            f"{name}:checked", features, Expansion("checked", weighted=True), f"{name}:none".removeprefix("words:")
-        ),
-    ]
+    expansions = {
+        "weighted": Expansion("all", weighted=True),
+        "checked": Expansion("checked", weighted=True),
+        "varied": Expansion("checked", weighted=True, keep="varied"),
+    }
+    baseline = f"{name}:none".removeprefix("words:")
+    weighted = [Condition(f"{name}:{recipe}", features, each, baseline) for recipe, each in expansions.items()]
     return weighted if name == "words" else [Condition(f"{name}:none", features, baseline="none"), *weighted]
 
 
 def reproduce(study: Study, features: Sequence[Features], seed: int, extras: bool = True) -> Result:
     """`features` starts with the paper's."""
     task, words = study.task, features[0]
+    if task.data.sample is not None:
+        routes = ",".join(map(str, task.data.routes))
+        raise TooLittleData(
+            "`run` took some routes only for the utterances that needed them, so comparing routes would be unfair. "
+            f"Take them in full with: parapivot crawl --route {routes}"
+        )
     folds = paper_folds(task, seed)
     grid = paper_grid(task, words)
     conditions = (
@@ -108,7 +115,7 @@ def _count_equal_texts(task: Task, folds: Sequence[Fold]) -> float:
 
 
 def _with_pivots(condition: Condition, chosen: Sequence[str], pivots: dict[str, frozenset[int]]) -> Condition:
-    return replace(condition, expansion=Expansion("all", routes=frozenset().union(*map(pivots.__getitem__, chosen))))
+    return replace(condition, expansion=Expansion("first", routes=frozenset().union(*map(pivots.__getitem__, chosen))))
 
 
 def _best_combination(

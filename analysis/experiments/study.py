@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE, Choosing, Keep, export_weights
 from parapivot.analysis.choosing.selection import select_paraphrases
 from parapivot.analysis.experiments.classifier import Classifier, Inputs, Matrix, fit_regression, fit_svm
 from parapivot.analysis.experiments.features import Features, Sparse, ignoring, ngram_counter
@@ -36,13 +36,15 @@ TrainingRows = dict[tuple[int, int], float]
 class Expansion:
     """Which paraphrases are added, and what they weigh."""
 
-    source: Literal["none", "all", "checked"] = "none"
-    # If so, one utterance's paraphrases together weigh as much as it does.
+    # "first" is each route's plain translation, as in the paper, and "all" also its further candidates.
+    source: Literal["none", "first", "all", "checked"] = "none"
+    # If so, rows weigh what they do in an export.
     weighted: bool = False
     routes: frozenset[int] | None = None
     copies: int = 1
     per_utterance: int = DEFAULT_PER_UTTERANCE
     balance: bool = False
+    keep: Keep = "faithful"
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Study:
         self._paraphrase = {row: place(data.paraphrases[row]) for rows in self._rows_of.values() for row in rows}
         self._texts = list(texts)
         self._route_of: list[int] = data.route.tolist()
+        self._is_first: list[bool] = data.is_first.tolist()
         self._counted: dict[str, tuple[Sparse, list[str]]] = {}
         self._embedded: dict[str, Matrix] = {}
         self._inputs: dict[Features, Inputs] = {}
@@ -107,21 +110,24 @@ class Study:
         self._refuse_leaks(fold, expansion)
         chosen: dict[int, list[int]] = {}
         if expansion.source == "checked":
-            arguments = fold.forbidden, expansion.per_utterance, expansion.balance, expansion.routes
-            chosen = select_paraphrases(self.judge(), sorted(fold.train), *arguments).chosen
-        elif expansion.source == "all":
+            how = Choosing(per_utterance=expansion.per_utterance, balance=expansion.balance, keep=expansion.keep)
+            chosen = select_paraphrases(self.judge(), sorted(fold.train), fold.forbidden, how, expansion.routes).chosen
+        elif expansion.source != "none":
             for position in fold.train:
                 chosen[position] = [
                     row
                     for row in self._rows_of.get(position, ())
                     if (expansion.routes is None or self._route_of[row] in expansion.routes)
+                    and (expansion.source == "all" or self._is_first[row])
                     and not (fold.forbidden and self._forms[row] in fold.forbidden)
                 ]
         rows: TrainingRows = defaultdict(float)
         for position in fold.train:
-            rows[self._original[position], position] += expansion.copies
-            for text, count in Counter(map(self._paraphrase.__getitem__, chosen.get(position, ()))).items():
-                rows[text, position] += count / len(chosen[position]) if expansion.weighted else count
+            own = chosen.get(position, ())
+            own_weight, weight = export_weights(len(own)) if expansion.weighted else (1, 1)
+            rows[self._original[position], position] += expansion.copies * own_weight
+            for text, count in Counter(map(self._paraphrase.__getitem__, own)).items():
+                rows[text, position] += count * weight
         return rows
 
     def _refuse_leaks(self, fold: Fold, expansion: Expansion) -> None:

@@ -13,7 +13,12 @@ from parapivot.analysis.experiments.study import Condition, Expansion, Study
 from parapivot.analysis.store.dataset import OWN_PHRASES
 from parapivot.crawler.records import Row
 
-_EXPANSIONS = {"none": Expansion(), "weighted": Expansion("all", True), "checked": Expansion("checked", True)}
+_EXPANSIONS = {
+    "none": Expansion(),
+    "weighted": Expansion("all", True),
+    "checked": Expansion("checked", True),
+    "varied": Expansion("checked", True, keep="varied"),
+}
 # One fold of this many utterances says enough.
 _ENOUGH_TO_VALIDATE_ON = 600
 

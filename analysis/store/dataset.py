@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, func, select
 
 from parapivot.analysis.arrays import Indices, in_parts
 from parapivot.crawler.records import Route, Utterance
 from parapivot.crawler.store.bulk import read_columns
-from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.corpora import Corpus, read_glossary
 from parapivot.crawler.store.database import Store
 from parapivot.crawler.store.progress import measure_progress
-from parapivot.crawler.store.requests import list_requests
-from parapivot.crawler.store.schema import round_trips, routes, utterances
+from parapivot.crawler.store.requests import leaves_some_out, list_requests, sampled_for_all
+from parapivot.crawler.store.schema import CRAWLED, round_trips, routes, utterances
 from parapivot.crawler.store.texts import fetch_texts
 from parapivot.crawler.store.utterances import read_utterances
 from parapivot.crawler.text.wording import plain_form, text_key
@@ -44,6 +45,8 @@ class Dataset:
     source_id: Indices
     paraphrase_id: Indices
     pivot_text_id: Indices
+    # False for an engine's second candidate and on.
+    is_first: NDArray[np.bool_]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -67,10 +70,29 @@ class Dataset:
     def utterance_forms(self) -> Indices:
         return np.fromiter((form_key(each.text) for each in self.utterances), np.int64, len(self.utterances))
 
+    @cached_property
+    def sample(self) -> set[int] | None:
+        """If `run` took some of the routes only where it needed them: the ids of the utterances that took them all."""
+        with self.store.reading() as connection:
+            asked = list_requests(connection, self.corpus, forgotten=True)
+            partial = [each for each in asked if each.route in self.routes and leaves_some_out(connection, each)]
+            return sampled_for_all(connection, partial) if partial else None
+
+    @cached_property
+    def comparable(self) -> Indices:
+        """The rows by which routes can be compared fairly."""
+        if self.sample is None:
+            return np.flatnonzero(self.is_first)
+        return np.flatnonzero(self.is_first & np.isin(self.utterance_ids, list(self.sample))[self.utterance])
+
+    def glossary(self) -> list[str]:
+        with self.store.reading() as connection:
+            return read_glossary(connection, self.corpus)
+
     def only(self, positions: Sequence[int]) -> "Dataset":
         """Every utterance, but only these ones' paraphrases."""
         rows = np.isin(self.utterance, positions)
-        arrays = ("ids", "utterance", "route", "source_id", "paraphrase_id", "pivot_text_id")
+        arrays = ("ids", "utterance", "route", "source_id", "paraphrase_id", "pivot_text_id", "is_first")
         return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
 
     def fetch(self, text_ids: Indices) -> dict[int, str]:
@@ -101,6 +123,7 @@ def load_dataset(
         utterances.c.text_id,
         round_trips.c.paraphrase_id,
         func.coalesce(round_trips.c.pivot_text_id, 0).label("pivot_text_id"),
+        round_trips.c.variant,
     ).join(utterances)
     # "+ 0" keeps the planner on the range of ids, instead of walking the whole corpus for each range.
     query = query.where(utterances.c.corpus_id + 0 == corpus.id)
@@ -110,11 +133,11 @@ def load_dataset(
         pages = [round_trips.c.id.between(start + 1, min(start + ROWS_PER_TRANSACTION, last_id)) for start in ranges]
     else:
         pages = [round_trips.c.utterance_id.in_(utterance_ids) & (round_trips.c.id <= last_id)]
-    parts = [np.zeros((6, 0), np.int64)]
+    parts = [np.zeros((7, 0), np.int64)]
     for page in pages:
         with store.reading() as connection:
             parts.append(np.array(read_columns(connection, query.where(page)), np.int64))
-    columns = [np.concatenate([part[index] for part in parts]) for index in range(6)]
+    columns = [np.concatenate([part[index] for part in parts]) for index in range(7)]
     del parts
     present = set(np.flatnonzero(np.bincount(columns[2])).tolist())
     named = [(route, route_id) for route, route_id in named if route_id in present and (not wanted or wanted(route))]
@@ -124,8 +147,10 @@ def load_dataset(
     order = order[((columns[1] >= 0) & (columns[2] >= 0))[order]]
     for index, column in enumerate(columns):
         columns[index] = column[order]
+    ids, utterance, route, source_id, paraphrase_id, pivot_text_id, variant = columns
+    arrays = ids, utterance, route, source_id, paraphrase_id, pivot_text_id, variant >= CRAWLED
     return Dataset(
-        store, corpus, list(originals.values()), list(originals), wanted, [route for route, _ in named], *columns
+        store, corpus, list(originals.values()), list(originals), wanted, [each for each, _ in named], *arrays
     )
 
 

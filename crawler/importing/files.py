@@ -15,7 +15,7 @@ from parapivot.crawler.formats.registry import files_in, read_file
 from parapivot.crawler.importing.destination import Destination, find_destination, has_become, known_corpora
 from parapivot.crawler.importing.edits import settle_marked_rows
 from parapivot.crawler.records import Utterance
-from parapivot.crawler.store.corpora import Corpus, SourceFile, add_corpus, save_file
+from parapivot.crawler.store.corpora import Corpus, SourceFile, add_corpus, read_glossary, save_file, save_glossary
 from parapivot.crawler.store.database import Store
 from parapivot.crawler.store.texts import intern_in_bulk
 from parapivot.crawler.store.utterances import (
@@ -26,6 +26,7 @@ from parapivot.crawler.store.utterances import (
     to_row,
 )
 from parapivot.crawler.text.frequencies import looks_foreign
+from parapivot.crawler.text.glossary import NO_GLOSSARY, Glossary
 from parapivot.crawler.text.protection import Protected, protect
 from parapivot.crawler.text.wording import plain_form
 
@@ -169,20 +170,23 @@ def _across_labels(utterances: Sequence[Utterance]) -> list[int]:
     return sorted(range(len(utterances)), key=shares.__getitem__)
 
 
-def make_rows(store: Store, utterances: Sequence[Utterance]) -> list[StoredUtterance]:
-    protected: list[Protected | None] = [protect(utterance) for utterance in utterances]
+def make_rows(store: Store, utterances: Sequence[Utterance], glossary: Glossary = NO_GLOSSARY) -> list[StoredUtterance]:
+    protected: list[Protected | None] = [protect(utterance, glossary) for utterance in utterances]
     # A crawl goes in the order of texts' ids, so one that stops early has then served every label.
     sent = (each.text for position in _across_labels(utterances) if (each := protected[position]))
     ids = intern_in_bulk(store, chain(sent, (each.text for each in utterances)))
     return [to_row(utterance, sent, ids) for utterance, sent in zip(utterances, protected, strict=True)]
 
 
-def store_import(store: Store, job: Import) -> ImportReport:
-    store.open(create=True)
-    rows = make_rows(store, [each for reading in job.readings for each in reading.utterances])
+def store_import(store: Store, job: Import, glossary: Glossary | None = None) -> ImportReport:
+    """A glossary is remembered for the corpus, until another is given."""
+    with store.open(create=True).reading() as connection:
+        glossary = glossary or Glossary(read_glossary(connection, job.destination.corpus))
+    rows = make_rows(store, [each for reading in job.readings for each in reading.utterances], glossary)
     remaining, rows_by_file, paths = iter(rows), {}, {}
     with store.writing() as connection:
         corpus = add_corpus(connection, job.destination.corpus.name, job.destination.corpus.language)
+        save_glossary(connection, corpus, glossary.terms)
         for file in job.files:
             path = file.reading.path.resolve()
             known_as = file.earlier.path if file.earlier else path

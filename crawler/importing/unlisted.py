@@ -9,22 +9,34 @@ from parapivot.crawler.errors import Abandoned, StoreError
 from parapivot.crawler.importing.files import make_rows
 from parapivot.crawler.machine import is_running, machine_name, process_name
 from parapivot.crawler.records import Utterance
-from parapivot.crawler.store.corpora import UNLISTED, Corpus, add_corpus, dissolve, list_corpora, save_file
+from parapivot.crawler.store.corpora import (
+    UNLISTED,
+    Corpus,
+    add_corpus,
+    dissolve,
+    list_corpora,
+    save_file,
+    save_glossary,
+)
 from parapivot.crawler.store.database import Store
 from parapivot.crawler.store.utterances import replace_rows
+from parapivot.crawler.text.glossary import Glossary
 
 
 @contextmanager
-def unlisted_corpus(store: Store, utterances: Sequence[Utterance], language: str) -> Iterator[Corpus]:
+def unlisted_corpus(
+    store: Store, utterances: Sequence[Utterance], language: str, glossary: Glossary
+) -> Iterator[Corpus]:
     """No list or view shows it, and it is deleted afterwards."""
     here = f"{UNLISTED}{machine_name()} "
     name = f"{here}{process_name()} {uuid4().hex}"
-    rows = make_rows(store.open(create=True), utterances)
+    rows = make_rows(store.open(create=True), utterances, glossary)
     with store.writing() as connection:
         # A process that was killed could not delete its own.
         others = [each for each in list_corpora(connection, listed=False) if each.name.startswith(here)]
         dissolve(connection, [each for each in others if not is_running(each.name.split()[-2])])
         corpus = add_corpus(connection, name, language)
+        save_glossary(connection, corpus, glossary.terms)
         replace_rows(connection, corpus, {save_file(connection, corpus, Path(name), Path(name), {}, {}): rows})
     is_abandoned = False
     try:

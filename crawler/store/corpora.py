@@ -101,7 +101,8 @@ def save_file(
 
 def save_glossary(connection: Connection, corpus: Corpus, terms: Sequence[str]) -> None:
     connection.execute(delete(glossaries).filter_by(corpus_id=corpus.id))
-    connection.execute(glossaries.insert().values(corpus_id=corpus.id, terms=list(terms)))
+    if terms:
+        connection.execute(glossaries.insert().values(corpus_id=corpus.id, terms=list(terms)))
 
 
 def read_glossary(connection: Connection, corpus: Corpus) -> list[str]:

@@ -237,3 +237,13 @@ def sampled_for_all(connection: Connection, among: Sequence[Request]) -> set[int
         picks.c.in_sample, picks.c.route_id.in_([each.route_id for each in among])
     )
     return set(connection.scalars(query.group_by(picks.c.utterance_id).having(func.count() == len(among))))
+
+
+def leaves_some_out(connection: Connection, request: Request) -> bool:
+    """Whether `run` picked some of the corpus's training utterances for the route, and not all."""
+    if not request.only_picked:
+        return False
+    own = select(utterances.c.id).filter_by(corpus_id=request.corpus.id, retired=False, split="train")
+    own = own.where(utterances.c.sent_id.is_not(None))
+    is_picked = utterances.c.id.in_(select(picks.c.utterance_id).filter_by(route_id=request.route_id))
+    return all(connection.scalar(own.where(which).limit(1)) for which in (is_picked, ~is_picked))

@@ -273,6 +273,7 @@ judgments = Table(
     metadata,
     _link("source_id", "texts", key=True),
     _link("paraphrase_id", "texts", key=True),
+    Column("is_direct", Boolean, primary_key=True),
     _required("judge", Text),
     _required("usable", Double),
     _required("fluency", Double),

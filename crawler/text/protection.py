@@ -6,10 +6,17 @@ from itertools import permutations
 from typing import NamedTuple
 
 from parapivot.crawler.records import Utterance
+from parapivot.crawler.text.glossary import NO_GLOSSARY, Glossary
 from parapivot.crawler.text.sentences import has_letters
 from parapivot.crawler.text.wording import whole_word
 
-PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,80}\}\}|\$?\{[^{}\n]{0,80}\}|%(?:\(\w+\)|\d\$)?[sd]\b|<[A-Z][A-Z_\d]+>")
+PLACEHOLDER = re.compile(
+    r"\{\{[^{}\n]{1,80}\}\}|\$?\{[^{}\n]{0,80}\}"
+    r"|(?<!\w)%[A-Za-z]\w{0,80}%|%(?:\(\w+\)|\d\$)?[sd]\b"
+    r"|<(?!unk>|pad>|extra_id_)[A-Za-z][\w-]{1,80}>|\[[A-Z][A-Z_\d]{1,80}\]"
+    # The rest, in ASCII, as __day__, $day and @sys.date-time.
+    r"|(?a:\b__[A-Za-z]\w{0,80}__\b|(?<![\w$])\$[A-Za-z_]\w+|(?<![\w@.+-])@\w+(?:[.:-]\w+)+)"
+)
 ADDRESS = re.compile(
     r"""\b(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]']"""
     r"|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
@@ -17,7 +24,7 @@ ADDRESS = re.compile(
     r"|(?<![\w.@-])(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|gov|edu|io)\b(?:/[\w/%-]*)?"
 )
 # Ten times as quick to look for, and few texts have it.
-_MAY_HOLD_EITHER = re.compile(r"[{%<@]|[.:]\S")
+_MAY_HOLD_EITHER = re.compile(r"[{%<@$\[_]|[.:]\S")
 # Engines copy short acronyms, even into other scripts.
 STAND_INS = ("XYZ", "QRS", "KLM", "TVW", "JKN", "PQZ")
 
@@ -33,10 +40,10 @@ def _stand_ins(text: str) -> Iterator[str]:
     return (name for names in (STAND_INS, spare) for name in names if name not in taken)
 
 
-def protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
+def protected_spans(utterance: Utterance, glossary: Glossary = NO_GLOSSARY) -> list[tuple[int, int]]:
     """In order. Spans that overlap or touch are one."""
     text = utterance.text
-    spans = [(entity.start, entity.end) for entity in utterance.entities]
+    spans = [(entity.start, entity.end) for entity in utterance.entities] + glossary.spans(text)
     if _MAY_HOLD_EITHER.search(text):
         spans += [match.span() for pattern in (PLACEHOLDER, ADDRESS) for match in pattern.finditer(text)]
     merged: list[tuple[int, int]] = []
@@ -52,9 +59,9 @@ def protected_spans(utterance: Utterance) -> list[tuple[int, int]]:
     return merged
 
 
-def protect(utterance: Utterance) -> Protected | None:
+def protect(utterance: Utterance, glossary: Glossary = NO_GLOSSARY) -> Protected | None:
     """What to send, or None if there are no words to translate."""
-    text, spans = utterance.text, protected_spans(utterance)
+    text, spans = utterance.text, protected_spans(utterance, glossary)
     if not spans:
         return Protected(text.strip(), {}) if has_letters(text) else None
     sent, rest, position, stand_ins = "", "", 0, {}

@@ -19,10 +19,11 @@ SCORED_PARAPHRASES = """
     LEFT JOIN pair_checks k ON k.round_trip_id = p.round_trip_id
     LEFT JOIN export_verdicts e ON e.round_trip_id = p.round_trip_id
     LEFT JOIN judgments j ON j.source_id = u.text_id AND j.paraphrase_id = t.paraphrase_id
+        AND j.is_direct = (p.pivot = 'direct')
 """
 
 
-def create_table(name: str, links: dict[str, str], *columns: sa.Column[Any]) -> None:
+def create_table(name: str, links: dict[str, str], *columns: sa.Column[Any], more_keys: tuple[str, ...] = ()) -> None:
     """Keyed by its links to other tables."""
     op.create_table(
         name,
@@ -32,7 +33,7 @@ def create_table(name: str, links: dict[str, str], *columns: sa.Column[Any]) -> 
             sa.ForeignKeyConstraint([link], [f"{table}.id"], name=op.f(f"fk_{name}_{link}"))
             for link, table in links.items()
         ),
-        sa.PrimaryKeyConstraint(*links, name=op.f(f"pk_{name}")),
+        sa.PrimaryKeyConstraint(*links, *more_keys, name=op.f(f"pk_{name}")),
         sqlite_with_rowid=False,
     )
 
@@ -49,9 +50,11 @@ def upgrade() -> None:
     create_table(
         "judgments",
         {"source_id": "texts", "paraphrase_id": "texts"},
+        sa.Column("is_direct", sa.Boolean(), nullable=False),
         sa.Column("judge", sa.Text(), nullable=False),
         sa.Column("usable", sa.Double(), nullable=False),
         sa.Column("fluency", sa.Double(), nullable=False),
+        more_keys=("is_direct",),
     )
     op.execute("DROP VIEW scored_paraphrases")
     op.execute(f"CREATE VIEW scored_paraphrases AS {SCORED_PARAPHRASES}")

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
 
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE, Keep
 from parapivot.api.calling import Place, Progress
 from parapivot.api.functions import as_texts, augment
 from parapivot.workflows.options import Names
@@ -39,9 +39,13 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         pivot: Names = None,
         route: Names = None,
         same_engine: bool = False,
+        candidates: int | None = None,
         language: str | None = None,
         per_utterance: int = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
+        keep: Keep = "faithful",
+        glossary: Place | None = None,
+        judge: bool = True,
         weights: bool = True,
         max_cost: float | None = None,
         embedding_model: str | None = None,
@@ -52,6 +56,7 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         self.estimator, self.weights = estimator, weights
         self.engine, self.pivot, self.route, self.same_engine = engine, pivot, route, same_engine
         self.language, self.per_utterance, self.balance = language, per_utterance, balance
+        self.candidates, self.keep, self.glossary, self.judge = candidates, keep, glossary, judge
         self.max_cost, self.embedding_model = max_cost, embedding_model
         self.db, self.config, self.progress = db, config, progress
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import SkipValidation
 
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
-from parapivot.api.calling import Count, Dollars, Place, Progress, opened, public
+from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE, Keep
+from parapivot.api.calling import Candidates, Count, Dollars, Place, Progress, opened, public
 from parapivot.crawler.errors import InputError
 from parapivot.workflows import augmenting
 from parapivot.workflows.augmenting import Example
@@ -26,9 +26,13 @@ def augment(
     pivot: Names = None,
     route: Names = None,
     same_engine: bool = False,
+    candidates: Candidates | None = None,
     language: str | None = None,
     per_utterance: Count = DEFAULT_PER_UTTERANCE,
     balance: bool = False,
+    keep: Keep = "faithful",
+    glossary: Path | None = None,
+    judge: bool = True,
     max_cost: Dollars | None = None,
     embedding_model: str | None = None,
     db: Place | None = None,
@@ -48,8 +52,11 @@ def augment(
     own_labels = [()] * len(texts) if labels is None else list(map(as_labels, _as_list(labels, "labels")))
     if len(own_labels) != len(texts):
         raise InputError(f"There are {len(texts):,} texts and {len(own_labels):,} labels. Give one for each.")
-    crawling = Crawling(engine=engine, pivot=pivot, route=route, same_engine=same_engine, max_cost=max_cost)
-    judging, choosing = Judging(embedding_model=embedding_model), Choosing(per_utterance=per_utterance, balance=balance)
+    crawling = Crawling(
+        engine=engine, pivot=pivot, route=route, same_engine=same_engine, candidates=candidates, max_cost=max_cost
+    )
+    judging = Judging(embedding_model=embedding_model, glossary=glossary, judge=judge)
+    choosing = Choosing(per_utterance=per_utterance, balance=balance, keep=keep)
     with opened(db, config, progress) as context:
         return augmenting.augment(context, texts, own_labels, language, crawling, judging, choosing)
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field
 
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE, Keep
 from parapivot.analysis.experiments.results import Result
 from parapivot.analysis.experiments.training import Training
 from parapivot.analysis.exporting import ExportReport
 from parapivot.analysis.ranking import Grouping
-from parapivot.api.calling import Count, Dollars, Place, Positive, Progress, opened, public, store_location
+from parapivot.api.calling import Candidates, Count, Dollars, Place, Positive, Progress, opened, public, store_location
 from parapivot.crawler.crawling import Plan, Summary
 from parapivot.crawler.errors import UnfinishedCrawl
 from parapivot.crawler.importing.files import ImportReport
@@ -35,6 +35,7 @@ from parapivot.workflows import (
 )
 from parapivot.workflows.context import Context
 from parapivot.workflows.options import (
+    Checking,
     Choosing,
     Crawling,
     FeatureName,
@@ -87,11 +88,15 @@ class Project:
         pivot: Names = None,
         route: Names = None,
         same_engine: bool = False,
+        candidates: Candidates | None = None,
         max_cost: Dollars | None = None,
         out: Path | None = None,
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
+        keep: Keep = "faithful",
         embedding_model: str | None = None,
+        glossary: Path | None = None,
+        judge: bool = True,
         corpus: str | None = None,
         language: str | None = None,
         text_column: str | None = None,
@@ -104,6 +109,7 @@ class Project:
         split: Split | None = None,
         validation: Split | None = None,
         replace: bool = False,
+        all_routes: bool = False,
         force: bool = False,
         seed: Count = 0,
     ) -> running.Run:
@@ -114,7 +120,7 @@ class Project:
         given = locals()
         groups = _take(Importing, given), _take(Crawling, given), _take(Judging, given), _take(Choosing, given)
         with self._opened() as context:
-            return running.run(context, path, out, *groups, force, seed)
+            return running.run(context, path, out, *groups, all_routes, force, seed)
 
     @public
     def import_files(
@@ -134,6 +140,7 @@ class Project:
         split: Split | None = None,
         validation: Split | None = None,
         replace: bool = False,
+        glossary: Path | None = None,
     ) -> ImportReport:
         """Add utterances from files or folders.
 
@@ -141,7 +148,9 @@ class Project:
         """
         how = _take(Importing, locals())
         with self._opened() as context:
-            return importing.import_files(context, [*(path if isinstance(path, list) else [path]), *more], how)
+            return importing.import_files(
+                context, [*(path if isinstance(path, list) else [path]), *more], how, glossary
+            )
 
     @public
     def import_paraphrases(
@@ -162,6 +171,7 @@ class Project:
         pivot: Names = None,
         route: Names = None,
         same_engine: bool = False,
+        candidates: Candidates | None = None,
         with_test: bool = False,
         retry_failed: bool = False,
         corpus: str | None = None,
@@ -182,6 +192,7 @@ class Project:
         pivot: Names = None,
         route: Names = None,
         same_engine: bool = False,
+        candidates: Candidates | None = None,
         max_cost: Dollars | None = None,
         with_test: bool = False,
         retry_failed: bool = False,
@@ -247,27 +258,37 @@ class Project:
         route: Names = None,
         corpus: str | None = None,
         embedding_model: str | None = None,
+        glossary: Path | None = None,
         seed: Count = 0,
     ) -> ranking.Ranking:
         """Rank pivots by mean BLEU, beside the meaning that they keep.
 
         >>> pandas.DataFrame(project.rank(sort="quality").rows)
         """
-        subset, judging = _take(Subset, locals()), _take(Judging, locals())
+        subset, checking = _take(Subset, locals()), _take(Checking, locals())
         with self._opened() as context:
-            return ranking.rank(context, subset, judging if meaning else None, by, sort, order, seed)
+            return ranking.rank(context, subset, checking if meaning else None, by, sort, order, seed)
 
     @public
     def show(
-        self, utterance: str | int, *, corpus: str | None = None, embedding_model: str | None = None
+        self,
+        utterance: str | int,
+        *,
+        corpus: str | None = None,
+        per_utterance: Count = DEFAULT_PER_UTTERANCE,
+        balance: bool = False,
+        keep: Keep = "faithful",
+        embedding_model: str | None = None,
+        glossary: Path | None = None,
+        judge: bool = True,
     ) -> showing.Shown:
         """The paraphrases of an utterance, found by its text, a part of that or its id, with their verdicts.
 
         >>> project.show("forgot my password").rows
         """
-        judging = _take(Judging, locals())
+        judging, choosing = _take(Judging, locals()), _take(Choosing, locals())
         with self._opened() as context:
-            return showing.show(context, str(utterance), corpus, judging)
+            return showing.show(context, str(utterance), corpus, judging, choosing)
 
     @public
     def export(
@@ -276,6 +297,7 @@ class Project:
         *,
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
+        keep: Keep = "faithful",
         with_test: bool = False,
         force: bool = False,
         engine: Names = None,
@@ -283,6 +305,8 @@ class Project:
         route: Names = None,
         corpus: str | None = None,
         embedding_model: str | None = None,
+        glossary: Path | None = None,
+        judge: bool = True,
     ) -> ExportReport:
         """Write the originals and their best paraphrases, in the format that the extension names.
 
@@ -312,11 +336,14 @@ class Project:
         ignore_list: Path | None = None,
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
+        keep: Keep = "faithful",
         engine: Names = None,
         pivot: Names = None,
         route: Names = None,
         corpus: str | None = None,
         embedding_model: str | None = None,
+        glossary: Path | None = None,
+        judge: bool = True,
         seed: Count = 0,
     ) -> Result:
         """Test whether the paraphrases help a classifier.
@@ -336,11 +363,14 @@ class Project:
         pivot: Names = None,
         route: Names = None,
         same_engine: bool = False,
+        candidates: Candidates | None = None,
         max_cost: Dollars | None = None,
         pilot: Annotated[int, Field(ge=5, le=5000)] = 100,
         by: Literal["route", "pivot"] = "route",
         corpus: str | None = None,
         embedding_model: str | None = None,
+        glossary: Path | None = None,
+        judge: bool = True,
         seed: Count = 0,
     ) -> advising.Advice:
         """Crawl a small pilot, and recommend the few routes worth paying for.
@@ -365,6 +395,8 @@ class Project:
         route: Names = None,
         corpus: str | None = None,
         embedding_model: str | None = None,
+        glossary: Path | None = None,
+        judge: bool = True,
         seed: Count = 0,
     ) -> Training:
         """Choose the best recipe by validation, with or without paraphrases, and save its classifier.
@@ -384,20 +416,26 @@ class Project:
         plots: Path | None = None,
         plot_format: Literal["png", "svg", "pdf"] = "png",
         force: bool = False,
+        per_utterance: Count = DEFAULT_PER_UTTERANCE,
+        balance: bool = False,
+        keep: Keep = "faithful",
         engine: Names = None,
         pivot: Names = None,
         route: Names = None,
         corpus: str | None = None,
         embedding_model: str | None = None,
+        glossary: Path | None = None,
+        judge: bool = True,
         seed: Count = 0,
     ) -> reporting.Reported:
         """Write one self-contained page of tables and plots.
 
         >>> project.report("report.html").verdict
         """
-        subset, judging = _take(Subset, locals()), _take(Judging, locals())
+        given = locals()
+        groups = _take(Subset, given), _take(Judging, given), _take(Choosing, given)
         with self._opened() as context:
-            return reporting.report(context, path, subset, judging, plots, plot_format, force, seed)
+            return reporting.report(context, path, *groups, plots, plot_format, force, seed)
 
     @public
     def remove(self, corpus: str, *, yes: bool = False) -> Removal:

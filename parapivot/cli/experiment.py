@@ -45,6 +45,7 @@ def report(
     file: Annotated[Path, Argument(metavar="FILE.html", help="The page to write.")],
     subset: Subset,
     judging: Judging,
+    choosing: Choosing,
     plots: Annotated[Path | None, Option(metavar="DIR", help="Also save each plot in this folder.")] = None,
     plot_format: Annotated[Literal["png", "svg", "pdf"], Option(help="For --plots.")] = "png",
     force: o.Force = False,
@@ -61,7 +62,7 @@ def report(
     from parapivot.workflows import reporting
 
     with opened(db) as context:
-        written = reporting.report(context, file, subset, judging, plots, plot_format, force, seed)
+        written = reporting.report(context, file, subset, judging, choosing, plots, plot_format, force, seed)
     if as_json:
         print_json(written.experiment.rows if written.experiment else [], verdict=written.verdict, file=str(file))
     else:

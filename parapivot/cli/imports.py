@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 def import_(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders.")],
     how: Importing,
+    glossary: o.GlossaryFile = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -30,7 +31,7 @@ def import_(
     from parapivot.workflows.importing import import_files
 
     with opened(db) as context:
-        report = import_files(context, files, how)
+        report = import_files(context, files, how, glossary)
     rows = [
         {"file": str(path)} | {kind: counts[kind] for kind in report.totals} for path, counts in report.changes.items()
     ]

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from parapivot.analysis.choosing import Keep
 from parapivot.crawler.errors import InputError
 from parapivot.workflows.options import FeatureName
 
@@ -35,6 +36,9 @@ Encoding = Annotated[str | None, Option("--encoding", metavar="NAME", help="If i
 EmbeddingModel = Annotated[
     str | None,
     Option("--embedding-model", metavar="NAME", help="A sentence-transformers model, by hub name or folder."),
+]
+GlossaryFile = Annotated[
+    Path | None, Option("--glossary", metavar="FILE", help="Words and phrases that must never change, one a line.")
 ]
 Top = Annotated[int, Option("--top", min=1, max=10_000, metavar="N", help="The most to give for each.")]
 Longest = Annotated[int, Option("--longest", min=1, max=10, metavar="N", help="The most tokens in a phrase.")]
@@ -69,6 +73,11 @@ FIELDS: dict[str, Any] = {
         float | None, Option(min=0, max=1e9, metavar="USD", help="A ceiling on the store's total recorded spend.")
     ],
     "embedding_model": EmbeddingModel,
+    "glossary": GlossaryFile,
+    "judge": Annotated[bool, Option(help="Have three small models judge which paraphrases are usable.")],
+    "keep": Annotated[
+        Keep, Option(help="faithful: only what is very likely right. varied: more new wording, and more junk.")
+    ],
     "per_utterance": Annotated[int, Option(min=0, metavar="N", help="The most paraphrases to keep of each.")],
     "balance": Annotated[bool, Option("--balance", help="Give thin classes more paraphrases than large ones.")],
     "features": Annotated[

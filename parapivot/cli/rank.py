@@ -8,7 +8,7 @@ from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_table, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.records import Row
-from parapivot.workflows.options import DEFAULT_DB, Judging, Subset
+from parapivot.workflows.options import DEFAULT_DB, Checking, Subset
 
 
 def rank(
@@ -18,7 +18,7 @@ def rank(
     order: Annotated[int, Option(min=1, max=20, metavar="N", help="BLEU's longest n-gram.")] = 4,
     meaning: Annotated[bool, Option(help="Also score meaning and run the checks.")] = True,
     subset: Subset,
-    judging: Judging,
+    checking: Checking,
     seed: o.Seed = 0,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -33,7 +33,7 @@ def rank(
     from parapivot.workflows import ranking
 
     with opened(db) as context:
-        found = ranking.rank(context, subset, judging if meaning else None, by, sort, order, seed)
+        found = ranking.rank(context, subset, checking if meaning else None, by, sort, order, seed)
     if as_json:
         return print_json(**vars(found))
     print_ranking(found.rows, by)

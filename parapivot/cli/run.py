@@ -23,6 +23,9 @@ def run(
     judging: Judging,
     importing: Importing,
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: parapivot-out/<corpus>]")] = None,
+    all_routes: Annotated[
+        bool, Option("--all-routes", help="Send every utterance along every route, even if it has enough.")
+    ] = False,
     force: o.Force = False,
     seed: o.Seed = 0,
     config: o.Config = None,
@@ -38,7 +41,7 @@ def run(
     from parapivot.workflows import running
 
     with opened(db, config) as context:
-        done = running.run(context, file, out, importing, crawling, judging, choosing, force, seed)
+        done = running.run(context, file, out, importing, crawling, judging, choosing, all_routes, force, seed)
     exported, report, tested = done.exported, done.report, done.report.experiment
     if as_json:
         facts = {"imported": import_facts(done.imported), "verdicts": exported.verdicts, **export_facts(exported)}

@@ -16,6 +16,7 @@ from parapivot.workflows.options import DEFAULT_DB, Choosing, Crawling, Judging
 
 def show(
     utterance: Annotated[str, Argument(metavar="TEXT_OR_ID", help="An utterance, a part of one, or its id.")],
+    choosing: Choosing,
     judging: Judging,
     corpus: o.CorpusName = None,
     db: o.Db = DEFAULT_DB,
@@ -23,12 +24,14 @@ def show(
 ) -> None:
     """Show an utterance's paraphrases, with changed words marked and each one's verdict.
 
+    The two scores are the cosine with the utterance, and the judge's probability that the paraphrase is usable.
+
     Example: parapivot show "forgot my password"
     """
     from parapivot.workflows import showing
 
     with opened(db) as context:
-        shown = showing.show(context, utterance, corpus, judging)
+        shown = showing.show(context, utterance, corpus, judging, choosing)
     if as_json:
         return print_json(shown.rows, checks_not_run=shown.checks_not_run)
     for key, original in shown.utterances.items():
@@ -87,7 +90,7 @@ def _print_paraphrases(rows: list[Row]) -> None:
     for row in rows:
         stretches = mark_changes(row["utterance"], row["paraphrase"])
         text = "".join(mark(visible(words)) if changed else visible(words) for words, changed in stretches)
-        meaning = "    " if row["meaning"] is None else f"{row['meaning']:.2f}"
-        print(f"  {row['verdict']:{widths[0]}}  {meaning}  {row['route']:{widths[1]}}  {text}")
+        meaning, usable = ("    " if row[key] is None else f"{row[key]:.2f}" for key in ("meaning", "usable"))
+        print(f"  {row['verdict']:{widths[0]}}  {meaning}  {usable}  {row['route']:{widths[1]}}  {text}")
     if not rows:
         print("  no paraphrases")

@@ -11,13 +11,15 @@ from parapivot.crawler.crawling import plan_crawl
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
 from parapivot.crawler.limits import NANODOLLARS
 from parapivot.crawler.records import Row
+from parapivot.crawler.routing import Choice
 from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.requests import Order
+from parapivot.crawler.text.glossary import Glossary
 from parapivot.workflows.augmenting import crawled_aside
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import as_choice
 from parapivot.workflows.datasets import judge_dataset, open_dataset, warn_if_unfinished
 from parapivot.workflows.options import DEFAULT_DB, Crawling, Judging, Subset
+from parapivot.workflows.word_lists import open_glossary
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ def advise(
         raise InputError(f"The corpus {whole.corpus.name} has no training texts to try.")
     if as_choice(crawling) or not len(whole):
         utterances = [whole.utterances[position] for position in sample]
-        with crawled_aside(context, utterances, whole.corpus.language, crawling) as (data, unfinished):
+        glossary = open_glossary(judging.glossary) or Glossary(whole.glossary())
+        with crawled_aside(context, utterances, whole.corpus.language, crawling, glossary) as (data, unfinished):
             if unfinished:
                 raise UnfinishedCrawl(f"The pilot is unfinished. {unfinished}")
             steps = advice.advise(judge_dataset(context, data, judging), by)
@@ -53,19 +56,19 @@ def advise(
         warn_if_unfinished(whole)
         data = load_dataset(whole.store, whole.corpus, utterance_ids=[whole.utterance_ids[each] for each in sample])
         steps = advice.advise(judge_dataset(context, data, judging), by)
-    rows = [{by: step.name} | _describe(context, step, whole.corpus) for step in steps]
+    rows = [{by: step.name} | _describe(context, step, whole.corpus, crawling.candidates) for step in steps]
     return Advice(rows, len(sample), seed, next((row["command"] for row in reversed(rows) if row["recommended"]), None))
 
 
-def _describe(context: Context, step: advice.Step, corpus: Corpus) -> Row:
+def _describe(context: Context, step: advice.Step, corpus: Corpus, candidates: int | None) -> Row:
     routes, store = list(map(str, step.routes)), context.store
     command = ["parapivot", "crawl", "--corpus", corpus.name]
     command += ["--db", store.name] if store.path and store.name != DEFAULT_DB else []
     command += ["--config", str(context.config)] if context.config else []
-    command += ["--route", ",".join(routes)]
+    command += ["--route", ",".join(routes)] + (["--candidates", str(candidates)] if candidates else [])
     registry = context.registry
     try:
-        plan = plan_crawl(store, registry, [Order(corpus, route) for route in step.routes])
+        plan = plan_crawl(store, registry, Choice(routes=routes, candidates=candidates).orders(registry, corpus))
     except InputError:  # Imported paraphrases may name engines that are not set up here.
         cost = None
     else:

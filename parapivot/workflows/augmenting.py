@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from parapivot.analysis.exporting import choose_for_export, export_rows
@@ -16,7 +16,7 @@ from parapivot.crawler.importing.unlisted import unlisted_corpus
 from parapivot.crawler.records import Entity, Utterance
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.progress import count_failures
-from parapivot.crawler.store.requests import Order
+from parapivot.crawler.text.glossary import NO_GLOSSARY, Glossary
 from parapivot.crawler.text.languages import parse_language
 from parapivot.crawler.text.protection import protect
 from parapivot.workflows.context import Context
@@ -24,6 +24,7 @@ from parapivot.workflows.crawling import carry_out, check_routes
 from parapivot.workflows.datasets import judge_dataset
 from parapivot.workflows.options import Choosing, Crawling, Judging
 from parapivot.workflows.showing import Shown, describe
+from parapivot.workflows.word_lists import open_glossary
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +43,17 @@ class Example:
 
 @contextmanager
 def crawled_aside(
-    context: Context, utterances: Sequence[Utterance], language: str, how: Crawling
+    context: Context,
+    utterances: Sequence[Utterance],
+    language: str,
+    how: Crawling,
+    glossary: Glossary | None,
+    choosing: Choosing | None = None,
 ) -> Iterator[tuple[Dataset, str | None]]:
     """Their paraphrases, and what a rerun could still do."""
-    routes = check_routes(context, how, Corpus(0, "", language))
-    with unlisted_corpus(context.store, utterances, language) as corpus:
-        orders = [Order(corpus, route) for route in routes]
+    possible = check_routes(context, how, Corpus(0, "", language), choosing)
+    with unlisted_corpus(context.store, utterances, language, glossary or NO_GLOSSARY) as corpus:
+        orders = [replace(order, corpus=corpus) for order in possible]
         # `crawl --retry-failed` cannot reach these texts, so asking again retries what was not their fault.
         requests = [each.request for each in plan_crawl(context.store, context.registry, orders).progress]
         with context.store.reading() as connection:
@@ -81,9 +87,12 @@ def paraphrase(
     utterances, code = _utterances(texts, [()] * len(texts), language)
     if not any(map(protect, utterances)):
         raise InputError("There are no words to translate.")
-    with crawled_aside(context, utterances, code, crawling) as (data, unfinished):
+    with crawled_aside(context, utterances, code, crawling, open_glossary(judging.glossary), choosing) as (
+        data,
+        unfinished,
+    ):
         judged = judge_dataset(context, data, judging)
-        return describe(judged, choose_for_export(judged, choosing.per_utterance), range(len(texts)), unfinished)
+        return describe(judged, choose_for_export(judged, choosing), range(len(texts)), unfinished)
 
 
 def augment(
@@ -98,11 +107,13 @@ def augment(
     """The originals and their chosen paraphrases, as an export holds them."""
     if not texts:
         return []
-    with crawled_aside(context, *_utterances(texts, labels, language), crawling) as (data, unfinished):
+    with crawled_aside(
+        context, *_utterances(texts, labels, language), crawling, open_glossary(judging.glossary), choosing
+    ) as (data, unfinished):
         if unfinished:
             raise UnfinishedCrawl(unfinished)
         judged = judge_dataset(context, data, judging)
-        selection = choose_for_export(judged, choosing.per_utterance, choosing.balance)
+        selection = choose_for_export(judged, choosing)
         return [
             Example(
                 row.utterance.text,

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from parapivot.crawler.store.corpora import Corpus, choose_corpus
 from parapivot.crawler.store.database import Store
 
 if TYPE_CHECKING:
+    from parapivot.analysis.meaning.signals import Signals
     from parapivot.crawler.engines.registry import Registry
 
 log = logging.getLogger("parapivot")
@@ -25,6 +26,19 @@ class Context:
     progress: OnProgress = lambda *_: None
     # Takes a question and gives the answer. None where nobody can be asked.
     ask: Callable[[str], bool] | None = None
+
+    _warnings: set[str] = field(default_factory=set)
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            log.warning(message)
+
+    @cached_property
+    def signals(self) -> "Signals":
+        from parapivot.analysis.meaning.signals import Signals
+
+        return Signals()
 
     @cached_property
     def registry(self) -> "Registry":

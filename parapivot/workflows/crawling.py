@@ -1,5 +1,6 @@
 """Seeing a crawl through: which routes, consent to spend, and how it went."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +16,10 @@ from parapivot.crawler.store.progress import measure_progress
 from parapivot.crawler.store.requests import Order, Request, forget_requests, list_requests
 from parapivot.crawler.text.amounts import duration, plural
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Crawling, Routes, listed
+from parapivot.workflows.options import Choosing, Crawling, Routes, listed
+
+# Most of what a small translator returns is a copy, or junk.
+_CANDIDATES_PER_KEPT, _MOST_FREE_CANDIDATES = 6, 8
 
 
 def as_choice(routes: Routes, with_test: bool = False) -> Choice:
@@ -56,7 +60,7 @@ def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool
 def plan(context: Context, how: Crawling, corpus: str | None, with_test: bool, retry_failed: bool) -> Plan:
     """Sends and stores nothing."""
     planned = plan_crawl(context.store, context.registry, _orders(context, how, corpus, with_test), retry_failed)
-    _log_plan(planned)
+    log_plan(planned)
     return planned
 
 
@@ -89,30 +93,44 @@ def forget(context: Context, how: Crawling, corpus: str | None, dry_run: bool = 
     return matching
 
 
-def check_routes(context: Context, how: Crawling, corpus: Corpus) -> list[Route]:
-    """The routes that can be taken, found out before anything is stored."""
-    registry = context.registry
-    orders, skipped = possible_orders(registry, as_choice(how).orders(registry, corpus))
+def check_routes(context: Context, how: Crawling, corpus: Corpus, choosing: Choosing | None = None) -> list[Order]:
+    """Those that can be taken, found out before anything is stored, with candidates enough for `choosing`."""
+    registry, choice = context.registry, as_choice(how)
+    orders, skipped = possible_orders(registry, choice.orders(registry, corpus))
     run_async(connect_engines(registry, orders))
     orders, more_skipped = possible_orders(registry, orders)
     _log_skipped(skipped | more_skipped)
-    return [order.route for order in orders]
+    if not choosing:
+        return orders
+    enough = math.ceil(_CANDIDATES_PER_KEPT * choosing.per_utterance / len(orders))
+    choice = replace(choice, free_candidates=min(max(enough, 1), _MOST_FREE_CANDIDATES))
+    orders = [replace(order, candidates=choice.candidates_for(registry, order.route)) for order in orders]
+    if (most := sum(order.candidates for order in orders)) < choosing.per_utterance:
+        log.warning(
+            f"These routes give each utterance at most {plural(most, 'paraphrase')}, and not the "
+            f"{choosing.per_utterance} of --per-utterance. More pivots or --candidates would give more."
+        )
+    return orders
 
 
 def carry_out(context: Context, orders: Sequence[Order], max_cost: float | None, retry_failed: bool = False) -> Summary:
     store, registry = context.store, context.registry
     planned = check_engines(store, registry, plan_crawl(store, registry, orders, retry_failed))
-    _log_plan(planned)
-    try:
-        summary = Crawl(store, registry, planned, _ceiling(context, planned, max_cost)).run(context.progress)
-    except Interrupted as interruption:
-        _log_summary(interruption.summary)
-        raise
-    _log_summary(summary)
+    log_plan(planned)
+    summary = follow(context, planned, agree_on_ceiling(context, planned, max_cost))
+    log_summary(summary)
     return summary
 
 
-def _ceiling(context: Context, planned: Plan, max_cost: float | None) -> int:
+def follow(context: Context, planned: Plan, ceiling: int) -> Summary:
+    try:
+        return Crawl(context.store, context.registry, planned, ceiling).run(context.progress)
+    except Interrupted as interruption:
+        log_summary(interruption.summary)
+        raise
+
+
+def agree_on_ceiling(context: Context, planned: Plan, max_cost: float | None) -> int:
     for each in planned.estimates:
         if each.hops:
             cost = f", about {dollars(each.nanodollars)}" if each.nanodollars else ""
@@ -131,7 +149,7 @@ def _ceiling(context: Context, planned: Plan, max_cost: float | None) -> int:
     return planned.suggested_ceiling
 
 
-def _log_plan(planned: Plan) -> None:
+def log_plan(planned: Plan) -> None:
     for notice in planned.notices:
         log.info(notice)
     _log_skipped(planned.skipped)
@@ -142,7 +160,7 @@ def _log_skipped(skipped: dict[Route, str]) -> None:
         log.info(f"Skipping {route}: {reason}.")
 
 
-def _log_summary(summary: Summary) -> None:
+def log_summary(summary: Summary) -> None:
     for lane in summary.lanes:
         retries = ", ".join(f"{count:,} {cause}" for cause, count in lane.retries.items())
         log.info(

@@ -1,11 +1,16 @@
 """The first steps of every analysis: reading the paraphrases, and judging them."""
 
-from parapivot.analysis.judging import Judged, judge
+from dataclasses import replace
+
+from parapivot.analysis.judge import Judge
+from parapivot.analysis.judging import Judged, check
+from parapivot.analysis.meaning.signals import Signals
 from parapivot.analysis.store.dataset import Dataset, load_dataset
-from parapivot.crawler.errors import InputError
+from parapivot.crawler.errors import InputError, ModelError
 from parapivot.crawler.text.amounts import plural
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Judging, Subset
+from parapivot.workflows.options import Checking, Judging, Subset
+from parapivot.workflows.word_lists import open_glossary
 
 
 def open_dataset(context: Context, subset: Subset, needs_paraphrases: bool = True) -> Dataset:
@@ -31,8 +36,31 @@ def warn_if_unfinished(data: Dataset) -> int:
     return left
 
 
-def judge_dataset(context: Context, data: Dataset, how: Judging) -> Judged:
-    judged = judge(data, how.embedding_model, context.progress)
+def check_dataset(context: Context, data: Dataset, how: Checking) -> Judged:
+    judged = check(data, how.embedding_model, context.progress, open_glossary(how.glossary))
     if judged.not_run:
-        log.warning(f"Checks not run, since they do not know {data.corpus.language}: {', '.join(judged.not_run)}.")
+        context.warn_once(
+            f"Checks not run, since they do not know {data.corpus.language}: {', '.join(judged.not_run)}."
+        )
     return judged
+
+
+def judge_dataset(context: Context, data: Dataset, how: Judging) -> Judged:
+    judged = check_dataset(context, data, how)
+    if not len(data):
+        return judged
+    if signals := fetch_judge(context, data.corpus.language, how):
+        return replace(judged, judge=Judge(data, signals, context.progress))
+    return replace(judged, not_run=[*judged.not_run, "judge"])
+
+
+def fetch_judge(context: Context, language: str, how: Judging) -> Signals | None:
+    """Its models; or None, after saying why."""
+    why = "It was switched off." if not how.judge else "It knows only English." if language != "en" else None
+    try:
+        if not why:
+            return context.signals
+    except ModelError as error:
+        why = str(error)
+    context.warn_once(f"The judge does not run, so a stricter cosine decides and more junk gets through. {why}")
+    return None

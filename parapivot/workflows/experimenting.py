@@ -14,16 +14,15 @@ from parapivot.analysis.judging import Judged
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.targets import check_target
 from parapivot.crawler.errors import InputError, TooLittleData, UnfinishedCrawl
-from parapivot.crawler.formats.decoding import read_text
 from parapivot.crawler.text.amounts import plural
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import judge_dataset, open_dataset
 from parapivot.workflows.options import Choosing, Judging, Learning, Names, Subset, Testing, listed
+from parapivot.workflows.word_lists import read_terms
 
 
 def _scope(learning: Learning, unscored: Names = None) -> Scope:
-    lines = map(str.strip, read_text(learning.ignore_list).splitlines()) if learning.ignore_list else ()
-    ignored = tuple(line for line in lines if line and not line.startswith("# "))
+    ignored = tuple(read_terms(learning.ignore_list)) if learning.ignore_list else ()
     return Scope(tuple(listed(learning.exclude_label)), tuple(listed(unscored)), learning.single_label, ignored)
 
 

@@ -19,5 +19,5 @@ def export(
     check_target(context.store, path, force)
     warn_if_unfinished(data)
     judged = judge_dataset(context, data, judging)
-    selection = exporting.choose_for_export(judged, choosing.per_utterance, choosing.balance)
+    selection = exporting.choose_for_export(judged, choosing)
     return exporting.export(judged, selection, path, choosing.per_utterance, with_test, force)

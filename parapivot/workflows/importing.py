@@ -10,8 +10,10 @@ from parapivot.crawler.formats.base import ReadOptions
 from parapivot.crawler.importing.files import Import, ImportReport, read_import, store_import
 from parapivot.crawler.importing.round_trips import RoundTripReport, import_round_trips
 from parapivot.crawler.text.amounts import plural
+from parapivot.crawler.text.glossary import Glossary
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Importing, TextSource
+from parapivot.workflows.word_lists import open_glossary
 
 
 def read_options(source: TextSource) -> dict[str, Any]:
@@ -23,8 +25,8 @@ def read_files(context: Context, paths: Sequence[Path], how: Importing) -> Impor
     return read_import(context.store, paths, how.corpus, how.language, read_options(how), how.replace)
 
 
-def store_files(context: Context, job: Import) -> ImportReport:
-    report = store_import(context.store, job)
+def store_files(context: Context, job: Import, glossary: Glossary | None) -> ImportReport:
+    report = store_import(context.store, job, glossary)
     changes = ", ".join(f"{count:,} {kind}" for kind, count in report.totals.items() if count)
     log.info(
         f"Corpus {report.corpus.name} ({report.corpus.language}): {changes}. "
@@ -45,8 +47,8 @@ def store_files(context: Context, job: Import) -> ImportReport:
     return report
 
 
-def import_files(context: Context, paths: Sequence[Path], how: Importing) -> ImportReport:
-    return store_files(context, read_files(context, paths, how))
+def import_files(context: Context, paths: Sequence[Path], how: Importing, glossary: Path | None = None) -> ImportReport:
+    return store_files(context, read_files(context, paths, how), open_glossary(glossary))
 
 
 def import_paraphrases(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE
+from parapivot.analysis.choosing import Choosing as Choosing
 from parapivot.crawler.errors import InputError
 
 DEFAULT_DB = "parapivot.db"
@@ -66,14 +66,14 @@ class Subset(Routes):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judging:
+class Checking:
     embedding_model: str | None = None
+    glossary: Path | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choosing:
-    per_utterance: int = DEFAULT_PER_UTTERANCE
-    balance: bool = False
+class Judging(Checking):
+    judge: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,11 +6,12 @@ from typing import Any, Literal
 from parapivot.analysis import ranking
 from parapivot.analysis.bleu import signature
 from parapivot.analysis.bootstrap import RESAMPLES
+from parapivot.analysis.store.dataset import Dataset
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.records import Row
-from parapivot.workflows.context import Context
-from parapivot.workflows.datasets import judge_dataset, open_dataset, warn_if_unfinished
-from parapivot.workflows.options import Judging, Subset
+from parapivot.workflows.context import Context, log
+from parapivot.workflows.datasets import check_dataset, open_dataset, warn_if_unfinished
+from parapivot.workflows.options import Checking, Subset
 
 
 @dataclass(frozen=True)
@@ -24,23 +25,29 @@ class Ranking:
     checks_not_run: list[str] | None
 
 
+def say_if_sampled(data: Dataset) -> None:
+    if data.sample is not None:
+        log.info(f"Routes are compared on the random sample of {len(data.sample):,} utterances that took them all.")
+
+
 def rank(
     context: Context,
     subset: Subset,
-    judging: Judging | None,
+    checking: Checking | None,
     by: ranking.Grouping,
     sort: Literal["bleu", "quality"],
     order: int,
     seed: int,
 ) -> Ranking:
-    """Without `judging`, by BLEU alone."""
-    if sort == "quality" and not judging:
+    """Without `checking`, by BLEU alone."""
+    if sort == "quality" and not checking:
         raise InputError("Quality needs meaning. Leave out --no-meaning.")
     data = open_dataset(context, subset)
     left = warn_if_unfinished(data)
-    judged = judge_dataset(context, data, judging) if judging else None
+    say_if_sampled(data)
+    judged = check_dataset(context, data, checking) if checking else None
     rows = ranking.rank(data, judged, by, order, seed)
     model = judged.embedder.encoder.identity if judged and judged.embedder else None
     settings = {"bleu": signature(order), "order": order, "seed": seed, "resamples": RESAMPLES, "embeddings": model}
     rows = ranking.by_quality(rows) if sort == "quality" else rows
-    return Ranking(rows, data.corpus.name, len(data), left, settings, judged.not_run if judged else None)
+    return Ranking(rows, data.corpus.name, len(data.comparable), left, settings, judged.not_run if judged else None)

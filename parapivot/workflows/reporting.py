@@ -12,7 +12,7 @@ from parapivot.crawler.errors import InputError
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import judge_dataset, open_dataset
 from parapivot.workflows.experimenting import try_default_experiment
-from parapivot.workflows.options import Judging, Subset
+from parapivot.workflows.options import Choosing, Judging, Subset
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ def report(
     path: Path,
     subset: Subset,
     judging: Judging,
+    choosing: Choosing,
     plots: Path | None,
     plot_format: str,
     force: bool,
@@ -44,6 +45,7 @@ def report(
     check_target(context.store, path)
     Outputs(context.store, force).check(path)
     judged = judge_dataset(context, data, judging)
-    result = latest_result(data) or try_default_experiment(context, judged, judging, Expansion("checked", True), seed)
-    Report(judged, choose_for_export(judged), result, seed).write(path, plots, plot_format, force)
+    as_exported = Expansion("checked", True, **vars(choosing))
+    result = latest_result(data) or try_default_experiment(context, judged, judging, as_exported, seed)
+    Report(judged, choose_for_export(judged, choosing), result, seed).write(path, plots, plot_format, force)
     return Reported.of(path, result)

@@ -10,10 +10,10 @@ from parapivot.analysis.judging import Judged
 from parapivot.crawler.records import Row, Utterance
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.datasets import judge_dataset, open_dataset
-from parapivot.workflows.options import Judging, Subset
+from parapivot.workflows.options import Choosing, Judging, Subset
 
 _MOST_SHOWN = 10
-_MOST_JUDGED = 20_000
+_MOST_JUDGED = 5000
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ def describe(judged: Judged, selection: Selection, positions: Sequence[int], unf
     return Shown(utterances, describe_paraphrases(judged, selection, positions), judged.not_run, unfinished)
 
 
-def show(context: Context, query: str, corpus: str | None, judging: Judging) -> Shown:
+def show(context: Context, query: str, corpus: str | None, judging: Judging, choosing: Choosing) -> Shown:
     data = open_dataset(context, Subset(corpus=corpus))
     found = find_utterances(data, query)
     if len(found) > _MOST_SHOWN:
         log.info(f"Showing {_MOST_SHOWN} of {len(found):,} matches.")
     if len(data) > _MOST_JUDGED:
-        log.info("The corpus is large, so other utterances' paraphrases are not searched for duplicates of these.")
+        log.info("The corpus is large, so other utterances' paraphrases are left aside. An export may choose others.")
         data = data.only(found[:_MOST_SHOWN])
     judged = judge_dataset(context, data, judging)
-    return describe(judged, choose_for_export(judged), found[:_MOST_SHOWN])
+    return describe(judged, choose_for_export(judged, choosing), found[:_MOST_SHOWN])

@@ -1,0 +1,110 @@
+"""Crawling only until each utterance has enough paraphrases."""
+
+import hashlib
+import heapq
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from parapivot.analysis.advice import best_first
+from parapivot.analysis.exporting import choose_for_export
+from parapivot.analysis.store.dataset import load_dataset
+from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
+from parapivot.crawler.records import Route, Utterance
+from parapivot.crawler.scheduling.pool import LaneReport
+from parapivot.crawler.store.requests import Order, add_picks, list_requests
+from parapivot.crawler.store.utterances import read_utterances
+from parapivot.crawler.text.amounts import plural
+from parapivot.crawler.text.protection import protect
+from parapivot.workflows.context import Context, log
+from parapivot.workflows.crawling import agree_on_ceiling, follow, log_plan, log_summary
+from parapivot.workflows.datasets import judge_dataset
+from parapivot.workflows.options import Choosing, Judging
+
+SAMPLE_SIZE = 100
+
+
+def draw_sample(utterances: dict[int, Utterance]) -> list[int]:
+    """Ids, drawn by a hash of their texts, so that a corpus that has grown keeps most of its sample."""
+    hashes = {
+        key: hashlib.sha256(each.text.encode()).digest()
+        for key, each in utterances.items()
+        if each.split == "train" and protect(each)
+    }
+    return heapq.nsmallest(SAMPLE_SIZE, hashes, key=hashes.__getitem__)
+
+
+class ThriftyCrawl:
+    """A sample takes every route. The rest take routes best first, while they lack paraphrases."""
+
+    def __init__(
+        self, context: Context, orders: Sequence[Order], max_cost: float | None, judging: Judging, choosing: Choosing
+    ) -> None:
+        self._context, self._max_cost, self._judging, self._choosing = context, max_cost, judging, choosing
+        self._corpus, self._in_full = orders[0].corpus, orders
+        with context.store.reading() as connection:
+            # What was asked for in full stays so.
+            whole = {each.route for each in list_requests(connection, self._corpus) if not each.only_picked}
+            self._sample = draw_sample(read_utterances(connection, self._corpus))
+        self._orders = {each.route: replace(each, only_picked=each.route not in whole) for each in orders}
+        self._ceiling: int | None = None
+        self._lanes: dict[str, LaneReport] = {}
+
+    def run(self) -> Summary:
+        context, everything = self._context, list(self._orders.values())
+        log_plan(plan_crawl(context.store, context.registry, everything))
+        waiting = [each.route for each in everything if each.only_picked]
+        taken = [route for route in self._orders if route not in waiting]
+        self._pick(waiting, self._sample, in_sample=True)
+        summary = self._crawl(everything)
+        for route in self._best_first(waiting) if waiting and not summary.unfinished else ():
+            if not (lacking := self._lacking(taken)):
+                break
+            log.info(f"{route}: for the {plural(len(lacking), 'utterance')} with too few paraphrases.")
+            self._pick([route], lacking, in_sample=False)
+            if (summary := self._crawl(everything)).left:
+                break
+            taken.append(route)
+        summary = replace(summary, lanes=list(self._lanes.values()))
+        log_summary(summary)
+        return summary
+
+    def _pick(self, routes: Sequence[Route], utterance_ids: Sequence[int], in_sample: bool) -> None:
+        with self._context.store.writing() as connection:
+            for route in routes:
+                add_picks(connection, route, utterance_ids, in_sample)
+
+    def _crawl(self, orders: Sequence[Order]) -> Summary:
+        store, registry = self._context.store, self._context.registry
+        planned = check_engines(store, registry, plan_crawl(store, registry, orders))
+        if self._ceiling is None and any(each.hops for each in planned.estimates):
+            # Asked once, for the most that it could come to.
+            at_most = plan_crawl(store, registry, self._in_full)
+            log.info("The estimate is for every route. Each utterance stops once it has enough paraphrases.")
+            self._ceiling = agree_on_ceiling(self._context, at_most, self._max_cost)
+        summary = follow(self._context, planned, planned.spent if self._ceiling is None else self._ceiling)
+        for lane in summary.lanes:
+            if earlier := self._lanes.get(lane.engine):
+                retries = Counter(earlier.retries) + Counter(lane.retries)
+                sums = earlier.translated + lane.translated, earlier.failed + lane.failed
+                lane = replace(lane, translated=sums[0], failed=sums[1], retries=retries)
+            self._lanes[lane.engine] = lane
+        return summary
+
+    def _best_first(self, routes: Sequence[Route]) -> list[Route]:
+        context, prices = self._context, {}
+        for route in routes:
+            order = self._orders[route]
+            counts = (1, order.candidates)[-len(order.legs) :]
+            legs = zip(order.legs, counts, strict=True)
+            prices[route] = float(sum(context.registry[name].expected_cost(1, 60, count) for (name, _), count in legs))
+        sample = load_dataset(context.store, self._corpus, routes.__contains__, self._sample)
+        return best_first(judge_dataset(context, sample, self._judging), prices, self._choosing)
+
+    def _lacking(self, routes: Collection[Route]) -> list[int]:
+        """It looks at no later route, so that a second run decides as the first did, and pays for nothing."""
+        data = load_dataset(self._context.store, self._corpus, routes.__contains__)
+        judged = judge_dataset(self._context, data, self._judging)
+        chosen = choose_for_export(judged, replace(self._choosing, balance=False)).chosen
+        short = (data.utterance_ids[each] for each, rows in chosen.items() if len(rows) < self._choosing.per_utterance)
+        return sorted(set(short) - set(self._sample))
