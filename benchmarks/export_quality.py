@@ -1,6 +1,13 @@
-"""What the default export does for two plain classifiers, with five examples per intent and four flan-t5 pivots."""
+"""What smollm's exports do for two plain classifiers, with five examples per intent.
+
+python -m benchmarks.export_quality [test|validate [SAMPLES [CORPUS...]]]
+
+`validate` scores on held-out training utterances, and is the one to choose settings with.
+"""
 
 import json
+import random
+import sys
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -27,24 +34,25 @@ def accuracies(rows, test, test_vectors, encoder):
     return 100 * np.array(scores)
 
 
-def main():
+def main(split="test", samples="1"):
     encoder = Encoder(ENGLISH)
-    for name in ("banking77", "clinc150"):
-        test, results = intents(name, "test"), []
-        test_vectors = encoder.encode([text for text, _ in test])
-        for seed in range(3):
-            where, _ = five_shot_corpus(name, seed)
-            parapivot("export", work_folder() / "export.jsonl", *where)
-            rows = list(map(json.loads, (work_folder() / "export.jsonl").read_bytes().splitlines()))
-            originals = [row for row in rows if not row["source"]]
-            results.append([accuracies(each, test, test_vectors, encoder) for each in (originals, rows)])
-        before, after = np.transpose(results, (1, 2, 0))
-        for classifier, without, with_them in zip(CLASSIFIERS, before, after, strict=True):
-            changes = ", ".join(f"{change:+.1f}" for change in with_them - without)
-            print(
-                f"{name}, {classifier}: {without.mean():.2f} to {with_them.mean():.2f} (samples: {changes})", flush=True
-            )
+    for name in sys.argv[3:] or ("banking77", "clinc150"):
+        for seed in range(int(samples)):
+            where, sample = five_shot_corpus(name, seed, ("--engine", "smollm"))
+            test = intents(name, "test")
+            if split == "validate":
+                test = random.Random(0).sample(sorted(set(intents(name, "train")) - set(sample)), 3000)
+            test_vectors = encoder.encode([text for text, _ in test])
+            originals = [{"text": text, "labels": [label], "weight": 1} for text, label in sample]
+            before = accuracies(originals, test, test_vectors, encoder)
+            for keep in ("faithful", "varied"):
+                parapivot("export", work_folder() / "export.jsonl", "--keep", keep, "--force", *where)
+                rows = list(map(json.loads, (work_folder() / "export.jsonl").read_bytes().splitlines()))
+                print(f"{name}, sample {seed}, {keep}: {len(rows) / len(sample) - 1:.1f} kept per utterance")
+                after = accuracies(rows, test, test_vectors, encoder)
+                for classifier, without, with_them in zip(CLASSIFIERS, before, after, strict=True):
+                    print(f"  {classifier}: {without:.2f} to {with_them:.2f} ({with_them - without:+.2f})", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:3])

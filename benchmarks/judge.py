@@ -22,7 +22,7 @@ from parapivot.crawler.records import Utterance
 # For each way of making paraphrases: our engine's outputs, and public pairs that people judged.
 SOURCES = {"round_trip": ("flan-t5", "parabank"), "direct": ("smollm", "tpme")}
 # Our outputs are fewer, and are what the judge is for.
-OWN_WEIGHT = 5
+OWN_WEIGHT = 20
 STRENGTH = 0.1
 # A signal that comes out against its plain sense has fitted a quirk of the data, and is dropped.
 SIGNS = dict.fromkeys(("cosine", "follows_from_source", "implies_source", "fluency", "oddest_token"), 1)

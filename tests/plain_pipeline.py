@@ -19,7 +19,7 @@ def plain_pipeline(task):
         expansion, by_fold = condition.expansion, []
         for fold in paper_folds(task, seed=0):
             rows = [(data.utterances[position].text, label[position]) for position in fold.train] * expansion.copies
-            if expansion.source == "all":
+            if expansion.source == "first":
                 along = np.isin(data.route, list(expansion.routes or range(len(data.routes))))
                 chosen = np.flatnonzero(np.isin(data.utterance, fold.train) & along)
                 rows += [(data.paraphrases[row], label[data.utterance[row]]) for row in chosen]

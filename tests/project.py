@@ -18,6 +18,7 @@ from tests.standins.vendors import VENDORS
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples/intents.csv"
+_JUDGING = ("run", "export", "show", "paraphrase", "experiment", "report", "train", "advise")
 TRIP_COLUMNS = ["utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase"]
 
 
@@ -37,9 +38,18 @@ class Project(ExitStack):
         super().__init__()
         self.folder, self.monkeypatch, self.engines = folder, monkeypatch, {}
         monkeypatch.setenv("TEST_KEY", KEY)
+        # The judge would throw out what the stand-ins make, so only the tests about it switch it on.
+        self.is_judged = False
+
+    def _command(self, arguments):
+        given = list(map(str, arguments))
+        if not self.is_judged and given and given[0] in _JUDGING and "--help" not in given:
+            has_policy = given[0] not in ("train", "advise") and "paper" not in given
+            given[1:1] = ["--no-judge", *["--keep", "varied"] * has_policy]
+        return given
 
     def __call__(self, *arguments, code=0, typed=None):
-        result = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
+        result = CliRunner().invoke(app, self._command(arguments), typed, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 
@@ -53,7 +63,7 @@ class Project(ExitStack):
         return result.stderr
 
     def start(self, *arguments, through=(), **options):
-        command = [*through, sys.executable, "-m", "parapivot", *map(str, arguments)]
+        command = [*through, sys.executable, "-m", "parapivot", *self._command(arguments)]
         process = subprocess.Popen(
             command, **{"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True} | options
         )

@@ -25,6 +25,7 @@ from parapivot import AugmentedClassifier, Project, augment
 from tests.project import sentences, wait_until
 
 VIA = {"engine": "google", "pivot": ["de"], "max_cost": 1}
+UNJUDGED = {"judge": False, "keep": "varied"}
 TEXTS = [*(f"please send parcel number {n}" for n in range(15)), *(f"I want to close account {n}" for n in range(15))]
 LABELS = [3] * 15 + [7] * 15
 
@@ -92,7 +93,7 @@ def test_it_works_inside_a_running_event_loop_and_reports_progress(google):
     reports = []
 
     async def cell():
-        return augment(TEXTS, LABELS, **VIA, progress=lambda *report: reports.append(report))
+        return augment(TEXTS, LABELS, **VIA, **UNJUDGED, progress=lambda *report: reports.append(report))
 
     assert len(asyncio.run(cell())) == 60 and ("google", 60, 60) in reports
 
@@ -134,7 +135,7 @@ def test_no_test_fold_reaches_training_and_each_text_is_translated_once(google):
             for position in tested
         )
 
-    model = AugmentedClassifier(Recorder(), **VIA)
+    model = AugmentedClassifier(Recorder(), **VIA, **UNJUDGED)
     assert leaks(model, lambda fitted: fitted.estimator_.texts_) == 0
     assert Counter(google.hops().values()) == {1: 60}
     # The usual mistake, planted: paraphrases of all the texts, made before the folds.
@@ -144,13 +145,13 @@ def test_no_test_fold_reaches_training_and_each_text_is_translated_once(google):
 
 def test_workers_share_the_store_and_still_translate_each_text_once(project, google):
     places = {"db": project.folder / "shared.db", "config": project.folder / "parapivot.toml"}
-    model = AugmentedClassifier(make_pipeline(TfidfVectorizer(), LinearSVC()), **VIA, **places)
+    model = AugmentedClassifier(make_pipeline(TfidfVectorizer(), LinearSVC()), **VIA, **UNJUDGED, **places)
     assert cross_val_score(model, TEXTS, LABELS, cv=3, n_jobs=2, error_score="raise").tolist() == [1, 1, 1]
     assert Counter(google.hops().values()) == {1: 60}
 
 
 def test_the_estimator_clones_pickles_and_is_searched(google):
-    model = AugmentedClassifier(make_pipeline(TfidfVectorizer(), LinearSVC()), **VIA)
+    model = AugmentedClassifier(make_pipeline(TfidfVectorizer(), LinearSVC()), **VIA, **UNJUDGED)
     assert is_classifier(model) and clone(model).pivot == ["de"]
     assert hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
     grid = {"per_utterance": [0, 1], "estimator__linearsvc__C": [1, 10]}
@@ -160,11 +161,15 @@ def test_the_estimator_clones_pickles_and_is_searched(google):
 
 
 def test_weights_reach_a_final_step_that_takes_them(google):
-    fitted = AugmentedClassifier(make_pipeline(make_pipeline(Recorder())), **VIA).fit(TEXTS, LABELS, [2] * 30)
+    fitted = AugmentedClassifier(make_pipeline(make_pipeline(Recorder())), **VIA, **UNJUDGED).fit(
+        TEXTS, LABELS, [2] * 30
+    )
     assert fitted.estimator_[-1][-1].weights_.tolist() == [2 * row.weight for row in fitted.rows_]
-    assert AugmentedClassifier(Recorder(), weights=False, **VIA).fit(TEXTS, LABELS).estimator_.weights_ is None
+    assert (
+        AugmentedClassifier(Recorder(), weights=False, **VIA, **UNJUDGED).fit(TEXTS, LABELS).estimator_.weights_ is None
+    )
     several = np.eye(2, dtype=int)[[0] * 15 + [1] * 15]
-    unweighted = AugmentedClassifier(make_pipeline(TfidfVectorizer(), KNeighborsClassifier()), **VIA).fit(
+    unweighted = AugmentedClassifier(make_pipeline(TfidfVectorizer(), KNeighborsClassifier()), **VIA, **UNJUDGED).fit(
         TEXTS, several
     )
     assert unweighted.predict(["close my account"]).tolist() == [[0, 1]]
@@ -179,7 +184,7 @@ def test_a_project_does_what_the_commands_do_with_the_same_guards(project, googl
         with pytest.raises(parapivot.UnfinishedCrawl, match="would mislead"):
             own.experiment()
         assert own.crawl(max_cost=1).done == 30 and own.status().spent > 0
-        assert own.export("a.csv").kept == 30 and own.show(1).rows[0]["verdict"] == "kept"
+        assert own.export("a.csv", **UNJUDGED).kept == 30 and own.show(1).rows[0]["verdict"] == "kept"
         assert own.advise().rows[0]["route"] == "google:de:google"
         assert own.experiment(features="words", extras=False).verdict == own.report("r.html").verdict
         own.train("m.model", features="words")

@@ -24,11 +24,14 @@ def blocks(page, language):
 
 def test_the_manuals_commands_and_the_stores_queries_run(either):
     shutil.copytree(ROOT / "examples", either.folder / "examples")
+    either.is_judged = "PARAPIVOT_DB" not in os.environ
     pages = ("README.md", "docs/phrases.md", "docs/translation.md")
     commands = re.findall(r"parapivot (.*)", "".join(block for page in pages for block in blocks(page, "sh")))
     assert commands[0].startswith("run ")
     for command in commands:
-        either(*shlex.split(command))
+        # The large model is left to the benchmarks.
+        if "smollm" not in command:
+            either(*shlex.split(command))
     assert len((either.folder / "parapivot-out/intents/augmented.csv").read_text().splitlines()) > 150
     for query in blocks("docs/store.md", "sql"):
         if "on SQLite" not in query or either.store().path:

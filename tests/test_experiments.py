@@ -239,7 +239,12 @@ def test_rare_and_several_labels_are_learnt_and_the_model_holds_no_pickle(projec
     project.add_trips([*trips, ("a lone zebra", "rare", "de", "one zebra")])
     assert project.json("experiment", "--no-extras")["rows"][-1]["micro_f1"] > 0.9
     trained = project.json("train", "m.model", "--features", "full")
-    assert {row["condition"] for row in trained["rows"]} == {"full:none", "full:weighted", "full:checked"}
+    assert {row["condition"] for row in trained["rows"]} == {
+        "full:none",
+        "full:weighted",
+        "full:varied",
+        "full:checked",
+    }
     assert trained["chosen"] == max(trained["rows"], key=lambda row: row["macro_f1"])["condition"]
     assert all(name.endswith(".npy") for name in zipfile.ZipFile("m.model").namelist())
 
@@ -326,7 +331,7 @@ def test_advise_pays_for_a_pilot_only_and_its_command_works(project):
     cost = next(row["cost"] for row in advice["rows"] if row["command"] == advice["command"])
     before = google.billed
     project(*shlex.split(advice["command"])[1:])
-    assert (google.billed - before) * 20e-6 == pytest.approx(cost)
+    assert (google.billed - before) * 20e-6 == pytest.approx(cost, rel=0.05)  # Return hops are estimated.
     assert set(google.hops().values()) == {1}
 
 

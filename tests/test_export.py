@@ -51,9 +51,9 @@ def test_originals_and_passing_paraphrases_with_weights_sources_and_verdicts(eit
     either.add_trips(TRIPS)
     report = either.json("export", "out.jsonl", "--per-utterance", 5)
     rows = either.read_lines("out.jsonl")
-    assert rows[0] == {"text": LOST, "labels": ["lost"], "entities": [], "weight": 1, "source": None, "route": None}
+    assert rows[0] == {"text": LOST, "labels": ["lost"], "entities": [], "weight": 0.75, "source": None, "route": None}
     of_first = [row for row in rows if row["source"] == LOST]
-    assert len(of_first) == 3 and sum(row["weight"] for row in of_first) == pytest.approx(1)
+    assert len(of_first) == 3 and sum(row["weight"] for row in of_first) == pytest.approx(0.25)
     assert {row["labels"][0] for row in of_first} == {"lost"}
     assert verdicts(either) == {
         "de": "kept",
@@ -150,8 +150,8 @@ def test_a_table_keeps_its_separator_its_names_and_its_other_columns(project):
     project("export", "o.csv")
     assert (project.folder / "o.csv").read_text().splitlines() == [
         "id;Intent;Query;input_source;weight;source;route",
-        f"7;lost;{LOST};web;1;;",
-        f";lost;I lost my card;;1.0;{LOST};mt:de:mt",
+        f"7;lost;{LOST};web;0.75;;",
+        f";lost;I lost my card;;0.25;{LOST};mt:de:mt",
     ]
 
 
@@ -208,7 +208,13 @@ def test_german_is_checked_and_an_unknown_language_is_reported_as_not_run(projec
         "--language",
         "de",
     )
-    assert project.json("export", "o.csv")["checks_not_run"] == ["opposite"]
+    assert project.json("export", "o.csv")["checks_not_run"] == [
+        "opposite",
+        "swapped_speaker",
+        "changed_question",
+        "obscenity",
+        "judge",
+    ]
     assert verdicts(project) == {"en": "kept", "fr": "meaning_lost"}
 
     project.add_trips(

@@ -275,7 +275,7 @@ def test_apertiums_marks_go_and_the_users_signs_stay(source, marked, clean):
 
 def test_a_real_apertium_server_alone_and_beside_a_local_model(project, apertium_url):
     project.configure("apertium", url=apertium_url)
-    project.add_texts(["Where is my house?", "is 2*3 more than <five> frobnitzes", "The dog is black. " * 300])
+    project.add_texts(["Where is my house?", "is 2*3 more than <five of them> frobnitzes", "The dog is black. " * 300])
     project("crawl", "--engine", "apertium", "--pivot", "es,ca")
     rows = {(row[1][:7], row[4]): row for row in project.rows()}
     assert len(rows) == 6

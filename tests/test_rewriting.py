@@ -73,7 +73,7 @@ def test_phrases_mined_from_the_utterances_themselves_never_reach_a_test(project
     project("import", project.write_csv("held.csv", held_out), "--split", "test", "--corpus", "t")
     project("experiment", "--features", "words", "--no-extras")
     trained = project.json("train", "t.model", "--features", "words")
-    assert trained["test"] and len(trained["rows"]) == 3 and "flatters" in trained["notes"][-1]
+    assert trained["test"] and len(trained["rows"]) == 4 and "flatters" in trained["notes"][-1]
     mine_linked(project, [(text, text) for text, _ in held_out], "de")
     assert "de holds this corpus's test utterances" in project.refuses("phrases", "rewrite")
 

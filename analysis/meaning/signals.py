@@ -18,12 +18,14 @@ VERSION = 1
 _PROMPT = '<|im_start|>user\nParaphrase: "{}"<|im_end|>\n<|im_start|>assistant\n"'
 # In words. The fit saw few longer texts, so their length excuses no more surprise.
 _LONGEST_FITTED = 30
+_AFTER_NOON = re.compile(r"\b(1[3-9]|2[0-3])(:[0-5]\d)\b")
 _QUESTION = re.compile(r"(?:Wh(?:at|en|ere|y|o|ich)|How|Is|Are|Can|Could|Would|Will|Do|Does|Did|Should)\b")
 
 
 def _as_a_sentence(text: str) -> str:
-    """The models would hold a missing capital or full stop against a text."""
+    """The models would hold a missing capital or full stop against a text, and cannot read a 24-hour clock."""
     text = re.sub(r"\bi\b", "I", " ".join(text.split()))
+    text = _AFTER_NOON.sub(lambda time: f"{int(time[1]) - 12}{time[2].removesuffix(':00')} pm", text)
     text = text[:1].upper() + text[1:]
     return text if text.endswith((".", "?", "!")) else text + ("?" if _QUESTION.match(text) else ".")
 

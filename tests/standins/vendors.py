@@ -257,6 +257,15 @@ class Chat(StandIn):
     choice = None
     usage: ClassVar = {"prompt_tokens": 60, "completion_tokens": 10}
 
+    def __init__(self, latency=0.0):
+        super().__init__(latency)
+        self._numbers, translate = {}, self.translate
+        self.translate = lambda text, source, target: (
+            "\n".join(f'{index + 1}. "{text}, wording {index + 1}"' for index in self._numbers[text])
+            if target == "direct"
+            else translate(text, source, target)
+        )
+
     def routes(self):
         return [web.post("/v1/chat/completions", self.handle), web.get("/v1/models", self.list)]
 
@@ -281,7 +290,10 @@ class Chat(StandIn):
         await self.list(request)
         self.last_body = body = await request.json()
         self.require(body["model"] == "chat" and "max_tokens" in body, "no model or cap", self.bad_request())
-        system, user = body["messages"]
+        system, user, *earlier = body["messages"]
+        if wanted := re.match(r"Write (\d+) different paraphrases", system["content"]):
+            self._numbers[user["content"]] = range(earlier[0]["content"].count("\n") if earlier else 0, int(wanted[1]))
+            return [user["content"]], "en", "direct"
         pair = re.search(r"from (\w+) into (\w+)", system["content"]).groups()
         return [user["content"]], *map(self.names.get, pair)
 

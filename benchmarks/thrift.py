@@ -1,0 +1,58 @@
+"""The characters that `run` sends for four paraphrases, replaying the first paper's 27 Switchboard routes.
+
+Each route is an engine's own round trip, so its cost is taken as twice its source's length.
+"""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks import switchboard
+from parapivot.analysis.advice import best_first
+from parapivot.analysis.exporting import choose_for_export
+from parapivot.analysis.store.dataset import load_dataset
+from parapivot.crawler.store.database import Store
+from parapivot.workflows.context import Context
+from parapivot.workflows.datasets import judge_dataset
+from parapivot.workflows.options import Choosing, Judging
+from parapivot.workflows.thrift import draw_sample
+
+COLUMNS = ("ids", "utterance", "route", "source_id", "paraphrase_id", "pivot_text_id", "is_first")
+
+
+def main(keep="faithful"):
+    with Store(switchboard.stored()) as store:
+        context, how = Context(store), Choosing(keep=keep)
+        whole = load_dataset(store, context.corpus(None))
+
+        def judged(bought):
+            rows = bought[whole.utterance, whole.route]
+            return judge_dataset(
+                context, replace(whole, **{name: getattr(whole, name)[rows] for name in COLUMNS}), Judging()
+            )
+
+        def counts(bought):
+            chosen = choose_for_export(judged(bought), how).chosen
+            return np.array([len(chosen[position]) for position in range(len(whole.utterances))])
+
+        def characters(bought):
+            return sum(2 * len(text) for text, _ in {(whole.utterances[p].text, r) for p, r in np.argwhere(bought)})
+
+        sample = draw_sample(dict(enumerate(whole.utterances)))
+        bought = np.zeros((len(whole.utterances), len(whole.routes)), bool)
+        bought[sample] = True
+        taken = np.zeros(len(whole.routes), bool)
+        for route in best_first(judged(bought), dict.fromkeys(whole.routes, 1), how):
+            lacking = counts(bought & taken) < how.per_utterance
+            bought[lacking, whole.routes.index(route)] = taken[whole.routes.index(route)] = True
+            everything = np.ones_like(bought)
+            print(
+                f"after {route}: {characters(everything) / characters(bought):.2f}x, {counts(bought).sum()} kept",
+                flush=True,
+            )
+        print(f"Along all routes: {counts(everything).sum()} kept, for {characters(everything):,} characters")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,131 @@
+"""The judge and the two policies, with the real models. The examples are model-written."""
+
+import os
+
+import numpy as np
+import pytest
+from aiohttp import web
+
+from parapivot.analysis.meaning import entailment, language_model
+from tests.project import TRIP_COLUMNS
+from tests.standins.server import StandIn
+
+PARCEL, BILL = "where is my parcel", "I need a copy of my bill"
+TRIPS = [
+    (PARCEL, "track", "de", "where is my package"),
+    (PARCEL, "track", "fr", "where is my parcel of land"),
+    (PARCEL, "track", "es", "where is your parcel"),
+    (BILL, "bill", "de", "I want a copy of my bill"),
+    (BILL, "bill", "fr", "I have a copy of my bill"),
+    (BILL, "bill", "es", "Need I of copy bill the my"),
+    (BILL, "bill", "direct", "Could you send me a copy of my bill?"),
+]
+
+
+@pytest.fixture
+def judged(either):
+    either.is_judged = True
+    either.add_trips(TRIPS)
+    return either
+
+
+def kept(project, *options):
+    project("export", "out.jsonl", *options)
+    return {row["text"] for row in project.read_lines("out.jsonl") if row["source"]}
+
+
+def test_faithful_keeps_the_sound_ones_and_varied_more_and_scores_are_stored(judged, monkeypatch):
+    faithful = kept(judged)
+    assert faithful == {"where is my package", "I want a copy of my bill", "Could you send me a copy of my bill?"}
+    scores = {row[0]: row[1:] for row in judged.sql("SELECT paraphrase, verdict, usable FROM scored_paraphrases")}
+    assert scores["where is your parcel"] == ("swapped_speaker", None)
+    assert scores["I have a copy of my bill"][0] == "doubtful"
+    assert scores["I have a copy of my bill"][1] < 0.8 <= scores["where is my package"][1]
+
+    monkeypatch.delattr("parapivot.analysis.meaning.signals.Signals.measure")
+    varied = kept(judged, "--keep", "varied")
+    assert varied > faithful and "Need I of copy bill the my" not in varied
+    shown = {row["paraphrase"]: row["usable"] for row in judged.json("show", PARCEL)["rows"]}
+    assert shown["where is my package"] == scores["where is my package"][1]
+
+
+def test_only_what_could_be_kept_is_judged_and_new_words_come_first(project):
+    project.is_judged = True
+    wordings = ["Can I get a copy of my bill?", "Could you please send me a copy of my invoice?", "I need my bill"]
+    rows = [(BILL, "bill", f"chat{number}", "direct", f"chat{number}", text) for number, text in enumerate(wordings)]
+    project("import-paraphrases", project.write_csv("trips.csv", rows, TRIP_COLUMNS))
+    assert kept(project, "--per-utterance", 1) == {wordings[1]}
+    assert project.sql("SELECT count(*) FROM judgments") == [(1,)]
+
+
+def test_a_word_that_its_label_already_has_is_not_new(project):
+    wordings = ["I need a copy of my invoice", "I require a copy of my bill"]
+    for other, expected in (("send the invoice", wordings[1]), ("I require it", wordings[0])):
+        trips = [(other, "bill", "de", other), (BILL, "bill", "de", wordings[0]), (BILL, "bill", "fr", wordings[1])]
+        project.add_trips(trips, "--corpus", other)
+        assert kept(project, "--per-utterance", 1, "--corpus", other) == {expected}
+
+
+class NoHub(StandIn):
+    def routes(self):
+        async def refuse(request):
+            return web.Response(status=403)
+
+        return [web.route("*", "/{path:.*}", refuse)]
+
+
+def test_without_its_models_the_command_says_so_and_cuts_more_strictly(project):
+    from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
+    from parapivot.crawler.models.cache import cache_folder
+
+    project.is_judged = True
+    project.add_trips(TRIPS)
+    encoder = Encoder(ENGLISH).fetch()
+    own = project.folder / "cache" / encoder.relative_to(cache_folder())
+    own.parent.mkdir(parents=True)
+    own.symlink_to(encoder)
+    with NoHub() as hub:
+        places = {"HF_ENDPOINT": hub.url, "HF_HOME": "hub", "PARAPIVOT_CACHE": "cache"}
+        process = project.start("export", "out.jsonl", env=os.environ | places)
+        assert "The judge does not run" in process.communicate(timeout=60)[1] and process.returncode == 0
+    assert project.sql("SELECT min(meaning) >= 0.8 FROM scored_paraphrases WHERE verdict = 'kept'") == [(1,)]
+
+
+def test_the_models_agree_with_transformers():
+    import torch
+    from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, AutoTokenizer
+
+    pairs = [(source, paraphrase) for source, _, _, paraphrase in TRIPS]
+    tokenizer = AutoTokenizer.from_pretrained(entailment.MODEL)
+    with torch.no_grad():
+        model = AutoModelForSequenceClassification.from_pretrained(entailment.MODEL)
+        theirs = model(**tokenizer(pairs, padding=True, return_tensors="pt")).logits.softmax(-1).numpy()
+        assert np.abs(np.exp(entailment.Entailment(entailment.MODEL).classify(pairs)) - theirs).mean() < 0.02
+
+        name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+        tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModelForCausalLM.from_pretrained(name).float()
+        errors = []
+        for pair, ours in zip(pairs, language_model.LanguageModel(name).log_probabilities(pairs), strict=True):
+            context, ending = (tokenizer(text).input_ids for text in pair)
+            scores = model(torch.tensor([context + ending])).logits[0, len(context) - 1 : -1].log_softmax(-1)
+            errors += list(abs(ours - scores[range(len(ending)), ending].numpy()))
+        assert np.mean(errors) < 0.25
+
+
+def test_a_glossarys_terms_never_change_and_are_no_entities(project):
+    google = project.serve("google")
+    google.translate = lambda text, source, _: f"{text} ёж" if source == "en" else text[:-3].replace("want", "need")
+    glossary = project.write("terms.txt", '# Products\r\n"Gold  Card"\r\n\r\n'.encode("utf-16"))
+    project.add_texts(["I want a gold card", "I want a golden card"], "--glossary", glossary)
+    project.add_texts(["I want the GOLD CARD"], "--corpus", "texts", name="more.csv")
+    project.crawl()
+    assert {text for source, _, text in google.hops() if source == "en"} == {
+        "I want a XYZ",
+        "I want a golden card",
+        "I want the XYZ",
+    }
+    project.add_trips([("I want a gold card", "a", "fr", "I want a golden credit card")], "--corpus", "texts")
+    assert kept(project) == {"I need a gold card", "I need a golden card", "I need the GOLD CARD"}
+    assert not any(row["entities"] for row in project.read_lines("out.jsonl"))
+    assert project.sql("SELECT verdict FROM scored_paraphrases WHERE pivot = 'fr'") == [("changed_term",)]
+    assert "several columns" in project.refuses("export", "a.csv", "--glossary", project.write("t.txt", "a\tb"))

@@ -1,0 +1,63 @@
+"""`run` pays only for what it needs."""
+
+import pytest
+
+from tests.project import sentences
+
+ENDINGS = {"de": " today", "fr": " now", "he": "", "zh": " again"}
+RUN = ["run", "texts.csv", "--engine", "google", "--pivot", "he,de,fr,zh", "--per-utterance", 2]
+
+
+@pytest.fixture
+def google(project, monkeypatch):
+    """Hebrew gives only copies, and so does German for one text in ten."""
+    monkeypatch.setattr("parapivot.workflows.thrift.SAMPLE_SIZE", 20)
+    service = project.serve("google")
+
+    def translate(text, source, target):
+        if source == "en":
+            return f"{text} ёж"
+        return text[:-3] + ("." if source == "he" or (source == "de" and "7 to" in text) else ENDINGS[source])
+
+    service.translate = translate
+    project.write_csv("texts.csv", [(text, "a") for text in sentences(100)])
+    return service
+
+
+def sent(google, pivot):
+    return sum(target == pivot for _, target, _ in google.hops())
+
+
+def test_each_utterance_stops_when_it_has_enough_and_the_ranking_stays_fair(either, google):
+    assert "--max-cost" in either.refuses(*RUN) and not google.served
+    report = either.json(*RUN, "--max-cost", 1)
+    assert report["kept"] == 200 and {row["count"] for row in report["rows"]} == {20}
+    assert [sent(google, pivot) for pivot in ("he", "de", "fr", "zh")] == [20, 20, 100, 100]
+
+    requests, written = len(google.served), either.read("parapivot-out/texts/augmented.csv")
+    either(*RUN)
+    assert len(google.served) == requests and either.read("parapivot-out/texts/augmented.csv") == written
+    assert {row["count"] for row in either.json("rank")["rows"]} == {20}
+
+    assert {row["count"] for row in either.json(*RUN, "--max-cost", 1, "--all-routes")["rows"]} == {100}
+    assert set(google.hops().values()) == {1} and sent(google, "he") == 100
+
+
+def test_a_run_that_the_ceiling_stops_goes_on_and_asks_for_more_routes_when_it_needs_more(project, google):
+    project(*RUN, "--max-cost", 0.2, code=1)
+    assert project.json(*RUN, "--max-cost", 1)["kept"] == 200 and sent(google, "de") == 20
+    assert project.json(*RUN, "--max-cost", 1, "--per-utterance", 3)["kept"] == 290
+    assert sent(google, "de") == 100 and sent(google, "he") <= 30 and set(google.hops().values()) == {1}
+
+
+def test_the_papers_protocol_refuses_routes_that_only_some_took(project, google):
+    project.write_csv("texts.csv", [(text, "ab"[index % 2]) for index, text in enumerate(sentences(100))])
+    project(*RUN, "--max-cost", 1, "--per-utterance", 1)
+    command = ["experiment", "--protocol", "paper", "--no-extras"]
+    assert "parapivot crawl --route" in project.refuses(*command)
+    project("crawl", "--max-cost", 1)
+    project(*command)
+
+
+def test_it_says_beforehand_when_the_routes_cannot_give_enough(project, google):
+    assert "at most 4 paraphrases, and not the 5" in project.refuses(*RUN, "--per-utterance", 5)
