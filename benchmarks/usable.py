@@ -36,7 +36,7 @@ def main():
             known = [labels[key_of(row)] for row in sample if key_of(row) in labels]
             originals, served = len(rows) - len(kept), len({row["source"] for row in kept})
             print(
-                f"{file.name}, {engine}: {done.seconds:.0f} s; {len(kept) / originals:.2f} kept per utterance, some for "
+                f"{file.name}, {engine}: {done.seconds:.0f} s; {len(kept) / originals:.2f} kept each, some for "
                 f"{served} of {originals}; {sum(known)} usable of {len(known)} labelled",
                 flush=True,
             )

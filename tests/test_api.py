@@ -139,7 +139,7 @@ def test_no_test_fold_reaches_training_and_each_text_is_translated_once(google):
     assert leaks(model, lambda fitted: fitted.estimator_.texts_) == 0
     assert Counter(google.hops().values()) == {1: 60}
     # The usual mistake, planted: paraphrases of all the texts, made before the folds.
-    beforehand = [row.text for row in augment(TEXTS, LABELS, **VIA) if row.source]
+    beforehand = [row.text for row in augment(TEXTS, LABELS, **VIA, **UNJUDGED) if row.source]
     assert leaks(model, lambda fitted: [*fitted.estimator_.texts_[:36:2], *beforehand]) > 0
 
 
@@ -184,7 +184,7 @@ def test_a_project_does_what_the_commands_do_with_the_same_guards(project, googl
         with pytest.raises(parapivot.UnfinishedCrawl, match="would mislead"):
             own.experiment()
         assert own.crawl(max_cost=1).done == 30 and own.status().spent > 0
-        assert own.export("a.csv", **UNJUDGED).kept == 30 and own.show(1).rows[0]["verdict"] == "kept"
+        assert own.export("a.csv", **UNJUDGED).kept == 30 and own.show(1, **UNJUDGED).rows[0]["verdict"] == "kept"
         assert own.advise().rows[0]["route"] == "google:de:google"
         assert own.experiment(features="words", extras=False).verdict == own.report("r.html").verdict
         own.train("m.model", features="words")
