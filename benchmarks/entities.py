@@ -2,7 +2,6 @@
 
 from benchmarks.support import FOUR_PIVOTS, data_folder, parapivot, work_folder
 from parapivot.analysis.checks.entities import find_entities
-from parapivot.analysis.exporting import choose_for_export
 from parapivot.analysis.judging import check
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.store.corpora import choose_corpus
@@ -19,7 +18,6 @@ def main():
         with store.reading() as connection:
             data = load_dataset(store, choose_corpus(connection, None))
         judged = check(data)
-        exported = {position for position, rows in choose_for_export(judged).chosen.items() if rows}
         changed, passing = set(), set()
         for position, text, reason in zip(data.utterance.tolist(), data.paraphrases, judged.reasons, strict=True):
             source = data.utterances[position]
@@ -35,10 +33,9 @@ def main():
         "with words outside their entities": [each for each in annotated if protect(data.utterances[each]).stand_ins],
     }
     for name, positions in groups.items():
-        shares = [len(found.intersection(positions)) / len(positions) for found in (changed, passing, exported)]
+        shares = [len(found.intersection(positions)) / len(positions) for found in (changed, passing)]
         print(
-            f"{name}: {len(positions)}; changed with entities {shares[0]:.1%}, "
-            f"passing the pair checks {shares[1]:.1%}, exported {shares[2]:.1%}"
+            f"{name}: {len(positions)}; changed with entities {shares[0]:.1%}, passing the pair checks {shares[1]:.1%}"
         )
 
 

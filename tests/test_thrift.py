@@ -59,5 +59,19 @@ def test_the_papers_protocol_refuses_routes_that_only_some_took(project, google)
     project(*command)
 
 
+def test_another_order_of_routes_buys_nothing_for_utterances_that_have_enough(project, google):
+    command = ["run", "texts.csv", "--engine", "google", "--per-utterance", 1, "--max-cost", 1, "--pivot"]
+    project(*command, "fr,zh")
+    project(*command, "zh,fr")
+    assert [sent(google, pivot) for pivot in ("fr", "zh")] == [100, 20]
+    project("crawl", "--retry-failed")
+    assert sent(google, "zh") == 20
+    assert project.json("advise")["pilot"] == 20
+
+    project("crawl", "--max-cost", 1)
+    project("crawl", "--forget", "--pivot", "zh")
+    assert {row["count"] for row in project.json("rank", "--no-meaning")["rows"]} == {100}
+
+
 def test_it_says_beforehand_when_the_routes_cannot_give_enough(project, google):
     assert "at most 4 paraphrases, and not the 5" in project.refuses(*RUN, "--per-utterance", 5)

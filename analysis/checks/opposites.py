@@ -1,7 +1,7 @@
 """English words that embeddings place close together though each rules out the other."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise, product
 
 from parapivot.crawler.text.wording import words
@@ -11,7 +11,8 @@ _GROUPS = (
     "on:off enable:disable open:close/shut start/begin:stop/end add:remove/delete increase/raise:decrease/reduce/lower "
     "high:low more:less/fewer most:least minimum/min:maximum/max up:down before:after early:late buy/bought:sell/sold "
     "send/sent:receive deposit:withdraw/withdrew/withdrawn/withdrawal keep/kept:cancel keep:stop confirm:cancel "
-    "cheap:expensive am:pm first:second first:last next:last next:previous today/tonight:tomorrow:yesterday yes:no "
+    "cheap:expensive 0am/morning:0pm/afternoon/evening/tonight "
+    "first:second first:last next:last next:previous today/tonight:tomorrow:yesterday yes:no "
     "true:false arrive/arrival:depart/departure incoming:outgoing fail:complete/succeed/successful upload:download "
     "import:export loud:quiet/soft left:right hot/warm:cold/cool fast/quick:slow big/large:small long:short "
     "best:worst win/won:lose/lost lend/lent:borrow credit:debit pause:resume show:hide login:logout inside:outside "
@@ -23,6 +24,9 @@ _GROUPS = (
     "monday:tuesday:wednesday:thursday:friday:saturday:sunday "
     "january/jan:february/feb:march:april:may:june:july:august/aug:september/sept:october/oct:november/nov:december/dec"
 )
+_IDIOM = re.compile(r"(?i)\bright (?:now|away)\b")
+_NOT = re.compile(r"(?i)\bnot\b|n['’]t\b")
+# The digit keeps "0am" apart from the verb.
 _CLOCK = re.compile(r"(?i)(?<=\d)\s*([ap])\.?m\b")
 
 
@@ -58,9 +62,13 @@ def _verbs(text: list[str], particle: str) -> set[str]:
 
 def says_the_opposite(source: str, paraphrase: str) -> bool:
     """A word gave way to its opposite, or "from" and "to" changed places."""
-    before, after = (words(_CLOCK.sub(r" \1m", text)) for text in (source, paraphrase))
-    was, now = ({sense for word in text for sense in _SENSES.get(word, ())} for text in (before, after))
-    if {group for group, _ in was - now} & {group for group, _ in now - was}:
+    before, after = (words(_IDIOM.sub("", _CLOCK.sub(r" 0\1m", text))) for text in (source, paraphrase))
+    was, now = (Counter(sense for word in text for sense in _SENSES.get(word, ())) for text in (before, after))
+    # "Did not complete" is "failed".
+    opposed = {group for group, _ in was - now} & {group for group, _ in now - was}
+    if bool(_NOT.search(source)) != bool(_NOT.search(paraphrase)):
+        opposed -= {group for group, _ in _SENSES["fail"]}
+    if opposed:
         return True
     return any(
         (find(before, one) - find(before, other)) & (find(after, other) - find(after, one))

@@ -20,11 +20,20 @@ _CONTRACTED = [(re.compile(short), long) for short, long in _CONTRACTIONS]
 _MAY_BE_CONTRACTED = re.compile(r"'|nt\b|cannot|\bim\b")
 _OTHER_PERSON = {"i": "you", "me": "you", "my": "your", "your": "my"}
 # Beside these, "can I have" and "can you give me" may well ask for the same thing.
-_LINKING = set(words("can could do did will would should may to for with of and if that please help"))
+_LINKING = set(words("can could do did will would should may to for with of and if that please"))
 _OPENERS = set(words("hi hello hey please so and but ok okay well"))
 _SUBJECTS = set(words("i you we they he she it my your our the this that there"))
 _ASKS = re.compile(r"\?|\b(?:if|whether|wonder\w*|know|tell|check|what|which|how|when|where|why|who)\b")
-_QUESTION_WORD = re.compile(r"(when|where|why|who|how(?! (?:long|soon|much|many|come|far|about)\b))\b")
+# What a question's first two words ask for. "What" can ask for anything, and "where can" much the same as "how can".
+_ASKED_FOR = {
+    "a time": re.compile(r"when |how (long|soon)$"),
+    "a way": re.compile(r"(how|where) (can|do|to|should|could|would)$"),
+    "a place": re.compile(r"where "),
+    "a reason": re.compile(r"why |how come$"),
+    "a person": re.compile(r"who "),
+    "a state": re.compile(r"how (is|are|am|was)$"),
+    "how often": re.compile(r"how often$"),
+}
 _OBSCENITY = re.compile(
     r"\b(?:\w*(?:fuck|shit(?!ake))|bitch|cunt|bastard|asshole|arsehole|dickhead|wank|twat|whore|slut|nigg[ae]|faggot"
     r"|(?:god)?damn|piss|(?:crap|crappy|ass|arse|dick|cock|wtf)\b)"
@@ -71,14 +80,19 @@ def _asks_for_a_fact(first: str, second: str) -> bool:
 def changes_question(source_text: str, paraphrase_text: str, source: list[str], paraphrase: list[str]) -> bool:
     """A question became a statement or an order, a statement became a question, or it asks for something else."""
     before, after = _opening(source), _opening(paraphrase)
-    was, now = (_QUESTION_WORD.match(" ".join(each)) for each in (before, after))
+    was, now = (
+        next((kind for kind, pattern in _ASKED_FOR.items() if pattern.match(" ".join(each))), None)
+        for each in (before, after)
+    )
     if was and now:
-        return was[1] != now[1] and {was[1], now[1]} != {"where", "how"}
+        return was != now
+    if was and after[0] in ("my", "your", "the", "it"):
+        return not _ASKS.search(paraphrase_text.lower())
     if _asks_for_a_fact(*before):
         still_asks = _asks_for_a_fact(*after) or after[0] in _LINKING or _ASKS.search(paraphrase_text.lower())
         return not still_asks or after == before[::-1]
     if before[0] in ("can", "could", "would", "will"):
-        return after == before[::-1] and after[0] != "i"
+        return after == before[::-1] and after != ["i", "would"]
     return before[0] in _SUBJECTS and _asks_for_a_fact(*after) and after[1] == before[0] and "?" not in source_text
 
 

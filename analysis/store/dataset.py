@@ -76,7 +76,12 @@ class Dataset:
         with self.store.reading() as connection:
             asked = list_requests(connection, self.corpus, forgotten=True)
             partial = [each for each in asked if each.route in self.routes and leaves_some_out(connection, each)]
-            return sampled_for_all(connection, partial) if partial else None
+            if not partial:
+                return None
+            training = (
+                key for key, each in zip(self.utterance_ids, self.utterances, strict=True) if each.split == "train"
+            )
+            return sampled_for_all(connection, partial).intersection(training)
 
     @cached_property
     def comparable(self) -> Indices:

@@ -194,6 +194,9 @@ def keep_orders(connection: Connection, orders: Sequence[Order], identity_of: Id
             "only_picked": all(each.only_picked for each in both),
             "forgotten": False,
         }
+        if not values["only_picked"] and (earlier is None or earlier.only_picked):
+            own = select(utterances.c.id).filter_by(corpus_id=request.corpus.id)
+            connection.execute(delete(picks).where(picks.c.route_id == request.route_id, picks.c.utterance_id.in_(own)))
         connection.execute(
             insert(connection, requests)
             .values(corpus_id=request.corpus.id, route_id=request.route_id, **values)
@@ -229,6 +232,11 @@ def add_picks(connection: Connection, route: Route, utterance_ids: Sequence[int]
     for chunk in chunks(utterance_ids, 5000) if in_sample else ():
         connection.execute(delete(picks).where(picks.c.route_id == route_id, picks.c.utterance_id.in_(chunk)))
     insert_new(connection, picks, picks.c.keys(), [(route_id, key, in_sample) for key in utterance_ids])
+
+
+def picked_for(connection: Connection, corpus: Corpus, route: Route) -> set[int]:
+    query = select(picks.c.utterance_id).join(utterances).where(utterances.c.corpus_id == corpus.id)
+    return set(connection.scalars(query.join(routes, routes.c.id == picks.c.route_id).filter_by(**route._asdict())))
 
 
 def sampled_for_all(connection: Connection, among: Sequence[Request]) -> set[int]:

@@ -54,6 +54,8 @@ def advise(
             steps = advice.advise(judge_dataset(context, data, judging), by)
     else:
         warn_if_unfinished(whole)
+        if whole.sample is not None:  # Only these took every route.
+            sample = [position for position, key in enumerate(whole.utterance_ids) if key in whole.sample]
         data = load_dataset(whole.store, whole.corpus, utterance_ids=[whole.utterance_ids[each] for each in sample])
         steps = advice.advise(judge_dataset(context, data, judging), by)
     rows = [{by: step.name} | _describe(context, step, whole.corpus, crawling.candidates) for step in steps]

@@ -41,17 +41,20 @@ def _matching(asked: Sequence[Request], choice: Choice) -> list[Request]:
     raise InputError("No route that was asked for matches. `parapivot status` lists them.")
 
 
-def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool) -> Sequence[Order]:
+def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool, retrying: bool) -> Sequence[Order]:
     """With no engine, pivot or route, those that were asked for before."""
     choice, asked = as_choice(how, with_test), _asked(context, corpus)
     if choice or not asked:
         return choice.orders(context.registry, context.corpus(corpus))
+    if not retrying and any(each.only_picked for each in asked):
+        log.info("`crawl` takes routes in full. To go on only where paraphrases are lacking, repeat the `run` command.")
     return [
         Order(
             each.corpus,
             each.route,
             each.with_test or with_test,
             choice.candidates_for(context.registry, each.route) if how.candidates else each.candidates,
+            each.only_picked and retrying,
         )
         for each in _matching(asked, choice)
     ]
@@ -59,13 +62,15 @@ def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool
 
 def plan(context: Context, how: Crawling, corpus: str | None, with_test: bool, retry_failed: bool) -> Plan:
     """Sends and stores nothing."""
-    planned = plan_crawl(context.store, context.registry, _orders(context, how, corpus, with_test), retry_failed)
+    planned = plan_crawl(
+        context.store, context.registry, _orders(context, how, corpus, with_test, retry_failed), retry_failed
+    )
     log_plan(planned)
     return planned
 
 
 def crawl(context: Context, how: Crawling, corpus: str | None, with_test: bool, retry_failed: bool) -> Summary:
-    summary = carry_out(context, _orders(context, how, corpus, with_test), how.max_cost, retry_failed)
+    summary = carry_out(context, _orders(context, how, corpus, with_test, retry_failed), how.max_cost, retry_failed)
     crawled = {(each.request.corpus.id, each.request.route) for each in summary.progress}
     with context.store.reading() as connection:
         others = [each for each in list_requests(connection) if (each.corpus.id, each.route) not in crawled]

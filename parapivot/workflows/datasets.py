@@ -30,9 +30,8 @@ def open_dataset(context: Context, subset: Subset, needs_paraphrases: bool = Tru
 def warn_if_unfinished(data: Dataset) -> int:
     """Returns how many paraphrases are still to be made."""
     if left := data.still_to_crawl():
-        log.warning(
-            f"The crawl is unfinished: this leaves out {plural(left, 'paraphrase')}. Go on with: parapivot crawl"
-        )
+        how = "with: parapivot crawl" if data.sample is None else "by repeating the `run` command."
+        log.warning(f"The crawl is unfinished: this leaves out {plural(left, 'paraphrase')}. Go on {how}")
     return left
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from parapivot.analysis.advice import best_first
@@ -12,7 +12,7 @@ from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
 from parapivot.crawler.records import Route, Utterance
 from parapivot.crawler.scheduling.pool import LaneReport
-from parapivot.crawler.store.requests import Order, add_picks, list_requests
+from parapivot.crawler.store.requests import Order, add_picks, list_requests, picked_for
 from parapivot.crawler.store.utterances import read_utterances
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.protection import protect
@@ -54,17 +54,19 @@ class ThriftyCrawl:
         context, everything = self._context, list(self._orders.values())
         log_plan(plan_crawl(context.store, context.registry, everything))
         waiting = [each.route for each in everything if each.only_picked]
-        taken = [route for route in self._orders if route not in waiting]
         self._pick(waiting, self._sample, in_sample=True)
-        summary = self._crawl(everything)
-        for route in self._best_first(waiting) if waiting and not summary.unfinished else ():
-            if not (lacking := self._lacking(taken)):
+        summary, in_order = self._crawl(everything), list[Route]()
+        is_all_sampled = len(self._sample) < SAMPLE_SIZE
+        while waiting and not is_all_sampled and not _has_stopped(summary) and (lacking := self._lacking()):
+            in_order = in_order or self._best_first(waiting)
+            with context.store.reading() as connection:
+                untried = ((route, lacking - picked_for(connection, self._corpus, route)) for route in in_order)
+                step = next((each for each in untried if each[1]), None)
+            if step is None:
                 break
-            log.info(f"{route}: for the {plural(len(lacking), 'utterance')} with too few paraphrases.")
-            self._pick([route], lacking, in_sample=False)
-            if (summary := self._crawl(everything)).left:
-                break
-            taken.append(route)
+            log.info(f"{step[0]}: for {plural(len(step[1]), 'utterance')} with too few paraphrases.")
+            self._pick([step[0]], sorted(step[1]), in_sample=False)
+            summary = self._crawl(everything)
         summary = replace(summary, lanes=list(self._lanes.values()))
         log_summary(summary)
         return summary
@@ -101,10 +103,12 @@ class ThriftyCrawl:
         sample = load_dataset(context.store, self._corpus, routes.__contains__, self._sample)
         return best_first(judge_dataset(context, sample, self._judging), prices, self._choosing)
 
-    def _lacking(self, routes: Collection[Route]) -> list[int]:
-        """It looks at no later route, so that a second run decides as the first did, and pays for nothing."""
-        data = load_dataset(self._context.store, self._corpus, routes.__contains__)
+    def _lacking(self) -> set[int]:
+        data = load_dataset(self._context.store, self._corpus, self._orders.__contains__)
         judged = judge_dataset(self._context, data, self._judging)
         chosen = choose_for_export(judged, replace(self._choosing, balance=False)).chosen
-        short = (data.utterance_ids[each] for each, rows in chosen.items() if len(rows) < self._choosing.per_utterance)
-        return sorted(set(short) - set(self._sample))
+        return {data.utterance_ids[each] for each, rows in chosen.items() if len(rows) < self._choosing.per_utterance}
+
+
+def _has_stopped(summary: Summary) -> bool:
+    return bool(summary.left or any(lane.stop_reason for lane in summary.lanes))
