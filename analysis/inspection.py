@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.choosing.selection import KEPT, Selection
 from parapivot.analysis.differences import mark_changes
 from parapivot.analysis.judging import Judged
@@ -29,10 +30,10 @@ def find_utterances(data: Dataset, query: str) -> list[int]:
 def describe_paraphrases(judged: Judged, selection: Selection, positions: Sequence[int]) -> list[dict[str, Any]]:
     data = judged.data
     rows = np.flatnonzero(np.isin(data.utterance, positions))
-    usable = np.full(len(data), np.nan)
-    if judged.judge:
-        judged.judge.score(rows[selection.verdicts[rows] == "not_needed"])
-        usable = judged.judge.usable
+    # Their utterances had enough before the judge came to them.
+    unjudged = rows[selection.verdicts[rows] == "not_needed"]
+    selection.verdicts[unjudged] = [reason or "not_needed" for reason in ask_judge(judged, unjudged, selection.keep)]
+    usable = judged.judge.usable if judged.judge else np.full(len(data), np.nan)
     pivot_texts = data.fetch(data.pivot_text_id[rows])
     described = []
     for row in sorted(rows.tolist(), key=lambda row: (data.utterance[row], selection.verdicts[row] != KEPT)):

@@ -66,7 +66,7 @@ def measure(hops):
         report(f"{hops:,} hops: rank --no-meaning", place("rank", "--no-meaning"))
         if hops <= 10**6:
             for name in ("export, with the checks", "export again"):
-                report(f"{hops:,} hops: {name}", place("export", "out.jsonl"))
+                report(f"{hops:,} hops: {name}", place("export", "out.jsonl", "--no-judge"))
         print(f"The store: {(place.folder / place.db).stat().st_size >> 20:,} MB")
 
 

@@ -29,10 +29,10 @@ def test_the_manuals_commands_and_the_stores_queries_run(either):
     commands = re.findall(r"parapivot (.*)", "".join(block for page in pages for block in blocks(page, "sh")))
     assert commands[0].startswith("run ")
     for command in commands:
-        # The large model is left to the benchmarks.
+        # The large model and the further candidates are left to the benchmarks.
         if "smollm" not in command:
-            either(*shlex.split(command))
-    assert len((either.folder / "parapivot-out/intents/augmented.csv").read_text().splitlines()) > 150
+            either(*shlex.split(command), *["--candidates", 1] * command.startswith("run "))
+    assert len((either.folder / "parapivot-out/intents/augmented.csv").read_text().splitlines()) > 110
     for query in blocks("docs/store.md", "sql"):
         if "on SQLite" not in query or either.store().path:
             assert either.sql(query)

@@ -11,7 +11,7 @@ import numpy as np
 from parapivot.analysis.arrays import Indices
 from parapivot.analysis.checks.damage import units
 from parapivot.analysis.checks.speech import spelt_out
-from parapivot.analysis.choosing import AS_USUAL, Choosing
+from parapivot.analysis.choosing import AS_USUAL, Choosing, Keep
 from parapivot.analysis.choosing.context import check_in_context
 from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.judging import Judged, Verdicts
@@ -30,6 +30,7 @@ class Selection:
     chosen: dict[int, list[int]]
     # `kept` or the reason against, by row.
     verdicts: Verdicts
+    keep: Keep
 
     def leave_out(self, data: Dataset, pairs: Collection[tuple[str | None, str]]) -> None:
         """Of a source and its paraphrase that a file's format could not hold."""
@@ -68,7 +69,7 @@ def select_paraphrases(
     if how.balance:
         _favour_thin_classes(judged, chooser.chosen, how.per_utterance)
     verdicts[np.fromiter(chain.from_iterable(chooser.chosen.values()), np.int64)] = KEPT
-    return Selection(chooser.chosen, verdicts)
+    return Selection(chooser.chosen, verdicts, how.keep)
 
 
 def _words(text: str, language: str) -> list[str]:
