@@ -1,5 +1,7 @@
 """The characters that `run` sends for four paraphrases, replaying the first paper's 27 Switchboard routes.
 
+python -m benchmarks.thrift [faithful|varied]
+
 Each route is an engine's own round trip, so its cost is taken as twice its source's length.
 """
 
@@ -42,16 +44,11 @@ def main(keep="faithful"):
         sample = draw_sample(dict(enumerate(whole.utterances)))
         bought = np.zeros((len(whole.utterances), len(whole.routes)), bool)
         bought[sample] = True
-        taken = np.zeros(len(whole.routes), bool)
         for route in best_first(judged(bought), dict.fromkeys(whole.routes, 1), how):
-            lacking = counts(bought & taken) < how.per_utterance
-            bought[lacking, whole.routes.index(route)] = taken[whole.routes.index(route)] = True
-            everything = np.ones_like(bought)
-            print(
-                f"after {route}: {characters(everything) / characters(bought):.2f}x, {counts(bought).sum()} kept",
-                flush=True,
-            )
-        print(f"Along all routes: {counts(everything).sum()} kept, for {characters(everything):,} characters")
+            lacking = counts(bought) < how.per_utterance
+            bought[lacking, whole.routes.index(route)] = True
+        for name, routes in (("As `run` does", bought), ("Along all routes", np.ones_like(bought))):
+            print(f"{name}: {counts(routes).sum():,} kept, for {characters(routes):,} characters")
 
 
 if __name__ == "__main__":
