@@ -4,11 +4,10 @@ import os
 
 import numpy as np
 import pytest
-from aiohttp import web
 
 from parapivot.analysis.meaning import entailment, language_model
 from tests.project import TRIP_COLUMNS
-from tests.standins.server import StandIn
+from tests.standins.server import RefusingHub
 
 PARCEL, BILL = "where is my parcel", "I need a copy of my bill"
 TRIPS = [
@@ -66,14 +65,6 @@ def test_a_word_that_its_label_already_has_is_not_new(project):
         assert kept(project, "--per-utterance", 1, "--corpus", other) == {expected}
 
 
-class NoHub(StandIn):
-    def routes(self):
-        async def refuse(request):
-            return web.Response(status=403)
-
-        return [web.route("*", "/{path:.*}", refuse)]
-
-
 def test_without_its_models_the_command_says_so_and_cuts_more_strictly(project):
     from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
     from parapivot.crawler.models.cache import cache_folder
@@ -84,7 +75,7 @@ def test_without_its_models_the_command_says_so_and_cuts_more_strictly(project):
     own = project.folder / "cache" / encoder.relative_to(cache_folder())
     own.parent.mkdir(parents=True)
     own.symlink_to(encoder)
-    with NoHub() as hub:
+    with RefusingHub() as hub:
         places = {"HF_ENDPOINT": hub.url, "HF_HOME": "hub", "PARAPIVOT_CACHE": "cache"}
         process = project.start("export", "out.jsonl", env=os.environ | places)
         assert "The judge does not run" in process.communicate(timeout=60)[1] and process.returncode == 0

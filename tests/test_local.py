@@ -7,12 +7,11 @@ import subprocess
 import sys
 
 import pytest
-from aiohttp import web
 
 from parapivot.crawler.engines.registry import Registry
 from tests import tiny_models
 from tests.project import EXAMPLE
-from tests.standins.server import StandIn
+from tests.standins.server import RefusingHub
 from tests.tiny_models import reverse
 
 TEXTS = [
@@ -92,14 +91,6 @@ def test_a_failed_conversion_leaves_nothing_in_the_cache_or_the_store(project, m
     assert "Could not convert" in project.refuses("run", EXAMPLE, "--engine", "local", code=1)
     assert {path for path in own_cache.glob("*/*") if path.is_dir()} == before
     assert not (project.folder / "parapivot.db").exists()
-
-
-class RefusingHub(StandIn):
-    def routes(self):
-        async def refuse(request):
-            return web.Response(status=403)
-
-        return [web.route("*", "/{path:.*}", refuse)]
 
 
 def test_a_model_that_cannot_be_had_is_named_with_the_cause_and_another_way(project):

@@ -144,3 +144,11 @@ class StandIn:
         if fault == "empty":
             results[0] = ""
         return web.json_response(self.answer(results[1:] if fault == "short" else results))
+
+
+class RefusingHub(StandIn):
+    def routes(self):
+        async def refuse(request):
+            return web.Response(status=403)
+
+        return [web.route("*", "/{path:.*}", refuse)]
