@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.choosing import AS_USUAL, Choosing, export_weights
+from parapivot.analysis.choosing.examples import Examples
 from parapivot.analysis.choosing.selection import KEPT, Selection, select_paraphrases
 from parapivot.analysis.judging import Judged
+from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.scores import save_verdicts
 from parapivot.analysis.targets import Outputs
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import Export, ExportRow
-from parapivot.crawler.formats.registry import write_file
-from parapivot.crawler.records import Utterance
+from parapivot.crawler.formats.registry import FORMATS, extension, write_file
 from parapivot.crawler.store.corpora import list_files
 from parapivot.crawler.text.wording import plain_form
 
@@ -53,19 +53,30 @@ def choose_for_export(judged: Judged, how: Choosing = AS_USUAL) -> Selection:
     return selection
 
 
+def own_extension(data: Dataset) -> str:
+    """That of the corpus's first file of utterances."""
+    with data.store.reading() as connection:
+        files = [each for each in list_files(connection, data.corpus) if each.options.get("split") != "unlabelled"]
+    return next((extension(each.path) for each in files if each.layout), ".txt")
+
+
+def exports_weights(data: Dataset) -> bool:
+    """Whether an export in the corpus's own format has weights."""
+    return FORMATS[own_extension(data)].has_columns
+
+
 def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -> Iterator[ExportRow]:
-    data = judged.data
+    data, examples = judged.data, Examples(judged, selection.chosen)
     for chunk in chunks(enumerate(data.utterances), 5000):
         wanted = [row for position, _ in chunk for row in selection.chosen.get(position, ())]
-        texts = map(str.strip, data.read(np.array(wanted, np.int64)))
+        texts = iter(data.read(np.array(wanted, np.int64)))
         for position, original in chunk:
             rows = selection.chosen.get(position, ())
             own_weight, weight = export_weights(len(rows))
             if position in selection.chosen or (with_test and original.split == "test"):
                 yield ExportRow(original, own_weight, position=position)
             for row, text in zip(rows, texts, strict=False):
-                paraphrase = Utterance(text, original.labels, find_entities(original, text) or (), original.group)
-                yield ExportRow(paraphrase, weight, original.text, data.routes[data.route[row]], position)
+                yield ExportRow(examples.of(row, text), weight, original.text, data.routes[data.route[row]], position)
 
 
 def export(

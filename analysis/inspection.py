@@ -33,7 +33,7 @@ def describe_paraphrases(judged: Judged, selection: Selection, positions: Sequen
     # Their utterances had enough before the judge came to them.
     unjudged = rows[selection.verdicts[rows] == "not_needed"]
     selection.verdicts[unjudged] = [reason or "not_needed" for reason in ask_judge(judged, unjudged, selection.keep)]
-    usable = judged.judge.usable if judged.judge else np.full(len(data), np.nan)
+    usable = judged.usable
     pivot_texts = data.fetch(data.pivot_text_id[rows])
     described = []
     for row in sorted(rows.tolist(), key=lambda row: (data.utterance[row], selection.verdicts[row] != KEPT)):

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,8 +18,9 @@ from parapivot.analysis.judge import Judge
 from parapivot.analysis.meaning.cache import Embedder
 from parapivot.analysis.meaning.encoder import Vectors, default_model
 from parapivot.analysis.store.dataset import Dataset
-from parapivot.analysis.store.scores import save_checks, stored_checks
-from parapivot.crawler.records import OnProgress
+from parapivot.analysis.store.findings import Finding
+from parapivot.analysis.store.scores import save_checks, stored_checks, stored_findings
+from parapivot.crawler.records import FOUND, FOUND_ROUTE, OnProgress
 from parapivot.crawler.text.glossary import Glossary
 
 _PER_COMMIT = 4096
@@ -38,6 +39,8 @@ class Judged:
     # None for a paraphrase that passes.
     reasons: Verdicts
     not_run: list[str]
+    # How sure it is that a found text belongs to its label, and NaN for any other paraphrase.
+    found_score: Scores
     # None where it cannot run, or is not wanted.
     judge: Judge | None = None
 
@@ -60,6 +63,31 @@ class Judged:
             vectors = vectors if len(vectors) else np.zeros((len(texts), part.shape[1]), np.float16)
             vectors[positions] = part
         return vectors
+
+    @property
+    def is_found(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.found_score)
+
+    @property
+    def usable(self) -> Scores:
+        """The judge's probability, or a found text's score. NaN where neither has been worked out."""
+        return np.fmax(self.found_score, self.judge.usable) if self.judge else self.found_score
+
+    def with_found(self, found: Sequence[Finding]) -> "Judged":
+        """These found texts, in place of those that were found with every training utterance in view."""
+        reasons = np.where(self.is_found, "found_elsewhere", self.reasons)
+        unknown = np.full(len(found), np.nan)
+        longer = replace(
+            self,
+            data=self.data.with_found(found),
+            meaning=np.append(self.meaning, unknown),
+            change=np.append(self.change, unknown),
+            reasons=np.append(reasons, np.array([each.reason for each in found], object)),
+            found_score=np.append(self.found_score, [each.score for each in found]),
+        )
+        if self.embedder:
+            vars(longer)["utterance_vectors"] = self.utterance_vectors
+        return longer
 
     def vectors(self, rows: Indices) -> Vectors:
         assert self.embedder
@@ -92,7 +120,12 @@ def check(
         results = np.array(_check_rows(data, rows, embedder, glossary), object).T
         save_checks(data, rows, checker, not_run, *results)
         keep(rows, list(results))
-    return Judged(data, embedder, meaning, change, reasons, not_run)
+    is_found = data.on_route(FOUND_ROUTE)
+    found_score = np.where(is_found, 0, np.nan)
+    reasons[is_found] = "doubtful"
+    for rows, (scores, doubts) in stored_findings(data) if is_found.any() else ():
+        found_score[rows], reasons[rows] = scores, doubts
+    return Judged(data, embedder, meaning, change, reasons, not_run, found_score)
 
 
 def _check_rows(
@@ -108,11 +141,14 @@ def _check_rows(
     if embedder:
         vectors = embedder.embed_ids([*data.source_id[rows].tolist(), *data.paraphrase_id[rows].tolist()])
         meanings = np.clip(np.einsum("ij,ij->i", vectors[: len(rows)], vectors[len(rows) :]), 0, 1).tolist()
-    results = []
+    results: list[tuple[float | None, float, str | None]] = []
     for row, source, paraphrase, meaning, change in zip(
         rows.tolist(), sources, paraphrases, meanings, changes.tolist(), strict=True
     ):
         pivot, pivot_text = data.routes[data.route[row]].pivot, texts.get(data.pivot_text_id[row], "")
+        if pivot == FOUND:  # It is no translation, and the finder has its own reasons.
+            results.append((meaning, change, None))
+            continue
         reason = check_wording(source, paraphrase, language, pivot, pivot_text)
         if reason is None and (terms := glossary.found_in(source.text)) and not terms <= glossary.found_in(paraphrase):
             reason = "changed_term"

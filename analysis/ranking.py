@@ -10,17 +10,19 @@ from parapivot.analysis.bleu import DEFAULT_ORDER, sentence_bleu, tokenise
 from parapivot.analysis.bootstrap import mean_intervals
 from parapivot.analysis.families import family_of
 from parapivot.analysis.judging import Judged
+from parapivot.analysis.sources import source_of
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.scores import save_bleu, stored_bleu
 from parapivot.crawler.records import Route
 
-Grouping = Literal["pivot", "engines", "route", "family", "label"]
+Grouping = Literal["pivot", "engines", "route", "family", "source", "label"]
 _ROWS_AT_ONCE = 100_000
 ROUTE_KEYS: dict[str, Callable[[Route], str]] = {
     "pivot": lambda route: route.pivot,
     "engines": lambda route: f"{route.forward_engine}:{route.back_engine}",
     "route": str,
     "family": lambda route: family_of(route.pivot),
+    "source": source_of,
 }
 
 

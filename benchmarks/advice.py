@@ -7,11 +7,12 @@ import numpy as np
 
 from benchmarks import switchboard
 from benchmarks.support import parapivot
+from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import choose_features
 from parapivot.analysis.experiments.folds import paper_folds
 from parapivot.analysis.experiments.paper import route_groups
 from parapivot.analysis.experiments.scoring import Scorer
-from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import Scope, make_task
 from parapivot.analysis.judging import check
 from parapivot.analysis.store.dataset import load_dataset

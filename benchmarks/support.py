@@ -110,13 +110,17 @@ def intents(name, split):
     return [(row["text"], row["category"]) for row in read_csv(data_folder() / f"banking77/{split}.csv")]
 
 
-def five_shot_corpus(name, seed, routes=("--engine", "flan-t5", "--pivot", FOUR_PIVOTS)):
-    """Five training examples per intent, crawled. Returns the options that name the corpus, and its rows."""
+def five_examples(name, seed):
     by_label = defaultdict(list)
     for row in intents(name, "train"):
         by_label[row[1]].append(row)
     generator = random.Random(seed)
-    sample = [row for label in sorted(by_label) for row in generator.sample(by_label[label], 5)]
+    return [row for label in sorted(by_label) for row in generator.sample(by_label[label], 5)]
+
+
+def five_shot_corpus(name, seed, routes=("--engine", "flan-t5", "--pivot", FOUR_PIVOTS)):
+    """Five training examples per intent, crawled. Returns the options that name the corpus, and its rows."""
+    sample = five_examples(name, seed)
     where = ["--db", work_folder() / "five-shot.db", "--corpus", f"{name}-{seed}"]
     parapivot("import", write_csv(work_folder() / f"{name}-{seed}.csv", ["text", "label"], sample), *where)
     parapivot("crawl", *routes, *where)

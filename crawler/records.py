@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
 Split = Literal["train", "test"]
+# What a file may be imported as. Unlabelled texts are only searched for paraphrases.
+Role = Literal["train", "test", "unlabelled"]
 # One line of a table of results, by column.
 Row = dict[str, Any]
 # Takes a job's name, and how much of it is done out of how much.
@@ -36,10 +38,24 @@ class Utterance:
     split: Split = "train"
     # What else the file said about the row, kept so that an export can say it again.
     extra: Mapping[str, Any] | None = None
+    # Its markup or spans are unsound, so it is exported as it came and never paraphrased.
+    is_held: bool = False
+
+    def pack(self) -> tuple[Any, ...]:
+        spans = [entity.to_json() for entity in self.entities]
+        return self.text, self.labels, spans, self.group, self.split, self.extra, self.is_held
+
+    @classmethod
+    def unpack(cls, values: tuple[Any, ...]) -> Self:
+        text, labels, spans, *rest = values
+        return cls(text, labels, tuple(map(Entity.from_json, spans)) if spans else (), *rest)
 
 
 # In place of a pivot: an engine rewords the text in its own language, in one hop.
 DIRECT = "direct"
+# Also in place of one: the text was found among the user's unlabelled ones, or a person wrote it in review.
+FOUND, OWN = "found", "own"
+NO_ENGINE = "none"
 
 
 class Route(NamedTuple):
@@ -49,6 +65,9 @@ class Route(NamedTuple):
 
     def __str__(self) -> str:
         return ":".join(self)
+
+
+FOUND_ROUTE, OWN_ROUTE = Route(NO_ENGINE, FOUND, NO_ENGINE), Route(NO_ENGINE, OWN, NO_ENGINE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair
 from parapivot.crawler.engines.lists import USUAL_CANDIDATES
 from parapivot.crawler.engines.registry import DEFAULT_ENGINE, DEFAULT_REWORDER, Registry
 from parapivot.crawler.errors import InputError, ParapivotError
-from parapivot.crawler.records import DIRECT, Route
+from parapivot.crawler.records import DIRECT, FOUND, NO_ENGINE, OWN, Route
 from parapivot.crawler.scheduling.pacing import backoff
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.requests import Order
@@ -50,6 +50,11 @@ class Choice:
 
     def orders(self, registry: Registry, corpus: Corpus) -> list[Order]:
         routes = [parse_route(route) for route in self.routes]
+        if NO_ENGINE in self.engines or {FOUND, OWN} & {*map(parse_pivot, self.pivots), *(r.pivot for r in routes)}:
+            raise InputError(
+                "Found paraphrases, and your own, are not crawled. To find some, give --unlabelled to `run`, with "
+                "--engine none alone or with the engines and pivots to use besides."
+            )
         if self.engines or self.pivots or not routes:
             routes += self._crossed(registry, corpus.language)
         if any(route.pivot == corpus.language for route in routes):

@@ -13,10 +13,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from parapivot.analysis.experiments import comparison, folds, logistic
+from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import choose_features, ignoring
 from parapivot.analysis.experiments.results import judge_gain
 from parapivot.analysis.experiments.scoring import Scorer
-from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import Scope, make_task
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.store.corpora import choose_corpus

@@ -24,6 +24,7 @@ def check_in_context(
     # Class 0 has no labels.
     classes, class_of = {frozenset[str](): 0}, np.zeros(len(data.utterances), np.int64)
     class_of[positions] = [classes.setdefault(frozenset(data.utterances[p].labels), len(classes)) for p in train]
+    reasons[rows[np.array([each.is_held for each in data.utterances], bool)[data.utterance[rows]]]] = "unsound_source"
     passing = rows[~reasons[rows].astype(bool)]
     forms = np.unique(np.concatenate([data.forms[passing], data.utterance_forms[positions]]), return_inverse=True)[1]
     claims = forms * len(classes) + class_of[np.concatenate([data.utterance[passing], positions])]
@@ -33,7 +34,7 @@ def check_in_context(
     reasons[passing[(claimants[own_forms] > 1) | np.isin(own_forms, original_forms)]] = "nearer_other_label"
     reasons[passing[np.isin(own_claims, original_claims)]] = "duplicate"
     reasons[passing[np.isin(data.forms[passing], list(map(text_key, test_forms)))]] = "equals_test"
-    left = passing[~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0)]
+    left = passing[~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0) & ~judged.is_found[passing]]
     if judged.embedder and len(classes) > 2 and len(left):
         _check_against_labels(judged, class_of - 1, left, reasons)
     return rows, reasons

@@ -17,6 +17,7 @@ def first_reasons(judged: Judged, keep: Keep) -> Verdicts:
     """For each row, what can be held against it without asking the judge."""
     reasons = judged.reasons.copy()
     passes_rules = ~reasons.astype(bool) | (reasons == "meaning_lost")
+    passes_rules &= ~judged.is_found
     least = _WORTH_JUDGING if judged.judge else _LEAST_MEANING_UNJUDGED[keep]
     reasons[passes_rules] = None
     reasons[passes_rules & (judged.meaning < least)] = "meaning_lost"
@@ -25,11 +26,15 @@ def first_reasons(judged: Judged, keep: Keep) -> Verdicts:
 
 def ask_judge(judged: Judged, rows: Indices, keep: Keep, to_come: int = 0) -> list[str | None]:
     """Its reason against each of these rows, or None."""
+    reasons = np.full(len(rows), None)
+    is_asked = ~judged.is_found[rows]
     if not judged.judge:
-        return [None] * len(rows)
+        return list(reasons)
+    rows = rows[is_asked]
     judged.judge.score(rows, to_come)
     if keep == "faithful":
         reason, fails = "doubtful", judged.judge.usable[rows] < LEAST_USABLE
     else:
         reason, fails = "reads_badly", judged.judge.fluency[rows] < LEAST_FLUENCY
-    return [reason if each else None for each in np.asarray(fails).tolist()]
+    reasons[np.flatnonzero(is_asked)[fails]] = reason
+    return list(reasons)

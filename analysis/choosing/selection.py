@@ -21,6 +21,8 @@ from parapivot.crawler.chunks import chunks
 KEPT = "kept"
 # What a cosine of 1 is worth beside new words. At 1, closeness to the source only settles ties.
 _MEANING_IN_WORDS = 1.0
+# A found text with many new words is often about something else, so only the first few count, and its score more.
+_NEW_WORDS_THAT_COUNT, _FOUND_SCORE_IN_WORDS = 2, 3.0
 _UTTERANCES_AT_ONCE = 5000
 
 
@@ -46,8 +48,10 @@ class Selection:
 class _Candidate(NamedTuple):
     row: int
     form: int
-    meaning: float
     words: frozenset[str]
+    # What it is worth apart from its new words, and how many of those count.
+    merit: float
+    most_words: float
 
 
 def select_paraphrases(
@@ -80,21 +84,26 @@ def _candidates(
     judged: Judged, train: Sequence[int], rows: Indices, verdicts: Verdicts
 ) -> Iterator[dict[int, list[_Candidate]]]:
     """Each utterance's distinct paraphrases, for some thousands of utterances at a time."""
-    data, meaning = judged.data, np.nan_to_num(judged.meaning)
-    rows = rows[np.lexsort((-meaning[rows], data.utterance[rows]))]
+    data, is_found = judged.data, judged.is_found
+    merit = np.where(
+        is_found, _FOUND_SCORE_IN_WORDS * judged.found_score, _MEANING_IN_WORDS * np.nan_to_num(judged.meaning)
+    )
+    rows = rows[np.lexsort((-merit[rows], data.utterance[rows]))]
     bounds = data.utterance[rows].searchsorted(np.arange(len(data.utterances) + 1))
     for positions in chunks(train, _UTTERANCES_AT_ONCE):
         own = np.concatenate([rows[bounds[position] : bounds[position + 1]] for position in positions])
         found: dict[int, dict[int, _Candidate]] = {position: {} for position in positions}
         seen = set()
-        columns = (column.tolist() for column in (own, data.utterance[own], data.forms[own], meaning[own]))
+        columns = (column.tolist() for column in (own, data.utterance[own], data.forms[own], merit[own]))
         for row, position, form, score, text in zip(*columns, data.read(own), strict=True):
             words = () if form in found[position] else tuple(_words(text, data.corpus.language))
             if not words or (position, words) in seen:
                 verdicts[row] = "duplicate"
             else:
                 seen.add((position, words))
-                found[position][form] = _Candidate(row, form, score, frozenset(words))
+                found[position][form] = _Candidate(
+                    row, form, frozenset(words), score, _NEW_WORDS_THAT_COUNT if is_found[row] else np.inf
+                )
         yield {position: list(each.values()) for position, each in found.items()}
 
 
@@ -135,7 +144,7 @@ class _Chooser:
             for position in lacking:
                 label, candidates = self._label(position), waiting[position]
                 worth = [
-                    len(each.words - self._vocabulary[label] - promised[label]) + _MEANING_IN_WORDS * each.meaning
+                    min(len(each.words - self._vocabulary[label] - promised[label]), each.most_words) + each.merit
                     for each in candidates
                 ]
                 best = candidates.pop(worth.index(max(worth)))

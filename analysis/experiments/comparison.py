@@ -4,13 +4,18 @@ from dataclasses import asdict, dataclass
 
 from parapivot.analysis.experiments import folds as splitting
 from parapivot.analysis.experiments.curves import curve_point, learning_curves
+from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import Features, available_features
-from parapivot.analysis.experiments.folds import Fold
+from parapivot.analysis.experiments.folds import Fold, enough_of
+from parapivot.analysis.experiments.recipes import choose_recipes
 from parapivot.analysis.experiments.results import Result, describe_settings, judge_gain
 from parapivot.analysis.experiments.scoring import Scorer
-from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.slots import compare_taggers
+from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Task
+from parapivot.analysis.experiments.verdict import Kind, advise
 from parapivot.crawler.errors import TooLittleData
+from parapivot.crawler.records import Row
 
 # Small corpora are cheap to run again, and their folds vary the most.
 _REPEATED_BELOW = 1000
@@ -40,53 +45,62 @@ def make_folds(task: Task, design: Design) -> tuple[list[Fold], str]:
     return splitting.cross_validation(task, task.train, count, repeats, design.seed), method
 
 
-def compare(study: Study, features: Features, expansion: Expansion, design: Design, curves: bool = True) -> Result:
+def compare(
+    study: Study, features: Features, expansion: Expansion, design: Design, curves: bool = True, recipes: bool = True
+) -> Result:
     task = study.task
     folds, method = make_folds(task, design)
     notes = _check_folds(task, folds)
-    method += f"; {_describe(expansion)}"
     words = available_features(task.data.corpus.language, None)["words"]
-    # The paper's classifier stands beside ours, to show what comes from the features and what from paraphrases.
+    kinds: dict[Kind, Features] = {"words": words, "embeddings" if features.models else "words": features}
     beside = [Condition("words:none", words), Condition("words:paraphrases", words, expansion, "words:none")]
-    beside = [] if features == words else beside
-    main = [
-        Condition("none", features, baseline="words:none" if beside else None),
-        Condition("paraphrases", features, expansion, "none"),
-    ]
-    conditions = [*beside, *main]
+    main = [Condition("none", features), Condition("paraphrases", features, expansion, "none")]
+    conditions = main if features == words else [*beside, *main]
     rows = Scorer(task, folds, design.seed).table(conditions, study.run_grid(conditions, folds))
-    size = round(sum(len(fold.train) for fold in folds) / len(folds))
-    points = []
+    is_export, bests = expansion.source == "checked", list[Row | None]([None] * len(kinds))
+    if is_export and recipes:
+        bests = choose_recipes(study, list(kinds.values()), expansion, folds, design.seed)
+    advice = list(map(advise, kinds, rows[1::2][-len(kinds) :], bests))
+    if is_export and (tagged := compare_taggers(study, expansion, folds, design.seed)):
+        advice.append(advise("slots", tagged) | {name: tagged[name] for name in ("without", "with")})
+    size, points = round(sum(len(fold.train) for fold in folds) / len(folds)), []
     if curves:
-        points = learning_curves(study, main, folds, [size // part for part in (8, 4, 2) if size // part >= 10])
+        sizes = [size // part for part in (8, 4, 2) if size // part >= 10]
+        points = learning_curves(study, main, enough_of(folds), sizes)
         points += [curve_point(row["condition"], size, row) for row in rows[-2:]]
-    if design.shots and design.samples == 1:
-        notes.append("One sample cannot show how much samples vary, so it gives no verdict. Raise --samples.")
-    if not design.shots:
-        sides = [
-            len(task.train) - (0 if fold.test == task.test else len(fold.test)) - len(fold.train) for fold in folds
-        ]
-        if max(sides):
-            notes.append(f"Training utterances left out of a fold for equalling a test text: up to {max(sides):,}.")
-    outcome, verdict = judge_gain(rows[-1])
+    notes += _notes_on(task, design, folds)
     settings = describe_settings(
         task,
         design.seed,
         protocol="standard",
         design=asdict(design),
         features=asdict(features),
-        expansion=asdict(expansion),
+        expansion={name: value for name, value in vars(expansion).items() if name != "choosing"}
+        | asdict(expansion.choosing),
     )
-    return Result(rows, outcome, verdict, "paraphrases", method, settings, [*study.notes, *notes], points)
+    verdict, method = " ".join(each["sentence"] for each in advice), f"{method}; {_describe(expansion)}"
+    outcome, _ = judge_gain(rows[-1])
+    return Result(
+        rows, outcome, verdict, "paraphrases", method, settings, [*study.notes, *notes], points, advice=advice
+    )
+
+
+def _notes_on(task: Task, design: Design, folds: list[Fold]) -> list[str]:
+    if design.shots:
+        return ["One sample cannot show how much samples vary, so it gives no verdict. Raise --samples."] * (
+            design.samples == 1
+        )
+    left_out = max(
+        len(task.train) - (0 if fold.test == task.test else len(fold.test)) - len(fold.train) for fold in folds
+    )
+    return [f"Training utterances left out of a fold for equalling a test text: up to {left_out:,}."] * bool(left_out)
 
 
 def _describe(expansion: Expansion) -> str:
-    which = (
-        f"up to {expansion.per_utterance} {expansion.keep} paraphrases each"
-        if expansion.source == "checked"
-        else "all paraphrases, unchecked"
-    )
-    return which + ", balanced" * expansion.balance + (", weighted" if expansion.weighted else ", unweighted")
+    how = expansion.choosing
+    checked = f"up to {how.per_utterance} {how.keep} paraphrases each" + ", balanced" * how.balance
+    which = checked if expansion.source == "checked" else "all paraphrases, unchecked"
+    return which + (", weighted" if expansion.weighted else ", unweighted")
 
 
 def _check_folds(task: Task, folds: list[Fold]) -> list[str]:

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from parapivot.analysis.meaning.encoder import ENGLISH, default_model
+from parapivot.analysis.meaning.encoder import ENGLISH, LARGE_ENGLISH, default_model
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.text.sentences import WRITTEN_WITHOUT_SPACES
 
 Sparse = Any
 ANY_NUMBER = "<number>"
-_LARGE = "sentence-transformers/all-mpnet-base-v2"
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def available_features(language: str, model: str | None, svm_order: int = 1) -> 
     if model := model or default_model(language):
         found.append(Features("full", both, (model,)))
     if language == "en":
-        found.append(Features("large", both, (model or ENGLISH, _LARGE)))
+        found.append(Features("large", both, (model or ENGLISH, LARGE_ENGLISH)))
     return {features.name: features for features in found}
 
 

@@ -10,6 +10,7 @@ from parapivot.analysis.experiments.task import Task
 from parapivot.crawler.errors import TooLittleData
 
 PAPER_FOLDS = 10
+_ENOUGH_TO_TEST = 600
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,19 @@ def cross_validation(task: Task, positions: Sequence[int], count: int, repeats: 
         for test in parts:
             folds.append(_fold(task, repeat, [p for part in parts if part is not test for p in part], test, seed))
     return folds
+
+
+def folds_within(task: Task, fold: Fold, count: int, seed: int) -> list[Fold]:
+    """For choosing a recipe from one fold's training utterances, with none of its test texts in sight."""
+    inner = cross_validation(task, fold.train, count, 1, seed)
+    return [replace(each, forbidden=each.forbidden | fold.forbidden, only_chooses=True) for each in inner]
+
+
+def enough_of(folds: Sequence[Fold]) -> list[Fold]:
+    """For work that is too slow to do on all: the first repeat's folds, until they test some hundreds of utterances."""
+    if folds[0].is_sample:
+        return list(folds)
+    return [fold for fold in folds if fold.repeat == 0][: -(-_ENOUGH_TO_TEST // len(folds[0].test))]
 
 
 def own_split(task: Task, seed: int) -> Fold:

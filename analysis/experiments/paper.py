@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from parapivot.analysis.choosing import Choosing
 from parapivot.analysis.correlation import rank_correlation
 from parapivot.analysis.experiments.curves import learning_curves
+from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import Features
-from parapivot.analysis.experiments.folds import Fold, cross_validation, paper_folds
+from parapivot.analysis.experiments.folds import Fold, folds_within, paper_folds
 from parapivot.analysis.experiments.results import Result, describe_settings, judge_gain
 from parapivot.analysis.experiments.scoring import Scorer
-from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import Task
 from parapivot.analysis.ranking import ROUTE_KEYS, rank
 from parapivot.crawler.errors import TooLittleData
@@ -52,7 +54,7 @@ def _recipes(features: Features) -> list[Condition]:
     expansions = {
         "weighted": Expansion("all", weighted=True),
         "checked": Expansion("checked", weighted=True),
-        "varied": Expansion("checked", weighted=True, keep="varied"),
+        "varied": Expansion("checked", weighted=True, choosing=Choosing(keep="varied")),
     }
     baseline = f"{name}:none".removeprefix("words:")
     weighted = [Condition(f"{name}:{recipe}", features, each, baseline) for recipe, each in expansions.items()]
@@ -123,7 +125,7 @@ def _best_combination(
 ) -> list[str]:
     """Pivots are added one by one while cross-validation inside the training fold improves."""
     try:
-        inner = cross_validation(study.task, fold.train, count=3, repeats=1, seed=seed)
+        inner = folds_within(study.task, fold, 3, seed)
     except TooLittleData:
         return []
     scorer, best = Scorer(study.task, inner, seed), -1.0

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from parapivot.analysis.bootstrap import RESAMPLES
 from parapivot.analysis.checks.pair import VERSION
 from parapivot.analysis.experiments.task import Task
+from parapivot.analysis.experiments.verdict import describe_gain
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.experiments import latest_experiment, save_experiment
 from parapivot.crawler.records import Row
@@ -26,17 +27,18 @@ class Result:
     notes: list[str]
     curves: list[Row] = field(default_factory=list)
     findings: dict[str, Any] = field(default_factory=dict)
+    # For each kind of model: what to do, why, and the best recipe with the command that exports it.
+    advice: list[Row] = field(default_factory=list)
 
     def row(self, condition: str) -> Row:
         return next(row for row in self.rows if row["condition"] == condition)
 
 
 def judge_gain(row: Row) -> tuple[Conclusion, str]:
-    gain, low, high = (100 * row[key] for key in ("gain", "gain_low", "gain_high"))
-    figures = f"{gain:+.1f} points of macro F1 (95% interval {low:+.1f} to {high:+.1f}) with {row['classifier']}"
-    if low > 0:
+    figures = f"macro F1 changes by {describe_gain(row)} with {row['classifier']}"
+    if row["gain_low"] > 0:
         return "helps", f"Paraphrases help: {figures}."
-    if high < 0:
+    if row["gain_high"] < 0:
         return "hurts", f"Paraphrases hurt: {figures}."
     return "cannot tell", f"This much data cannot tell whether paraphrases help: {figures}."
 

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from parapivot.analysis.arrays import Scores
@@ -12,6 +15,9 @@ from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.experiments.study import Condition
 from parapivot.analysis.experiments.task import Task, Truth
 from parapivot.crawler.records import Row
+
+# A row for each tested utterance: its hits, true labels and predicted labels, side by side.
+Counts = NDArray[Any]
 
 
 class Scorer:
@@ -24,17 +30,21 @@ class Scorer:
         self._members = [[index for index, fold in enumerate(folds) if fold.repeat == each] for each in repeats]
         self._tested = [[position for index in each for position in folds[index].test] for each in self._members]
 
-    def _outcomes(self, predictions: Sequence[Truth]) -> list[Truth]:
-        """For each repeat, a row per utterance: hits, true labels and predicted labels side by side."""
-        outcomes, scored = [], self._task.scored
-        for members, tested in zip(self._members, self._tested, strict=True):
-            truth = self._task.truth[tested][:, scored]
-            predicted = np.vstack([predictions[index] for index in members])[:, scored]
-            outcomes.append(np.hstack([truth & predicted, truth, predicted]))
-        return outcomes
+    def by_repeat(self, by_fold: Sequence[Counts]) -> list[Counts]:
+        return [np.vstack([by_fold[index] for index in members]) for members in self._members]
+
+    def _outcomes(self, predictions: Sequence[Truth]) -> list[Counts]:
+        scored = self._task.scored
+        pairs = zip(self._tested, self.by_repeat(predictions), strict=True)
+        sides = ((self._task.truth[tested][:, scored], predicted[:, scored]) for tested, predicted in pairs)
+        return [np.hstack([truth & predicted, truth, predicted]) for truth, predicted in sides]
+
+    @staticmethod
+    def macro_f1(outcomes: Sequence[Counts]) -> float:
+        return float(_macro(_totals(outcomes)).mean())
 
     def scores(self, predictions: Sequence[Truth]) -> Row:
-        counts = np.array([outcome.sum(axis=0) for outcome in self._outcomes(predictions)], np.float64)
+        counts = _totals(self._outcomes(predictions))
         by_label, is_tested = _f1_by_label(counts)
         hits, true, predicted = (part.sum(axis=1) for part in np.split(counts, 3, axis=1))
         labels = np.array(self._task.labels)[self._task.scored].tolist()
@@ -49,7 +59,20 @@ class Scorer:
         }
 
     def table(self, conditions: Sequence[Condition], predictions: dict[str, list[Truth]]) -> list[Row]:
-        """Each gain is in macro F1 over the condition's baseline, with a 95% interval."""
+        """Each gain is in macro F1 over the condition's baseline."""
+        rows, measured = [], cache(lambda name: self._measured(self._outcomes(predictions[name])))
+        for each in conditions:
+            row = {"condition": each.name, "classifier": each.features.describe()} | self.scores(predictions[each.name])
+            gain = each.baseline and self._compare(measured(each.name), measured(each.baseline))
+            rows.append(row | {"baseline": each.baseline} | (gain or dict.fromkeys(("gain", "gain_low", "gain_high"))))
+        return rows
+
+    def gain(self, outcomes: Sequence[Counts], baseline: Sequence[Counts]) -> Row:
+        return self._compare(self._measured(outcomes), self._measured(baseline))
+
+    @cached_property
+    def _resampling(self) -> tuple[int, list[Any], Scores]:
+        """How many units are tested; for each repeat, a matrix that sums utterances into blocks; the blocks' draws."""
         tested = sorted({position for each in self._tested for position in each})
         units, unit_of = np.unique([self._task.unit(position) for position in tested], return_inverse=True)
         block_of_unit, draws = resample(len(units), self._seed)
@@ -60,37 +83,25 @@ class Scorer:
             )
             for each in self._tested
         ]
-        transposed = np.ascontiguousarray(draws.T)
-        by_repeat, resampled = {}, {}
-        for condition in conditions:
-            outcomes = self._outcomes(predictions[condition.name])
-            by_repeat[condition.name] = _macro(np.array([outcome.sum(axis=0) for outcome in outcomes], np.float64))
-            resampled[condition.name] = np.mean(
-                [
-                    _macro((sparse.csr_matrix(merge @ outcome).T @ transposed).T)
-                    for merge, outcome in zip(to_blocks, outcomes, strict=True)
-                ],
-                axis=0,
-            )
-        rows: dict[str, Row] = {
-            each.name: {"condition": each.name, "classifier": each.features.describe()}
-            | self.scores(predictions[each.name])
-            for each in conditions
-        }
-        # Without this continuity correction, four lucky utterances would be called a gain.
-        slack = 1 / len(tested)
-        for each in conditions:
-            comparison: Row = dict.fromkeys(("gain", "gain_low", "gain_high"))
-            if each.baseline:
-                gains = by_repeat[each.name] - by_repeat[each.baseline]
-                gain, low, high = float(gains.mean()), -1.0, 1.0
-                if len(units) >= FEWEST_UNITS:
-                    by_testing = margins(gain, resampled[each.name] - resampled[each.baseline], len(units))
-                    below, above = (math.hypot(margin, self._by_training(gains)) + slack for margin in by_testing)
-                    low, high = max(gain - below, -1), min(gain + above, 1)
-                comparison = {"gain": gain, "gain_low": low, "gain_high": high}
-            rows[each.name] |= {"baseline": each.baseline} | comparison
-        return list(rows.values())
+        return len(units), to_blocks, np.ascontiguousarray(draws.T)
+
+    def _measured(self, outcomes: Sequence[Counts]) -> tuple[Scores, Scores]:
+        """Macro F1 for each repeat, and for each resample."""
+        _, to_blocks, draws = self._resampling
+        blocks = (merge @ sparse.csr_matrix(outcome) for merge, outcome in zip(to_blocks, outcomes, strict=True))
+        return _macro(_totals(outcomes)), np.mean([_macro((each.T @ draws).T) for each in blocks], axis=0)
+
+    def _compare(self, measured: tuple[Scores, Scores], baseline: tuple[Scores, Scores]) -> Row:
+        """The gain, with its 95% interval."""
+        gains, units = measured[0] - baseline[0], self._resampling[0]
+        gain, low, high = float(gains.mean()), -1.0, 1.0
+        if units >= FEWEST_UNITS:
+            # Without this continuity correction, four lucky utterances would be called a gain.
+            slack = 1 / len(set().union(*self._tested))
+            by_testing = margins(gain, measured[1] - baseline[1], units)
+            below, above = (math.hypot(margin, self._by_training(gains)) + slack for margin in by_testing)
+            low, high = max(gain - below, -1), min(gain + above, 1)
+        return {"gain": gain, "gain_low": low, "gain_high": high}
 
     def _by_training(self, gains: Scores) -> float:
         """The margin for the luck of each repeat's training rows."""
@@ -99,6 +110,10 @@ class Scorer:
         # Repeats of a cross-validation share all their rows, so their spread is a small part of the whole.
         factor = student_factor(len(gains)) if self._is_sampled else 2
         return factor * float(gains.std(ddof=1)) / math.sqrt(len(gains))
+
+
+def _totals(outcomes: Sequence[Counts]) -> Scores:
+    return np.array([outcome.sum(axis=0) for outcome in outcomes], np.float64)
 
 
 def _f1_by_label(counts: Scores) -> tuple[Scores, Truth]:

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from parapivot.analysis.choosing import Choosing
+from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import Features
-from parapivot.analysis.experiments.folds import cross_validation, own_split
+from parapivot.analysis.experiments.folds import cross_validation, enough_of, own_split
 from parapivot.analysis.experiments.model import Model
+from parapivot.analysis.experiments.recipes import routes_by_source
 from parapivot.analysis.experiments.scoring import Scorer
-from parapivot.analysis.experiments.study import Condition, Expansion, Study
+from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.store.dataset import OWN_PHRASES
 from parapivot.crawler.records import Row
 
@@ -17,10 +20,8 @@ _EXPANSIONS = {
     "none": Expansion(),
     "weighted": Expansion("all", True),
     "checked": Expansion("checked", True),
-    "varied": Expansion("checked", True, keep="varied"),
+    "varied": Expansion("checked", True, choosing=Choosing(keep="varied")),
 }
-# One fold of this many utterances says enough.
-_ENOUGH_TO_VALIDATE_ON = 600
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,14 @@ def train(study: Study, features: Sequence[Features], seed: int) -> Training:
     task = study.task
     whole = own_split(task, seed)
     folds = cross_validation(task, whole.train, min(5, max(2, len(set(map(task.unit, whole.train))))), 1, seed)
-    folds = [
-        replace(fold, only_chooses=bool(task.test))
-        for fold in folds[: -(-_ENOUGH_TO_VALIDATE_ON // len(folds[0].test))]
-    ]
+    folds = [replace(fold, only_chooses=bool(task.test)) for fold in enough_of(folds)]
+    expansions = dict(_EXPANSIONS) if len(task.data) else {"none": Expansion()}
+    if len(sources := routes_by_source(task.data.routes)) > 1:
+        expansions |= {name: replace(_EXPANSIONS["varied"], routes=routes) for name, routes in sources.items()}
     candidates = [
         Condition(f"{each.name}:{name}", each, expansion, None if name == "none" else f"{each.name}:none")
-        for name, expansion in _EXPANSIONS.items()
+        for name, expansion in expansions.items()
         for each in features
-        if name == "none" or len(task.data)
     ]
     rows = Scorer(task, folds, seed).table(candidates, study.run_grid(candidates, folds, "validating"))
     # On a tie the first wins, which is the one without paraphrases and with the simplest features.

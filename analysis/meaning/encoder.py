@@ -14,6 +14,7 @@ from parapivot.crawler.models.cache import is_folder
 
 Vectors = NDArray[np.float32]
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+LARGE_ENGLISH = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # From the multilingual model's card.
 _KNOWN_LANGUAGES = (

@@ -1,28 +1,33 @@
 """Gathering what the report shows, and writing it."""
 
 from base64 import b64encode
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from parapivot.analysis.bleu import DEFAULT_ORDER, signature
+from parapivot.analysis.checks.reasons import MEANINGS
 from parapivot.analysis.choosing.selection import KEPT, Selection
 from parapivot.analysis.differences import mark_changes
 from parapivot.analysis.experiments.results import Result
+from parapivot.analysis.experiments.verdict import describe_best
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.ranking import rank
 from parapivot.analysis.report import plots
 from parapivot.analysis.targets import Outputs
+from parapivot.crawler.chunks import chunks
 from parapivot.crawler.formats.replacing import replacing
 from parapivot.crawler.limits import dollars
-from parapivot.crawler.records import Row
+from parapivot.crawler.records import NO_ENGINE, Row, Utterance
 from parapivot.crawler.store.ledger import spend_by_engine
 
-_KEPT_EXAMPLES, _EXAMPLES_PER_REASON = 10, 2
+_EXAMPLES_PER_REASON = 2
+# Past this many kept paraphrases, a browser would struggle with the page.
+_MOST_LISTED = 100_000
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,10 @@ class Report:
             pictures={name: b64encode(plots.render(draw, "svg")).decode() for name, draw in drawings.items()},
             verdicts=Counter(self.selection.verdicts).most_common(),
             examples=self._examples(),
+            kept=self._kept(),
+            most_listed=_MOST_LISTED,
+            meanings=MEANINGS,
+            describe_best=describe_best,
             not_run=self.judged.not_run,
             spend=spend,
             bleu=signature(DEFAULT_ORDER),
@@ -66,8 +75,10 @@ class Report:
                 file.write(plots.render(draw, plot_format))
 
     def _drawings(self, pivots: list[Row], pairs: list[Row]) -> dict[str, plots.Draw]:
-        drawings = {"ranking": plots.ranking(pivots), "engines": plots.engine_pairs(pairs)} if pivots else {}
-        if pivots and self.judged.embedder:
+        drawings = {"ranking": plots.ranking(pivots)} if len(pivots) > 1 else {}
+        if len(pairs := [row for row in pairs if row["forward_engine"] != NO_ENGINE]) > 1:
+            drawings["engines"] = plots.engine_pairs(pairs)
+        if len(pivots) > 1 and self.judged.embedder:
             drawings["meaning"] = plots.meaning_against_change(pivots)
         if isinstance(self.result, Result) and self.result.curves:
             drawings |= {
@@ -75,24 +86,37 @@ class Report:
             }
         return drawings
 
-    def _examples(self) -> list[dict[str, Any]]:
-        """Drawn at random, so that they flatter nothing."""
-        data, shown, examples = self.judged.data, Counter[str](), []
-        rows = np.random.default_rng(self.seed).permutation(len(data))
-        for row, verdict in zip(rows, self.selection.verdicts[rows], strict=True):
-            shown[verdict] += 1
-            if shown[verdict] <= (_KEPT_EXAMPLES if verdict == KEPT else _EXAMPLES_PER_REASON):
-                source = data.utterances[data.utterance[row]].text
-                stretches = mark_changes(source, data.read(np.array([row]))[0])
-                examples.append(
-                    {
-                        "verdict": verdict,
-                        "route": data.routes[data.route[row]],
-                        "source": source,
-                        "stretches": stretches,
-                    }
-                )
-        return sorted(examples, key=lambda example: (example["verdict"] != KEPT, example["verdict"]))
+    def _kept(self) -> Iterator[tuple[Utterance, list[Row]]]:
+        data, listed = self.judged.data, 0
+        for chunk in chunks((each for each in self.selection.chosen.items() if each[1]), 2000):
+            described = iter(self._described([row for _, rows in chunk for row in rows]))
+            for position, rows in chunk:
+                if (listed := listed + len(rows)) > _MOST_LISTED:
+                    return
+                yield data.utterances[position], [next(described) for _ in rows]
+
+    def _examples(self) -> dict[str, list[Row]]:
+        """For each reason, drawn at random."""
+        rows, generator = defaultdict[str, list[int]](list), np.random.default_rng(self.seed)
+        for row in generator.permutation(np.flatnonzero(self.selection.verdicts != KEPT)).tolist():
+            if len(own := rows[self.selection.verdicts[row]]) < _EXAMPLES_PER_REASON:
+                own.append(row)
+        return {verdict: self._described(own) for verdict, own in rows.items()}
+
+    def _described(self, rows: list[int]) -> list[Row]:
+        data = self.judged.data
+        sources = [data.utterances[data.utterance[row]].text for row in rows]
+        return [
+            {
+                "route": data.routes[data.route[row]],
+                "source": source,
+                # A report gets passed around.
+                "stretches": [("(not shown)", False)]
+                if self.selection.verdicts[row] == "personal_data"
+                else mark_changes(source, text),
+            }
+            for row, source, text in zip(rows, sources, data.read(np.array(rows, np.int64)), strict=True)
+        ]
 
 
 def _score(value: float | None) -> str:

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, func, select
 
 from parapivot.analysis.arrays import Indices, in_parts
-from parapivot.crawler.records import Route, Utterance
+from parapivot.analysis.store.findings import Finding
+from parapivot.crawler.records import FOUND_ROUTE, Route, Utterance
 from parapivot.crawler.store.bulk import read_columns
 from parapivot.crawler.store.corpora import Corpus, read_glossary
 from parapivot.crawler.store.database import Store
@@ -23,6 +25,7 @@ from parapivot.crawler.text.wording import plain_form, text_key
 # The engines' names in the routes of rewrites: with phrases from other text, and from the corpus itself.
 PHRASES, OWN_PHRASES = "phrases", "own-phrases"
 ROWS_PER_TRANSACTION = 100_000
+_ARRAYS = ("ids", "utterance", "route", "source_id", "paraphrase_id", "pivot_text_id", "is_first")
 RouteFilter = Callable[[Route], bool]
 
 
@@ -90,6 +93,27 @@ class Dataset:
             return np.flatnonzero(self.is_first)
         return np.flatnonzero(self.is_first & np.isin(self.utterance_ids, list(self.sample))[self.utterance])
 
+    def on_route(self, route: Route) -> NDArray[np.bool_]:
+        return np.isin(self.route, [index for index, each in enumerate(self.routes) if each == route])
+
+    def with_found(self, found: Sequence[Finding]) -> "Dataset":
+        """With more rows at the end, on the route of found texts. They are not in the store, and have no ids."""
+        routes = self.routes if FOUND_ROUTE in self.routes else [*self.routes, FOUND_ROUTE]
+        added = {
+            "utterance": [each.position for each in found],
+            "route": [routes.index(FOUND_ROUTE)] * len(found),
+            "paraphrase_id": [each.text_id for each in found],
+            "is_first": [True] * len(found),
+        }
+        arrays: dict[str, Any] = {name: getattr(self, name) for name in _ARRAYS}
+        arrays = {
+            name: np.append(old, np.array(added.get(name, [0] * len(found)), old.dtype)) for name, old in arrays.items()
+        }
+        longer = replace(self, routes=routes, **arrays)
+        forms = np.append(self.forms, np.array([form_key(each.text) for each in found], np.int64))
+        vars(longer).update(forms=forms, utterance_forms=self.utterance_forms)
+        return longer
+
     def glossary(self) -> list[str]:
         with self.store.reading() as connection:
             return read_glossary(connection, self.corpus)
@@ -97,8 +121,7 @@ class Dataset:
     def only(self, positions: Sequence[int]) -> "Dataset":
         """Every utterance, but only these ones' paraphrases."""
         rows = np.isin(self.utterance, positions)
-        arrays = ("ids", "utterance", "route", "source_id", "paraphrase_id", "pivot_text_id", "is_first")
-        return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
+        return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})
 
     def fetch(self, text_ids: Indices) -> dict[int, str]:
         with self.store.reading() as connection:

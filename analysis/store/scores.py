@@ -11,7 +11,7 @@ from parapivot.analysis.arrays import Indices, Scores, in_parts
 from parapivot.analysis.store.dataset import ROWS_PER_TRANSACTION, Dataset
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.store.bulk import insert_columns, read_columns
-from parapivot.crawler.store.schema import bleu_scores, export_verdicts, pair_checks, round_trips, utterances
+from parapivot.crawler.store.schema import bleu_scores, export_verdicts, findings, pair_checks, round_trips, utterances
 
 # A page at a time: the dataset's rows that have a score, and a column for each of its values.
 Pages = Iterator[tuple[Indices, list[NDArray[Any]]]]
@@ -35,6 +35,15 @@ def stored_checks(data: Dataset, checker: str) -> Pages:
 def save_checks(data: Dataset, rows: Indices, checker: str, not_run: list[str], *results: NDArray[Any]) -> None:
     by, lacking = (np.full(len(rows), value, object) for value in (checker, ",".join(not_run) or None))
     _save(data, pair_checks, rows, by, *results, lacking, replace=True)
+
+
+def stored_findings(data: Dataset) -> Pages:
+    """Score and reason."""
+    return _stored(data, select(findings))
+
+
+def stored_verdicts(data: Dataset) -> Pages:
+    return _stored(data, select(export_verdicts))
 
 
 def save_verdicts(data: Dataset, verdicts: NDArray[np.object_]) -> None:

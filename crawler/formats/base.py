@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 from parapivot.crawler.errors import InputError
-from parapivot.crawler.records import Route, Split, Utterance
+from parapivot.crawler.records import Role, Route, Split, Utterance
+from parapivot.crawler.spool import Spool
 
 LONGEST_TEXT = 30_000
 MOST_ROWS = 5_000_000
@@ -33,7 +34,7 @@ class ReadOptions:
     label_separator: str | None = None
     header: bool = True
     sheet: str | None = None
-    split: Split | None = None
+    split: Role | None = None
     validation: Split | None = None
     skip_generated: bool = True
 
@@ -56,12 +57,16 @@ class Reading:
 
     path: Path
     options: ReadOptions
-    utterances: list[Utterance] = field(default_factory=list)
+    utterances: Spool[Utterance] = field(default_factory=lambda: Spool(Utterance.pack, Utterance.unpack))
     marked: list[Marked] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     # What a writer needs to give the file back in its own shape.
     layout: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_unlabelled(self) -> bool:
+        return self.options.split == "unlabelled"
 
     def error(self, place: str, problem: str) -> InputError:
         return InputError(f"{self.path}, {place}: {problem}")
@@ -71,7 +76,8 @@ class Reading:
             check_text(self.path, place, text)
         if utterance.extra or utterance.entities:
             check_characters(self.path, place, [utterance.extra, *(each.to_json() for each in utterance.entities)])
-        split = self.options.split or SPLIT_NAMES.get(split_name.strip().casefold())
+        given = "train" if self.options.split == "unlabelled" else self.options.split
+        split = given or SPLIT_NAMES.get(split_name.strip().casefold())
         if split is None:
             raise self.error(place, f'the split "{split_name}" is not train, test or validation. Use --split.')
         if split == "validation":

@@ -92,7 +92,11 @@ def read_table(reading: Reading, table: Table) -> None:
     text = _choose(reading, columns, "text", options.text_column or ("1" if by_position else None)) or ""
     others = [column for column in columns if column != text]
     second = "2" if by_position and others == ["2"] else None
-    label = _choose(reading, others, "label", second if options.label_column is None else options.label_column)
+    label = (
+        None
+        if reading.is_unlabelled
+        else _choose(reading, others, "label", second if options.label_column is None else options.label_column)
+    )
     others = [column for column in others if column != label]
     group = _choose(reading, others, "group", options.group_column)
     split, spans = _choose(reading, others, "split", None), _choose(reading, others, "entities", None)
@@ -109,7 +113,7 @@ def read_table(reading: Reading, table: Table) -> None:
     split = split or next((name for name in others if _holds_splits(records, name)), None)
     is_export = "route" in columns and "source" in columns
     extras = [name for name in others if name not in (group, split, spans, *(EXPORT_COLUMNS * is_export))]
-    if label is None and extras and options.label_column is None:
+    if label is None and not reading.is_unlabelled and extras and options.label_column is None:
         reading.notes.append(f"No label column among {', '.join(extras)}. Name one with --label-column.")
     for index, (place, record) in enumerate(records):
         try:

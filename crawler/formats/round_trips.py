@@ -10,7 +10,7 @@ from parapivot.crawler.formats.columns import as_text, parse_labels
 from parapivot.crawler.formats.markup import parse_markup
 from parapivot.crawler.formats.registry import open_table
 from parapivot.crawler.formats.table import columns_named
-from parapivot.crawler.records import Entity, RoundTrip, Route
+from parapivot.crawler.records import FOUND, OWN, Entity, RoundTrip, Route
 from parapivot.crawler.text.languages import parse_pivot
 
 _REQUIRED = ("utterance", "forward_engine", "pivot", "back_engine", "paraphrase")
@@ -20,6 +20,8 @@ _REQUIRED = ("utterance", "forward_engine", "pivot", "back_engine", "paraphrase"
 def _route(forward: str, pivot: str, back: str) -> Route:
     if not (forward.strip() and back.strip()) or ":" in forward + back or not (forward + back).isprintable():
         raise ValueError("each engine needs a name, without a colon.")
+    if parse_pivot(pivot) in (FOUND, OWN):
+        raise ValueError(f'"{pivot}" is not a pivot. Name a language, or direct.')
     return Route(forward.strip(), parse_pivot(pivot), back.strip())
 
 

@@ -1,38 +1,38 @@
 """Importing utterances: everything is read and checked before the store is touched."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import NoUtterances, Reading, ReadOptions
 from parapivot.crawler.formats.decoding import NotText, read_text
 from parapivot.crawler.formats.registry import files_in, read_file
+from parapivot.crawler.importing.census import Census, doubts_about_labels, take_census
 from parapivot.crawler.importing.destination import Destination, find_destination, has_become, known_corpora
 from parapivot.crawler.importing.edits import settle_marked_rows
-from parapivot.crawler.records import Utterance
+from parapivot.crawler.importing.rows import make_rows, store_messages
 from parapivot.crawler.store.corpora import Corpus, SourceFile, add_corpus, read_glossary, save_file, save_glossary
 from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.texts import intern_in_bulk
+from parapivot.crawler.store.matching import replace_rows
+from parapivot.crawler.store.messages import count_messages, replace_messages
 from parapivot.crawler.store.utterances import (
     StoredUtterance,
-    read_utterances,
+    each_utterance,
     recount_utterances,
-    replace_rows,
-    to_row,
 )
 from parapivot.crawler.text.frequencies import looks_foreign
-from parapivot.crawler.text.glossary import NO_GLOSSARY, Glossary
-from parapivot.crawler.text.protection import Protected, protect
-from parapivot.crawler.text.wording import plain_form
+from parapivot.crawler.text.glossary import Glossary
 
 CHANGES = ("added", "unchanged", "relabelled", "updated", "retired")
 # Each try reads the file anew, with the options that the missing file had.
 _MOST_RENAMES_TRIED = 8
+NO_MESSAGES = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -51,22 +51,22 @@ class Import:
     passed_over: list[str] = field(default_factory=list)
 
     @property
+    def has_logs(self) -> bool:
+        """Whether the corpus will have unlabelled texts."""
+        earlier = (each for each in self.destination.files.values() if each not in self.retired_files)
+        return any(_is_log(options) for options in (*(e.options for e in earlier), *(e.options for e in self.files)))
+
+    @property
     def readings(self) -> list[Reading]:
         return [file.reading for file in self.files]
 
 
-@dataclass(frozen=True)
-class ImportReport:
+@dataclass(kw_only=True)
+class ImportReport(Census):
     corpus: Corpus
     changes: dict[Path, Counter[str]]
     skipped: Counter[str]
     notes: list[str]
-    splits: Counter[str]
-    without_letters: int
-    without_labels: int
-    with_entities: int
-    under_several_labels: int
-    in_train_and_test: int
 
     @property
     def totals(self) -> dict[str, int]:
@@ -80,13 +80,14 @@ def read_import(
     language: str | None = None,
     options: Mapping[str, Any] | None = None,
     replace: bool = False,
+    logs: Sequence[Path] = (),
 ) -> Import:
     """`options` are fields of `ReadOptions`. Those left out stay as they were when the file was last read."""
-    for path in paths:
+    for path in (*paths, *logs):
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
     job = Import(find_destination(store, paths, corpus, language))
-    _read_files(store, job, paths, options or {})
+    _read_files(store, job, paths, options or {}, {file.resolve() for file in _files_at(logs)})
     if job.destination.is_guess and not all(file.earlier for file in job.files):
         raise job.destination.refusal(paths[0])
     if not any(reading.utterances for reading in job.readings):
@@ -94,18 +95,31 @@ def read_import(
         reasons = "".join(f" Skipped {count:,}: {reason}." for reason, count in skipped.items())
         raise InputError(f"There are no utterances in {', '.join(map(str, paths))}.{reasons}")
     if replace and corpus is None and not job.destination.corpus.id and (former := _renamed_from(store, job)):
-        return read_import(store, paths, former.name, language, options, replace)
+        return read_import(store, paths, former.name, language, options, replace, logs)
     if not (language or job.destination.corpus.id):
-        check_english([each.text for reading in job.readings for each in reading.utterances])
+        step = 1 + sum(len(reading.utterances) for reading in job.readings) // 500
+        own = [reading.utterances for reading in job.readings]
+        check_english([each[position].text for each in own for position in range(0, len(each), step)])
     matched = {file.earlier.path for file in job.files if file.earlier}
     folders = [path.resolve() for path in paths if path.is_dir()]
     job.retired_files = [
         file
         for file in job.destination.files.values()
         if file.path not in matched
+        # Logs take the place of logs, and utterances of utterances.
+        and _is_log(file.options) in {_is_log(each.options) for each in job.files}
         and (replace or (any(map(file.path.is_relative_to, folders)) and not file.path.exists()))
     ]
+    if logs:
+        _read_files(store, job, logs, {"split": "unlabelled"}, {each.path.resolve() for each in job.readings})
+    if all(_is_log(file.options) for file in job.files) and not job.destination.corpus.id and corpus is None:
+        raise InputError("Unlabelled texts join a corpus of labelled ones. Name it with --corpus.")
+    job.retired_files = [file for file in job.retired_files if all(file != each.earlier for each in job.files)]
     return job
+
+
+def _is_log(options: Mapping[str, Any]) -> bool:
+    return options.get("split") == "unlabelled"
 
 
 def check_english(texts: Sequence[str]) -> None:
@@ -114,8 +128,14 @@ def check_english(texts: Sequence[str]) -> None:
         raise InputError("The texts do not look English. Name their language, as in --language de, or --language en.")
 
 
-def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mapping[str, Any]) -> None:
-    found = {file.resolve(): file for path in paths for file in (files_in(path) if path.is_dir() else [path])}
+def _files_at(paths: Sequence[Path]) -> list[Path]:
+    return [file for path in paths for file in (files_in(path) if path.is_dir() else [path])]
+
+
+def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mapping[str, Any], taken: set[Path]) -> None:
+    if both := [path for path in paths if path.resolve() in taken]:
+        raise InputError(f"{both[0]} is given both as labelled and as unlabelled. Name another file.")
+    found = {file.resolve(): file for file in _files_at(paths) if file.resolve() not in taken}
     missing = [file for file in job.destination.files.values() if not file.path.exists()]
 
     def read(path: Path, earlier: SourceFile | None) -> ReadFile:
@@ -158,72 +178,41 @@ def _renamed_from(store: Store, job: Import) -> Corpus | None:
     return same[0] if len(same) == 1 else None
 
 
-def _across_labels(utterances: Sequence[Utterance]) -> list[int]:
-    """Positions in an order of which any first part holds about the same share of each label."""
-    by_label: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for position, each in enumerate(utterances):
-        by_label[each.labels].append(position)
-    shares = [0.0] * len(utterances)
-    for positions in by_label.values():
-        for rank, position in enumerate(positions):
-            shares[position] = rank / len(positions)
-    return sorted(range(len(utterances)), key=shares.__getitem__)
-
-
-def make_rows(store: Store, utterances: Sequence[Utterance], glossary: Glossary = NO_GLOSSARY) -> list[StoredUtterance]:
-    protected: list[Protected | None] = [protect(utterance, glossary) for utterance in utterances]
-    # A crawl goes in the order of texts' ids, so one that stops early has then served every label.
-    sent = (each.text for position in _across_labels(utterances) if (each := protected[position]))
-    ids = intern_in_bulk(store, chain(sent, (each.text for each in utterances)))
-    return [to_row(utterance, sent, ids) for utterance, sent in zip(utterances, protected, strict=True)]
-
-
 def store_import(store: Store, job: Import, glossary: Glossary | None = None) -> ImportReport:
     """A glossary is remembered for the corpus, until another is given."""
     with store.open(create=True).reading() as connection:
         glossary = glossary or Glossary(read_glossary(connection, job.destination.corpus))
-    rows = make_rows(store, [each for reading in job.readings for each in reading.utterances], glossary)
-    remaining, rows_by_file, paths = iter(rows), {}, {}
+    rows = make_rows(store, [[] if each.is_unlabelled else each.utterances for each in job.readings], glossary)
+    logs = [
+        store_messages(store, (u.text for u in each.utterances)) if each.is_unlabelled else NO_MESSAGES
+        for each in job.readings
+    ]
+    rows_by_file: dict[int, Iterable[StoredUtterance]] = {}
+    paths, changes = {}, {}
     with store.writing() as connection:
         corpus = add_corpus(connection, job.destination.corpus.name, job.destination.corpus.language)
         save_glossary(connection, corpus, glossary.terms)
-        for file in job.files:
+        for file, its_rows, text_ids in zip(job.files, rows, logs, strict=True):
             path = file.reading.path.resolve()
             known_as = file.earlier.path if file.earlier else path
             file_id = save_file(connection, corpus, known_as, path, file.options, file.reading.layout)
-            rows_by_file[file_id], paths[file_id] = (
-                [next(remaining) for _ in file.reading.utterances],
-                file.reading.path,
-            )
+            rows_by_file[file_id], paths[file_id] = its_rows, file.reading.path
+            changes[file_id] = replace_messages(connection, file_id, text_ids)
         for old in job.retired_files:
             save_file(connection, corpus, old.path, old.path, old.options, {})
             rows_by_file[old.id], paths[old.id] = [], old.path
-        changes = {paths[key]: counts for key, counts in replace_rows(connection, corpus, rows_by_file).items()}
+            changes[old.id] = replace_messages(connection, old.id, NO_MESSAGES)
+        for file_id, counts in replace_rows(connection, corpus, rows_by_file).items():
+            changes[file_id] += counts
         recount_utterances(connection)
     with store.reading() as connection:
-        everything = read_utterances(connection, corpus).values()
+        census = take_census(utterance for _, utterance in each_utterance(connection, corpus))
+        census.splits["unlabelled"] = count_messages(connection, corpus)
+    notes = [f"{reading.path}: {note}" for reading in job.readings for note in reading.notes]
     return ImportReport(
-        corpus,
-        changes,
-        sum((reading.skipped for reading in job.readings), Counter[str]()),
-        [
-            *job.passed_over,
-            *(f"{reading.path}: {note}" for reading in job.readings for note in reading.notes),
-        ],
-        Counter(utterance.split for utterance in everything),
-        sum(row["sent_id"] is None for row in rows),
-        sum(not utterance.labels for utterance in everything),
-        sum(bool(utterance.entities) for utterance in everything),
-        *_count_conflicts(everything),
-    )
-
-
-def _count_conflicts(utterances: Iterable[Utterance]) -> tuple[int, int]:
-    by_form: dict[str, list[Utterance]] = defaultdict(list)
-    for utterance in utterances:
-        by_form[plain_form(utterance.text)].append(utterance)
-    repeated = [copies for copies in by_form.values() if len(copies) > 1]
-    return (
-        sum(len({frozenset(copy.labels) for copy in copies}) > 1 for copies in repeated),
-        sum(len({copy.split for copy in copies}) > 1 for copies in repeated),
+        **vars(census),
+        corpus=corpus,
+        changes={paths[key]: counts for key, counts in changes.items()},
+        skipped=sum((reading.skipped for reading in job.readings), Counter[str]()),
+        notes=[*job.passed_over, *notes, *doubts_about_labels(census.labels)],
     )

@@ -9,7 +9,7 @@ from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import ReadOptions
 from parapivot.crawler.formats.round_trips import read_round_trips
 from parapivot.crawler.importing.destination import find_destination
-from parapivot.crawler.importing.files import make_rows
+from parapivot.crawler.importing.rows import make_rows
 from parapivot.crawler.records import RoundTrip, Utterance
 from parapivot.crawler.store.corpora import Corpus, add_corpus, list_corpora, list_files, save_file
 from parapivot.crawler.store.database import Store
@@ -51,7 +51,7 @@ def import_round_trips(
         copies_needed[text, labels] = max(count, copies_needed.get((text, labels), 0))
     entities = {trip.utterance: trip.entities for trip in trips if trip.entities}
     candidates = [Utterance(text, labels or (), entities.get(text, ())) for text, labels in copies_needed]
-    rows = dict(zip(copies_needed, make_rows(store, candidates), strict=True))
+    rows = dict(zip(copies_needed, make_rows(store, [candidates])[0], strict=True))
     text_ids = intern_in_bulk(store, (text for trip in trips for text in (trip.paraphrase, trip.pivot_text) if text))
     with store.writing() as connection:
         corpus = add_corpus(connection, planned.name, planned.language)

@@ -1,12 +1,12 @@
 """Utterances that are crawled without joining a corpus. Their hops stay, and serve every corpus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from parapivot.crawler.errors import Abandoned, StoreError
-from parapivot.crawler.importing.files import make_rows
+from parapivot.crawler.importing.rows import make_rows, store_messages
 from parapivot.crawler.machine import is_running, machine_name, process_name
 from parapivot.crawler.records import Utterance
 from parapivot.crawler.store.corpora import (
@@ -19,25 +19,29 @@ from parapivot.crawler.store.corpora import (
     save_glossary,
 )
 from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.utterances import replace_rows
+from parapivot.crawler.store.matching import replace_rows
+from parapivot.crawler.store.messages import replace_messages
 from parapivot.crawler.text.glossary import Glossary
 
 
 @contextmanager
 def unlisted_corpus(
-    store: Store, utterances: Sequence[Utterance], language: str, glossary: Glossary
+    store: Store, utterances: Sequence[Utterance], language: str, glossary: Glossary, unlabelled: Iterable[str] = ()
 ) -> Iterator[Corpus]:
     """No list or view shows it, and it is deleted afterwards."""
     here = f"{UNLISTED}{machine_name()} "
     name = f"{here}{process_name()} {uuid4().hex}"
-    rows = make_rows(store.open(create=True), utterances, glossary)
+    [rows] = make_rows(store.open(create=True), [utterances], glossary)
+    text_ids = store_messages(store, unlabelled)
     with store.writing() as connection:
         # A process that was killed could not delete its own.
         others = [each for each in list_corpora(connection, listed=False) if each.name.startswith(here)]
         dissolve(connection, [each for each in others if not is_running(each.name.split()[-2])])
         corpus = add_corpus(connection, name, language)
         save_glossary(connection, corpus, glossary.terms)
-        replace_rows(connection, corpus, {save_file(connection, corpus, Path(name), Path(name), {}, {}): rows})
+        file_id = save_file(connection, corpus, Path(name), Path(name), {}, {})
+        replace_rows(connection, corpus, {file_id: rows})
+        replace_messages(connection, file_id, text_ids)
     is_abandoned = False
     try:
         yield corpus

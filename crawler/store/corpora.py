@@ -13,9 +13,11 @@ from parapivot.crawler.store.database import find_or_add
 from parapivot.crawler.store.round_trips import delete_round_trips
 from parapivot.crawler.store.schema import (
     corpora,
+    file_copies,
     files,
     glossaries,
     loose_texts,
+    messages,
     metadata,
     outputs,
     picks,
@@ -123,6 +125,10 @@ def delete_corpora(connection: Connection, unwanted: Sequence[Corpus]) -> None:
     own = select(utterances.c.id).where(utterances.c.corpus_id.in_(ids))
     delete_round_trips(connection, round_trips.c.utterance_id.in_(own))
     connection.execute(delete(picks).where(picks.c.utterance_id.in_(own)))
+    for table in (messages, file_copies):
+        connection.execute(
+            delete(table).where(table.c.file_id.in_(select(files.c.id).where(files.c.corpus_id.in_(ids))))
+        )
     for table in reversed(metadata.sorted_tables):
         if any(key.column is corpora.c.id for key in table.foreign_keys):
             connection.execute(delete(table).where(table.c.corpus_id.in_(ids)))

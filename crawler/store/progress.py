@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, sel
 from parapivot.crawler.records import DIRECT
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.hops import Feed, feeds_of, is_fault, is_wanted, needed, out
+from parapivot.crawler.store.messages import count_messages
 from parapivot.crawler.store.requests import Audience, Request
 from parapivot.crawler.store.schema import directions, failures, round_trips, utterances
 from parapivot.crawler.store.utterances import is_live
@@ -150,4 +151,9 @@ def count_contents(connection: Connection, corpus: Corpus) -> dict[str, int]:
     live = (utterances.c.corpus_id == corpus.id) & is_live()
     members = _Members(connection, live)
     test = connection.execute(select(func.count()).where(live, utterances.c.split == "test")).scalar_one()
-    return {"train": members.count - test, "test": test, "paraphrases": members.count_paraphrases()}
+    return {
+        "train": members.count - test,
+        "test": test,
+        "unlabelled": count_messages(connection, corpus),
+        "paraphrases": members.count_paraphrases(),
+    }

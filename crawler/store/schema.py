@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 
 # The newest migration, so that opening a current store need not import Alembic.
-REVISION = "parapivot_0006"
+REVISION = "parapivot_0007"
 # A route's first crawled paraphrase is variant 0, and further candidates count down. Imported ones count up from 1.
 CRAWLED = 0
 
@@ -84,6 +84,24 @@ files = Table(
     UniqueConstraint("corpus_id", "path"),
 )
 
+# Each file as it was imported, compressed and in parts, so that an export can be that file with paraphrases added.
+file_copies = Table(
+    "file_copies",
+    metadata,
+    _link("file_id", "files", key=True),
+    Column("part", Integer, primary_key=True, autoincrement=False),
+    _required("content", LargeBinary),
+)
+
+# Unlabelled texts. They are no utterances, so no query of the crawler's can reach them.
+messages = Table(
+    "messages",
+    metadata,
+    _link("file_id", "files", key=True),
+    _link("text_id", "texts", key=True),
+    sqlite_with_rowid=False,
+)
+
 # The digests of the files that exports and reports wrote. Any other file holds somebody's work.
 outputs = Table("outputs", metadata, _link("corpus_id", "corpora", key=True), Column("digest", Text, primary_key=True))
 
@@ -104,6 +122,7 @@ utterances = Table(
     _required("split", Text),
     Column("extra", _Json),
     _required("retired", Boolean),
+    Column("held", Boolean, nullable=False, server_default=false()),
     Index(None, "corpus_id", "sent_id", "retired", "split"),
     Index(None, "text_id"),
     Index(None, "file_id", "position"),
@@ -280,6 +299,29 @@ judgments = Table(
     sqlite_with_rowid=False,
 )
 
+findings = Table("findings", metadata, _round_trip_key(), _required("score", Double), Column("reason", Text))
+
+# A digest of all that the corpus's found paraphrases follow from.
+searches = Table(
+    "searches", metadata, _link("corpus_id", "corpora", key=True), _required("digest", Text), sqlite_with_rowid=False
+)
+
+# What people said of a paraphrase. It belongs to the two texts, and to no corpus or route.
+decisions = Table(
+    "decisions",
+    metadata,
+    _link("source_id", "texts", key=True),
+    _link("paraphrase_id", "texts", key=True),
+    _required("decision", Text),
+    # The text to use in its place, for an edit; and the spans of the text that is used, where a person marked them.
+    _link("edited_id", "texts", nullable=True),
+    Column("entities", _Json),
+    # It was drawn at random from an export, and shown without its score and route.
+    _required("blind", Boolean),
+    _required("decided_at", Text),
+    sqlite_with_rowid=False,
+)
+
 export_verdicts = Table("export_verdicts", metadata, _round_trip_key(), _required("verdict", Text))
 
 experiments = Table(
@@ -356,4 +398,4 @@ pivot_lists = Table("pivot_lists", metadata, _mined_key("pivot_phrase_id"), _req
 # What a mined corpus fills. Each table's first column holds ids from the corpus's range.
 MINED = (parallel_sentences, phrases, pivot_phrases, counts_by_phrase, counts_by_pivot, pivot_lists)
 # Everything that analysis derives from a round trip, and that goes when the round trip or its utterance changes.
-DERIVED = (bleu_scores, pair_checks, export_verdicts)
+DERIVED = (bleu_scores, pair_checks, findings, export_verdicts)

@@ -3,7 +3,7 @@
 from functools import cache
 
 from parapivot.crawler.errors import InputError
-from parapivot.crawler.records import DIRECT
+from parapivot.crawler.records import DIRECT, FOUND, OWN
 
 # Variants that engines translate differently, and so are pivots of their own.
 _DISTINCT_VARIANTS = {"zh-Hant": "zh-Hant", "zh-TW": "zh-Hant", "zh-HK": "zh-Hant", "pt-PT": "pt-PT"}
@@ -59,4 +59,5 @@ def english_name(code: str) -> str:
 
 
 def parse_pivot(name_or_tag: str) -> str:
-    return DIRECT if name_or_tag.strip().casefold() == DIRECT else parse_language(name_or_tag)
+    name = name_or_tag.strip().casefold()
+    return name if name in (DIRECT, FOUND, OWN) else parse_language(name_or_tag)

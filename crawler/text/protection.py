@@ -61,6 +61,8 @@ def protected_spans(utterance: Utterance, glossary: Glossary = NO_GLOSSARY) -> l
 
 def protect(utterance: Utterance, glossary: Glossary = NO_GLOSSARY) -> Protected | None:
     """What to send, or None if there are no words to translate."""
+    if utterance.is_held:
+        return None
     text, spans = utterance.text, protected_spans(utterance, glossary)
     if not spans:
         return Protected(text.strip(), {}) if has_letters(text) else None

@@ -35,6 +35,7 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         self,
         estimator: Any,
         *,
+        unlabelled: Iterable[str] | Place | None = None,
         engine: Names = None,
         pivot: Names = None,
         route: Names = None,
@@ -53,7 +54,7 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         config: Place | None = None,
         progress: Progress = False,
     ) -> None:
-        self.estimator, self.weights = estimator, weights
+        self.estimator, self.weights, self.unlabelled = estimator, weights, unlabelled
         self.engine, self.pivot, self.route, self.same_engine = engine, pivot, route, same_engine
         self.language, self.per_utterance, self.balance = language, per_utterance, balance
         self.candidates, self.keep, self.glossary, self.judge = candidates, keep, glossary, judge

@@ -22,6 +22,7 @@ def augment(
     texts: SkipValidation[Iterable[str]],
     labels: SkipValidation[Iterable[Any] | None] = None,
     *,
+    unlabelled: SkipValidation[Iterable[str] | Place | None] = None,
     engine: Names = None,
     pivot: Names = None,
     route: Names = None,
@@ -43,7 +44,8 @@ def augment(
 
     `texts` and `labels` are lists or pandas Series. A text may mark entities, as in `[Oslo](city)`, and may have a list
     of labels. Translations are kept in the store `db`, so no text is translated twice. A paid engine needs `max_cost`,
-    a ceiling in US dollars on that store's total spend.
+    a ceiling in US dollars on that store's total spend. `unlabelled` is a list or a file of real messages, among which
+    more paraphrases are found; with `engine="none"`, those are the only ones.
 
     >>> rows = augment(["I lost my card"], ["lost_card"], engine="flan-t5", pivot=["de", "fr"])
     >>> pandas.DataFrame(rows)
@@ -57,8 +59,11 @@ def augment(
     )
     judging = Judging(embedding_model=embedding_model, glossary=glossary, judge=judge)
     choosing = Choosing(per_utterance=per_utterance, balance=balance, keep=keep)
+    logs = (
+        Path(unlabelled) if isinstance(unlabelled, str | Path) else None if unlabelled is None else as_texts(unlabelled)
+    )
     with opened(db, config, progress) as context:
-        return augmenting.augment(context, texts, own_labels, language, crawling, judging, choosing)
+        return augmenting.augment(context, texts, own_labels, language, crawling, judging, choosing, logs)
 
 
 def load_model(path: Place) -> "Model":

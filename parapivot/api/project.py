@@ -16,7 +16,7 @@ from parapivot.crawler.crawling import Plan, Summary
 from parapivot.crawler.errors import UnfinishedCrawl
 from parapivot.crawler.importing.files import ImportReport
 from parapivot.crawler.importing.round_trips import RoundTripReport
-from parapivot.crawler.records import Row, Split
+from parapivot.crawler.records import Role, Row, Split
 from parapivot.crawler.store.discarding import Discard
 from parapivot.crawler.store.removal import Removal
 from parapivot.crawler.store.requests import Request
@@ -91,6 +91,7 @@ class Project:
         candidates: Candidates | None = None,
         max_cost: Dollars | None = None,
         out: Path | None = None,
+        unlabelled: Path | list[Path] | None = None,
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
         keep: Keep = "faithful",
@@ -106,7 +107,7 @@ class Project:
         header: bool | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
-        split: Split | None = None,
+        split: Role | None = None,
         validation: Split | None = None,
         replace: bool = False,
         all_routes: bool = False,
@@ -120,7 +121,8 @@ class Project:
         given = locals()
         groups = _take(Importing, given), _take(Crawling, given), _take(Judging, given), _take(Choosing, given)
         with self._opened() as context:
-            return running.run(context, path, out, *groups, all_routes, force, seed)
+            logs = [unlabelled] if isinstance(unlabelled, Path) else unlabelled or []
+            return running.run(context, path, out, logs, *groups, all_routes, force, seed)
 
     @public
     def import_files(
@@ -137,7 +139,7 @@ class Project:
         header: bool | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
-        split: Split | None = None,
+        split: Role | None = None,
         validation: Split | None = None,
         replace: bool = False,
         glossary: Path | None = None,
@@ -325,7 +327,7 @@ class Project:
         folds: Annotated[int, Field(ge=2, le=50)] | None = None,
         shots: Positive | None = None,
         samples: Annotated[int, Field(ge=1, le=100)] = 5,
-        weights: bool = True,
+        weights: bool | None = None,
         checks: bool = True,
         extras: bool = True,
         svm_order: Annotated[int, Field(ge=1, le=4)] = 1,

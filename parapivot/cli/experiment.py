@@ -38,7 +38,7 @@ def experiment(
         return print_json(**asdict(result))
     print_result_table(result)
     _print_findings(result.findings)
-    print(visible(result.verdict))
+    print_verdict(result, result.verdict)
 
 
 def report(
@@ -66,7 +66,7 @@ def report(
     if as_json:
         print_json(written.experiment.rows if written.experiment else [], verdict=written.verdict, file=str(file))
     else:
-        print(visible(written.verdict))
+        print_verdict(written.experiment, written.verdict)
     say(f"Wrote {file}")
 
 
@@ -90,6 +90,18 @@ def print_result_table(result: "Result") -> None:
         say(f'From "{condition}" on: {classifier}.')
     for note in result.notes:
         say(note)
+
+
+def print_verdict(result: "Result | None", verdict: str) -> None:
+    from parapivot.analysis.experiments.verdict import describe_best
+
+    if not (result and result.advice):
+        return print(visible(verdict))
+    for each in result.advice:
+        print(f"\n{each['sentence']}")
+        if best := each["best"]:
+            print(f"  {describe_best(best)}")
+            print(visible(f"  To export that: {best['command']}"))
 
 
 def _print_findings(findings: Row) -> None:

@@ -52,7 +52,7 @@ def import_facts(report: "ImportReport") -> Row:
         "corpus": report.corpus.name,
         "language": report.corpus.language,
         **report.totals,
-        **{split: report.splits[split] for split in ("train", "test")},
+        **{split: report.splits[split] for split in ("train", "test", "unlabelled")},
         **{name: getattr(report, name) for name in counts},
     }
 

@@ -59,7 +59,10 @@ FIELDS: dict[str, Any] = {
     "label_separator": Annotated[str | None, Option(metavar="TEXT", help="Splits a cell's labels.")],
     "header": Annotated[bool | None, Option("--header/--no-header", help="With none, columns are named 1, 2, …")],
     "sheet": Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")],
-    "split": Annotated[Literal["train", "test"] | None, Option(help="Put every row in this split.")],
+    "split": Annotated[
+        Literal["train", "test", "unlabelled"] | None,
+        Option(help="Put every row in this split. Unlabelled texts are searched for paraphrases."),
+    ],
     "validation": Annotated[Literal["train", "test"] | None, Option(help="Keep validation rows, in this split.")],
     "replace": Annotated[bool, Option("--replace", help="Retire the corpus's other files.")],
     "engine": Engines,
@@ -92,7 +95,9 @@ FIELDS: dict[str, Any] = {
     "folds": Annotated[int | None, Option(min=2, max=50, metavar="N", help="Cross-validate, even with a test split.")],
     "shots": Annotated[int | None, Option(min=1, metavar="N", help="Train on N utterances per label.")],
     "samples": Annotated[int, Option(min=1, max=100, metavar="N", help="How often --shots draws them.")],
-    "weights": Annotated[bool, Option(help="Weigh the rows as an export does.")],
+    "weights": Annotated[
+        bool | None, Option(help="Weigh the rows as an export does. [default: if the file's format has weights]")
+    ],
     "checks": Annotated[bool, Option(help="Use what an export would hold, not every paraphrase.")],
     "extras": Annotated[bool, Option(help="Learning curves; for the paper, also combinations and our recipes.")],
     "svm_order": Annotated[int, Option(min=1, max=4, metavar="N", help="The paper's SVM's longest n-gram.")],

@@ -13,7 +13,9 @@ from parapivot.workflows.options import DEFAULT_DB, Checking, Subset
 
 def rank(
     *,
-    by: Annotated[Literal["pivot", "engines", "route", "family", "label"], Option(help="What to compare.")] = "pivot",
+    by: Annotated[
+        Literal["pivot", "engines", "route", "family", "source", "label"], Option(help="What to compare.")
+    ] = "pivot",
     sort: Annotated[Literal["bleu", "quality"], Option(help="Lowest BLEU first, or highest quality.")] = "bleu",
     order: Annotated[int, Option(min=1, max=20, metavar="N", help="BLEU's longest n-gram.")] = 4,
     meaning: Annotated[bool, Option(help="Also score meaning and run the checks.")] = True,

@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from parapivot.cli import options as o
 from parapivot.cli.crawl import end_if_unfinished
-from parapivot.cli.experiment import print_result_table
+from parapivot.cli.experiment import print_result_table, print_verdict
 from parapivot.cli.export import describe_export, export_facts, verdict_rows
 from parapivot.cli.imports import import_facts
-from parapivot.cli.output import print_json, print_table, say, visible
+from parapivot.cli.output import print_json, print_table, say
 from parapivot.cli.rank import print_ranking
 from parapivot.cli.terminal import opened
 from parapivot.workflows.options import DEFAULT_DB, Choosing, Crawling, Importing, Judging
@@ -23,6 +23,12 @@ def run(
     judging: Judging,
     importing: Importing,
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: parapivot-out/<corpus>]")] = None,
+    unlabelled: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE", help="Real messages, such as logs, to find paraphrases in. They are never sent anywhere."
+        ),
+    ] = None,
     all_routes: Annotated[
         bool, Option("--all-routes", help="Send every utterance along every route, even if it has enough.")
     ] = False,
@@ -41,12 +47,19 @@ def run(
     from parapivot.workflows import running
 
     with opened(db, config) as context:
-        done = running.run(context, file, out, importing, crawling, judging, choosing, all_routes, force, seed)
+        done = running.run(
+            context, file, out, unlabelled or [], importing, crawling, judging, choosing, all_routes, force, seed
+        )
     exported, report, tested = done.exported, done.report, done.report.experiment
     if as_json:
         facts = {"imported": import_facts(done.imported), "verdicts": exported.verdicts, **export_facts(exported)}
         print_json(
-            done.pivots, **facts, experiment=tested and tested.rows, verdict=report.verdict, report=str(report.path)
+            done.pivots,
+            **facts,
+            experiment=tested and tested.rows,
+            verdict=report.verdict,
+            advice=tested and tested.advice,
+            report=str(report.path),
         )
     else:
         print_ranking(done.pivots, "pivot")
@@ -56,9 +69,7 @@ def run(
         if tested:
             print_result_table(tested)
     describe_export(exported, choosing.per_utterance)
-    if tested and tested.outcome == "hurts":
-        say(f"Do not train on {exported.path} untested: its paraphrases hurt in this experiment.")
     say(f"Wrote the report to {report.path}")
     if not as_json:
-        print(visible(report.verdict))
+        print_verdict(tested, report.verdict)
     end_if_unfinished(done.unfinished)

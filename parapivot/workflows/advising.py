@@ -1,24 +1,28 @@
 """Trying routes on a pilot, to find the few that are worth paying for."""
 
 import math
-import shlex
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from parapivot.analysis import advice
-from parapivot.analysis.store.dataset import load_dataset
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.store.dataset import Dataset, load_dataset
+from parapivot.analysis.store.findings import Finding
 from parapivot.crawler.crawling import plan_crawl
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
 from parapivot.crawler.limits import NANODOLLARS
-from parapivot.crawler.records import Row
+from parapivot.crawler.records import FOUND_ROUTE, OWN_ROUTE, Row
 from parapivot.crawler.routing import Choice
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.text.glossary import Glossary
 from parapivot.workflows.augmenting import crawled_aside
+from parapivot.workflows.commands import command_line
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import as_choice
-from parapivot.workflows.datasets import judge_dataset, open_dataset, warn_if_unfinished
-from parapivot.workflows.options import DEFAULT_DB, Crawling, Judging, Subset
+from parapivot.workflows.datasets import check_dataset, judge_dataset, open_dataset, warn_if_unfinished
+from parapivot.workflows.options import Crawling, Judging, Subset
 from parapivot.workflows.word_lists import open_glossary
 
 
@@ -41,7 +45,7 @@ def advise(
     by: Literal["route", "pivot"],
     seed: int,
 ) -> Advice:
-    whole = open_dataset(context, Subset(corpus=corpus), needs_paraphrases=False)
+    whole = open_dataset(context, Subset(corpus=corpus), needs_paraphrases=False, how=judging)
     sample = advice.choose_pilot(whole.utterances, pilot, seed)
     if not sample:
         raise InputError(f"The corpus {whole.corpus.name} has no training texts to try.")
@@ -51,7 +55,8 @@ def advise(
         with crawled_aside(context, utterances, whole.corpus.language, crawling, glossary) as (data, unfinished):
             if unfinished:
                 raise UnfinishedCrawl(f"The pilot is unfinished. {unfinished}")
-            steps = advice.advise(judge_dataset(context, data, judging), by)
+            judged = judge_dataset(context, data, judging)
+            steps = advice.advise(_with_found(judged, whole, sample, context, judging), by)
     else:
         warn_if_unfinished(whole)
         if whole.sample is not None:  # Only these took every route.
@@ -62,24 +67,31 @@ def advise(
     return Advice(rows, len(sample), seed, next((row["command"] for row in reversed(rows) if row["recommended"]), None))
 
 
+def _with_found(pilot: Judged, whole: Dataset, sample: list[int], context: Context, judging: Judging) -> Judged:
+    """What the logs give for free need not be bought."""
+    if FOUND_ROUTE not in whole.routes:
+        return pilot
+    stored = check_dataset(context, whole.only(sample), judging)
+    data, rows = stored.data, np.flatnonzero(stored.is_found)
+    columns = np.searchsorted(sample, data.utterance[rows]), data.paraphrase_id[rows], stored.found_score[rows]
+    positions, ids, scores = (column.tolist() for column in columns)
+    return pilot.with_found(list(map(Finding, positions, ids, data.read(rows), scores, stored.reasons[rows])))
+
+
 def _describe(context: Context, step: advice.Step, corpus: Corpus, candidates: int | None) -> Row:
-    routes, store = list(map(str, step.routes)), context.store
-    command = ["parapivot", "crawl", "--corpus", corpus.name]
-    command += ["--db", store.name] if store.path and store.name != DEFAULT_DB else []
-    command += ["--config", str(context.config)] if context.config else []
-    command += ["--route", ",".join(routes)] + (["--candidates", str(candidates)] if candidates else [])
-    registry = context.registry
+    routes, registry = [str(route) for route in step.routes if route not in (FOUND_ROUTE, OWN_ROUTE)], context.registry
+    facts = {"routes": list(map(str, step.routes)), "share": step.share, "cost": 0.0, "recommended": step.recommended}
+    if not routes:
+        return facts | {"command": command_line(context, corpus, "experiment", "--engine", "none")}
+    words = ["crawl", *(["--config", str(context.config)] if context.config else []), "--route", ",".join(routes)]
+    words += ["--candidates", str(candidates)] if candidates else []
     try:
-        plan = plan_crawl(store, registry, Choice(routes=routes, candidates=candidates).orders(registry, corpus))
+        plan = plan_crawl(
+            context.store, registry, Choice(routes=routes, candidates=candidates).orders(registry, corpus)
+        )
     except InputError:  # Imported paraphrases may name engines that are not set up here.
         cost = None
     else:
         cost = plan.nanodollars / NANODOLLARS
-        command += ["--max-cost", f"{math.ceil(100 * plan.suggested_ceiling / NANODOLLARS) / 100:.2f}"] if cost else []
-    return {
-        "routes": routes,
-        "share": step.share,
-        "cost": cost,
-        "recommended": step.recommended,
-        "command": shlex.join(command),
-    }
+        words += ["--max-cost", f"{math.ceil(100 * plan.suggested_ceiling / NANODOLLARS) / 100:.2f}"] if cost else []
+    return facts | {"cost": cost, "command": command_line(context, corpus, *words)}

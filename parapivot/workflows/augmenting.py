@@ -1,6 +1,6 @@
 """Paraphrasing texts that join no corpus. Their hops are stored all the same."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,8 +9,9 @@ from parapivot.analysis.exporting import choose_for_export, export_rows
 from parapivot.analysis.store.dataset import Dataset, load_dataset
 from parapivot.crawler.crawling import plan_crawl
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
-from parapivot.crawler.formats.base import check_text
+from parapivot.crawler.formats.base import ReadOptions, check_text
 from parapivot.crawler.formats.markup import parse_markup
+from parapivot.crawler.formats.registry import read_file
 from parapivot.crawler.importing.files import check_english
 from parapivot.crawler.importing.unlisted import unlisted_corpus
 from parapivot.crawler.records import Entity, Utterance
@@ -20,8 +21,8 @@ from parapivot.crawler.text.glossary import NO_GLOSSARY, Glossary
 from parapivot.crawler.text.languages import parse_language
 from parapivot.crawler.text.protection import protect
 from parapivot.workflows.context import Context
-from parapivot.workflows.crawling import carry_out, check_routes
-from parapivot.workflows.datasets import judge_dataset
+from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
+from parapivot.workflows.datasets import current_dataset, judge_dataset
 from parapivot.workflows.options import Choosing, Crawling, Judging
 from parapivot.workflows.showing import Shown, describe
 from parapivot.workflows.word_lists import open_glossary
@@ -49,10 +50,15 @@ def crawled_aside(
     how: Crawling,
     glossary: Glossary | None,
     choosing: Choosing | None = None,
+    unlabelled: Iterable[str] | None = None,
 ) -> Iterator[tuple[Dataset, str | None]]:
     """Their paraphrases, and what a rerun could still do."""
-    possible = check_routes(context, how, Corpus(0, "", language), choosing)
-    with unlisted_corpus(context.store, utterances, language, glossary or NO_GLOSSARY) as corpus:
+    only_finds = unlabelled is not None and crawls_nothing(how)
+    possible = [] if only_finds else check_routes(context, how, Corpus(0, "", language), choosing)
+    with unlisted_corpus(context.store, utterances, language, glossary or NO_GLOSSARY, unlabelled or ()) as corpus:
+        if only_finds:
+            yield load_dataset(context.store, corpus), None
+            return
         orders = [replace(order, corpus=corpus) for order in possible]
         # `crawl --retry-failed` cannot reach these texts, so asking again retries what was not their fault.
         requests = [each.request for each in plan_crawl(context.store, context.registry, orders).progress]
@@ -73,6 +79,14 @@ def _utterances(
     if language is None:
         check_english([each.text for each in utterances])
     return utterances, parse_language(language or "en")
+
+
+def _messages(unlabelled: Path | Sequence[str] | None) -> Iterable[str] | None:
+    if isinstance(unlabelled, Path):
+        return (each.text for each in read_file(unlabelled, ReadOptions(split="unlabelled")).utterances)
+    for number, text in enumerate(unlabelled or (), start=1):
+        check_text(Path("The unlabelled texts"), f"number {number}", text)
+    return unlabelled
 
 
 def paraphrase(
@@ -103,15 +117,18 @@ def augment(
     crawling: Crawling,
     judging: Judging,
     choosing: Choosing,
+    unlabelled: Path | Sequence[str] | None = None,
 ) -> list[Example]:
     """The originals and their chosen paraphrases, as an export holds them."""
     if not texts:
         return []
+    utterances, code = _utterances(texts, labels, language)
     with crawled_aside(
-        context, *_utterances(texts, labels, language), crawling, open_glossary(judging.glossary), choosing
+        context, utterances, code, crawling, open_glossary(judging.glossary), choosing, _messages(unlabelled)
     ) as (data, unfinished):
         if unfinished:
             raise UnfinishedCrawl(unfinished)
+        data = current_dataset(context, data.corpus, judging)
         judged = judge_dataset(context, data, judging)
         selection = choose_for_export(judged, choosing)
         return [

@@ -9,7 +9,7 @@ from parapivot.crawler.background import run_async
 from parapivot.crawler.crawling import Crawl, Interrupted, Plan, Summary, check_engines, plan_crawl
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.limits import NANODOLLARS, dollars
-from parapivot.crawler.records import Route
+from parapivot.crawler.records import NO_ENGINE, Route
 from parapivot.crawler.routing import Choice, connect_engines, possible_orders
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.progress import measure_progress
@@ -27,6 +27,10 @@ def as_choice(routes: Routes, with_test: bool = False) -> Choice:
         (routes.same_engine, with_test, routes.candidates) if isinstance(routes, Crawling) else (False, with_test, None)
     )
     return Choice(listed(routes.engine), listed(routes.pivot), listed(routes.route), *more)
+
+
+def crawls_nothing(how: Crawling) -> bool:
+    return listed(how.engine) == [NO_ENGINE] and not (how.pivot or how.route)
 
 
 def _asked(context: Context, corpus: str | None) -> list[Request]:

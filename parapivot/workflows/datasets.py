@@ -2,29 +2,50 @@
 
 from dataclasses import replace
 
+from parapivot.analysis.finding.searching import update_findings
 from parapivot.analysis.judge import Judge
 from parapivot.analysis.judging import Judged, check
 from parapivot.analysis.meaning.signals import Signals
-from parapivot.analysis.store.dataset import Dataset, load_dataset
+from parapivot.analysis.store.dataset import Dataset, RouteFilter, load_dataset
 from parapivot.crawler.errors import InputError, ModelError
+from parapivot.crawler.records import FOUND_ROUTE
+from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.messages import count_messages
 from parapivot.crawler.text.amounts import plural
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Checking, Judging, Subset
 from parapivot.workflows.word_lists import open_glossary
 
 
-def open_dataset(context: Context, subset: Subset, needs_paraphrases: bool = True) -> Dataset:
+def open_dataset(
+    context: Context, subset: Subset, needs_paraphrases: bool = True, how: Checking | None = None
+) -> Dataset:
     wanted = None
     if subset.engine or subset.pivot or subset.route:
         # Only a filter needs the engines' modules.
         from parapivot.workflows.crawling import as_choice
 
         wanted = as_choice(subset).covers
-    data = load_dataset(context.store, context.corpus(subset.corpus), wanted)
+    data = current_dataset(context, context.corpus(subset.corpus), how, wanted)
     if not len(data) and (needs_paraphrases or wanted):
         scope = " along those routes" if wanted else ""
-        raise InputError(f"The corpus {data.corpus.name} has no paraphrases{scope}. Make some with: parapivot crawl")
+        with context.store.reading() as connection:
+            none_found = ", and none of its unlabelled texts says the same as an utterance" * bool(
+                how and count_messages(connection, data.corpus)
+            )
+        raise InputError(
+            f"The corpus {data.corpus.name} has no paraphrases{scope}{none_found}. Make some with: parapivot crawl"
+        )
     return data
+
+
+def current_dataset(
+    context: Context, corpus: Corpus, how: Checking | None, wanted: RouteFilter | None = None
+) -> Dataset:
+    """With its found paraphrases brought up to date, unless no `how` allows a model to run."""
+    if how and (wanted is None or wanted(FOUND_ROUTE)):
+        update_findings(context.store, corpus, how.embedding_model, context.progress)
+    return load_dataset(context.store, corpus, wanted)
 
 
 def warn_if_unfinished(data: Dataset) -> int:
@@ -46,7 +67,7 @@ def check_dataset(context: Context, data: Dataset, how: Checking) -> Judged:
 
 def judge_dataset(context: Context, data: Dataset, how: Judging) -> Judged:
     judged = check_dataset(context, data, how)
-    if not len(data):
+    if judged.is_found.all():
         return judged
     if signals := fetch_judge(context, data.corpus.language, how):
         return replace(judged, judge=Judge(data, signals, context.progress))

@@ -15,7 +15,7 @@ def export(
     context: Context, path: Path, subset: Subset, judging: Judging, choosing: Choosing, with_test: bool, force: bool
 ) -> ExportReport:
     format_of(path)
-    data = open_dataset(context, subset, needs_paraphrases=False)
+    data = open_dataset(context, subset, needs_paraphrases=False, how=judging)
     check_target(context.store, path, force)
     warn_if_unfinished(data)
     judged = judge_dataset(context, data, judging)

@@ -21,8 +21,8 @@ def read_options(source: TextSource) -> dict[str, Any]:
     return {each.name: value for each in fields(ReadOptions) if (value := getattr(source, each.name, None)) is not None}
 
 
-def read_files(context: Context, paths: Sequence[Path], how: Importing) -> Import:
-    return read_import(context.store, paths, how.corpus, how.language, read_options(how), how.replace)
+def read_files(context: Context, paths: Sequence[Path], how: Importing, logs: Sequence[Path] = ()) -> Import:
+    return read_import(context.store, paths, how.corpus, how.language, read_options(how), how.replace, logs)
 
 
 def store_files(context: Context, job: Import, glossary: Glossary | None) -> ImportReport:
@@ -30,7 +30,8 @@ def store_files(context: Context, job: Import, glossary: Glossary | None) -> Imp
     changes = ", ".join(f"{count:,} {kind}" for kind, count in report.totals.items() if count)
     log.info(
         f"Corpus {report.corpus.name} ({report.corpus.language}): {changes}. "
-        f"It has {report.splits['train']:,} training and {report.splits['test']:,} test utterances."
+        f"It has {report.splits['train']:,} training and {report.splits['test']:,} test utterances"
+        + (f", and {plural(count, 'unlabelled text')}." if (count := report.splits["unlabelled"]) else ".")
     )
     log_skipped(report.skipped)
     for count, what in (

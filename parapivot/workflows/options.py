@@ -37,7 +37,7 @@ class Importing(TextSource):
     label_column: str | None = None
     group_column: str | None = None
     label_separator: str | None = None
-    split: Literal["train", "test"] | None = None
+    split: Literal["train", "test", "unlabelled"] | None = None
     validation: Literal["train", "test"] | None = None
     corpus: str | None = None
     language: str | None = None
@@ -90,7 +90,8 @@ class Testing:
     folds: int | None = None
     shots: int | None = None
     samples: int = 5
-    weights: bool = True
+    # None for weights only where the corpus's own format has them.
+    weights: bool | None = None
     checks: bool = True
     extras: bool = True
     svm_order: int = 1

@@ -42,7 +42,7 @@ def rank(
     """Without `checking`, by BLEU alone."""
     if sort == "quality" and not checking:
         raise InputError("Quality needs meaning. Leave out --no-meaning.")
-    data = open_dataset(context, subset)
+    data = open_dataset(context, subset, how=checking)
     left = warn_if_unfinished(data)
     say_if_sampled(data)
     judged = check_dataset(context, data, checking) if checking else None

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.results import Result, latest_result
-from parapivot.analysis.experiments.study import Expansion
-from parapivot.analysis.exporting import choose_for_export
+from parapivot.analysis.exporting import choose_for_export, exports_weights
 from parapivot.analysis.report.page import Report
 from parapivot.analysis.targets import Outputs, check_target
 from parapivot.crawler.errors import InputError
@@ -41,11 +41,11 @@ def report(
 ) -> Reported:
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page. Name it {path.stem}.html.")
-    data = open_dataset(context, subset)
+    data = open_dataset(context, subset, how=judging)
     check_target(context.store, path)
     Outputs(context.store, force).check(path)
     judged = judge_dataset(context, data, judging)
-    as_exported = Expansion("checked", True, **vars(choosing))
+    as_exported = Expansion("checked", exports_weights(data), choosing=choosing)
     result = latest_result(data) or try_default_experiment(context, judged, judging, as_exported, seed)
     Report(judged, choose_for_export(judged, choosing), result, seed).write(path, plots, plot_format, force)
     return Reported.of(path, result)

@@ -33,7 +33,7 @@ def describe(judged: Judged, selection: Selection, positions: Sequence[int], unf
 
 
 def show(context: Context, query: str, corpus: str | None, judging: Judging, choosing: Choosing) -> Shown:
-    data = open_dataset(context, Subset(corpus=corpus))
+    data = open_dataset(context, Subset(corpus=corpus), how=judging)
     found = find_utterances(data, query)
     if len(found) > _MOST_SHOWN:
         log.info(f"Showing {_MOST_SHOWN} of {len(found):,} matches.")

@@ -10,7 +10,7 @@ from parapivot.analysis.advice import best_first
 from parapivot.analysis.exporting import choose_for_export
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
-from parapivot.crawler.records import Route, Utterance
+from parapivot.crawler.records import FOUND_ROUTE, OWN_ROUTE, Route, Utterance
 from parapivot.crawler.scheduling.pool import LaneReport
 from parapivot.crawler.store.requests import Order, add_picks, list_requests, picked_for
 from parapivot.crawler.store.utterances import read_utterances
@@ -18,7 +18,7 @@ from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.protection import protect
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.crawling import agree_on_ceiling, follow, log_plan, log_summary
-from parapivot.workflows.datasets import judge_dataset
+from parapivot.workflows.datasets import current_dataset, judge_dataset
 from parapivot.workflows.options import Choosing, Judging
 
 SAMPLE_SIZE = 100
@@ -104,7 +104,8 @@ class ThriftyCrawl:
         return best_first(judge_dataset(context, sample, self._judging), prices, self._choosing)
 
     def _lacking(self) -> set[int]:
-        data = load_dataset(self._context.store, self._corpus, self._orders.__contains__)
+        wanted = {FOUND_ROUTE, OWN_ROUTE, *self._orders}.__contains__
+        data = current_dataset(self._context, self._corpus, self._judging, wanted)
         judged = judge_dataset(self._context, data, self._judging)
         chosen = choose_for_export(judged, replace(self._choosing, balance=False)).chosen
         return {data.utterance_ids[each] for each, rows in chosen.items() if len(rows) < self._choosing.per_utterance}

@@ -1,0 +1,119 @@
+"""Which paraphrases a fold trains on. Whatever is found or chosen for it sees its training utterances alone."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Literal
+
+import numpy as np
+
+from parapivot.analysis.choosing import AS_USUAL, Choosing
+from parapivot.analysis.choosing.examples import Examples
+from parapivot.analysis.choosing.selection import select_paraphrases
+from parapivot.analysis.experiments.folds import Fold
+from parapivot.analysis.finding.finder import Finder
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.store.dataset import OWN_PHRASES, Dataset
+from parapivot.crawler.errors import TooLittleData
+from parapivot.crawler.records import FOUND_ROUTE, Utterance
+from parapivot.crawler.text.wording import plain_form
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """Which paraphrases are added, and what they weigh."""
+
+    # "first" is each route's plain translation, as in the paper, and "all" also its further candidates.
+    source: Literal["none", "first", "all", "checked"] = "none"
+    # If so, rows weigh what they do in an export.
+    weighted: bool = False
+    routes: frozenset[int] | None = None
+    copies: int = 1
+    choosing: Choosing = AS_USUAL
+
+
+ORIGINALS_ONLY = Expansion()
+
+
+class Expander:
+    def __init__(self, data: Dataset, judge: Callable[[], Judged], finder: Finder | None = None) -> None:
+        """`judge` is called only if an expansion needs the checks."""
+        self._data, self._judge, self._finder = data, cache(judge), finder
+        self._for_fold = lru_cache(maxsize=1)(self._find)
+        self._form = cache(plain_form)
+
+    def _find(self, train: tuple[int, ...], forbidden: frozenset[str]) -> Judged:
+        return self._judge().with_found(self._finder.find(train, forbidden) if self._finder else [])
+
+    def _judged(self, fold: Fold, expansion: Expansion) -> Judged:
+        if self._uses_found(expansion):
+            return self._for_fold(tuple(fold.train), fold.forbidden)
+        return self._judge()
+
+    def _uses_found(self, expansion: Expansion) -> bool:
+        routes = self._data.routes
+        return FOUND_ROUTE in routes and (expansion.routes is None or routes.index(FOUND_ROUTE) in expansion.routes)
+
+    def texts(self, fold: Fold, expansion: Expansion) -> dict[int, list[str]]:
+        """By their utterance's position."""
+        if expansion.source == "none":
+            return {}
+        self._refuse_leaks(fold, expansion)
+        if expansion.source != "checked":
+            return self._unchecked(fold, expansion)
+        return {position: [text for _, text in own] for position, own in self._chosen(fold, expansion).items()}
+
+    def examples(self, fold: Fold, expansion: Expansion) -> list[Utterance]:
+        """The paraphrases that an export would hold, with their entities."""
+        examples = Examples(self._judged(fold, expansion), fold.train)
+        return [examples.of(*each) for own in self._chosen(fold, expansion).values() for each in own]
+
+    def _chosen(self, fold: Fold, expansion: Expansion) -> dict[int, list[tuple[int, str]]]:
+        judged = self._judged(fold, expansion)
+        chosen = select_paraphrases(
+            judged, sorted(fold.train), fold.forbidden, expansion.choosing, expansion.routes
+        ).chosen
+        texts = iter(judged.data.read(np.array([row for rows in chosen.values() for row in rows], np.int64)))
+        return {position: [(row, next(texts)) for row in rows] for position, rows in chosen.items()}
+
+    @cached_property
+    def _generated(self) -> dict[int, list[tuple[str, int, bool]]]:
+        """Each utterance's paraphrases, with their routes and whether they are those routes' first."""
+        data, own = self._data, defaultdict(list)
+        rows = np.flatnonzero(~data.on_route(FOUND_ROUTE))
+        columns = (column[rows].tolist() for column in (data.utterance, data.route, data.is_first))
+        for text, position, route, is_first in zip(data.read(rows), *columns, strict=True):
+            own[position].append((text, route, is_first))
+        return own
+
+    def _unchecked(self, fold: Fold, expansion: Expansion) -> dict[int, list[str]]:
+        texts = {
+            position: [
+                text
+                for text, route, is_first in self._generated.get(position, ())
+                if (expansion.routes is None or route in expansion.routes)
+                and (expansion.source == "all" or is_first)
+                and not (fold.forbidden and self._form(text) in fold.forbidden)
+            ]
+            for position in fold.train
+        }
+        if self._uses_found(expansion):
+            judged = self._judged(fold, expansion)
+            safe = np.flatnonzero(judged.is_found & ~judged.reasons.astype(bool))
+            for position, text in zip(judged.data.utterance[safe].tolist(), judged.data.read(safe), strict=True):
+                texts[position].append(text)
+        return texts
+
+    def _refuse_leaks(self, fold: Fold, expansion: Expansion) -> None:
+        data = self._data
+        routes = data.routes if expansion.routes is None else [data.routes[each] for each in expansion.routes]
+        if (
+            any(route.forward_engine == OWN_PHRASES for route in routes)
+            and not fold.only_chooses
+            and any(data.utterances[position].split == "train" for position in fold.test)
+        ):
+            raise TooLittleData(
+                f"The paraphrases by {OWN_PHRASES} use phrases mined from these very utterances, so cross-validation "
+                "would flatter them. Import a test split, or choose other routes with --engine."
+            )

@@ -1,0 +1,42 @@
+"""What to do, in plain words, for each kind of model."""
+
+from typing import Literal
+
+from parapivot.crawler.records import Row
+
+Kind = Literal["words", "embeddings", "slots"]
+_MODELS = {
+    "words": "a model that sees only words, such as Rasa's count vectors or fastText",
+    "embeddings": "a model with sentence embeddings",
+    "slots": "a slot tagger",
+}
+# In F1. Where the paraphrases cannot gain this much, more data would not make them worth having.
+_WORTH_HAVING = 0.01
+
+
+def describe_gain(row: Row) -> str:
+    gain, low, high = (100 * row[key] for key in ("gain", "gain_low", "gain_high"))
+    return f"{gain:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
+
+
+def advise(kind: Kind, row: Row, best: Row | None = None) -> Row:
+    """`row` has the gain of the paraphrases that were tested, and `best` that of choosing a recipe in each fold."""
+    measured, most = f"{'F1' if kind == 'slots' else 'macro F1'} by {describe_gain(row)}", 100 * row["gain_high"]
+    if row["gain_low"] > 0:
+        action, words = "train", f"train on the augmented file. It changes {measured}."
+    elif best and not best["is_tested"] and best["gain_low"] > 0:
+        action, words = "export again", f"train on the recipe below. As it stands, the file changes {measured}."
+    elif row["gain_high"] < _WORTH_HAVING:
+        action, words = "keep original", f"keep your original. The paraphrases change {measured}."
+    else:
+        action = "too little data"
+        words = f"the data is too small to tell. The most to gain is {most:.1f} points. The file changes {measured}."
+    figures = {key: row[key] for key in ("gain", "gain_low", "gain_high")}
+    return {"kind": kind, "action": action, "sentence": f"For {_MODELS[kind]}: {words}", **figures, "best": best}
+
+
+def describe_best(best: Row) -> str:
+    recipe = f"{best['sources']}, with --keep {best['keep']}"
+    if best["is_tested"]:
+        return f"Inside the training folds, no recipe beat this one: {recipe}."
+    return f"Inside the training folds, the best recipe was {recipe}. Choosing in that way gave {describe_gain(best)}."

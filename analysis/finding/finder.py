@@ -1,0 +1,109 @@
+"""Which unlabelled texts say the same as which training utterance."""
+
+import math
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from parapivot.analysis.arrays import Indices
+from parapivot.analysis.checks.speech import adds_obscenity
+from parapivot.analysis.finding.labelling import label
+from parapivot.analysis.finding.logs import Logs
+from parapivot.analysis.finding.marking import Marker, entity_types
+from parapivot.analysis.finding.personal import has_personal_data
+from parapivot.analysis.meaning.encoder import Vectors
+from parapivot.analysis.meaning.label_names import as_words, labels_with_telling_names
+from parapivot.analysis.store.findings import Finding
+from parapivot.crawler.records import Utterance
+from parapivot.crawler.text.sentences import has_letters
+from parapivot.crawler.text.wording import plain_form
+
+# The chances of its label and of being in scope at which a text is safe, and their product at which it is worth a look.
+_SAFE, _DOUBTFUL = (0.6, 0.75), 0.25
+_MOST_SAFE, _MOST_FOR_REVIEW = 24, 4
+# An utterance takes this many of its nearest messages before any has to go to a farther one.
+_FAIR_SHARE = 4
+
+
+class Finder:
+    def __init__(self, logs: Logs, utterances: Sequence[Utterance], rejected: Collection[tuple[str, int]] = ()) -> None:
+        """`rejected` has the utterances' texts and the messages' ids that people have said are no pair."""
+        self.logs, self._utterances, self._form = logs, utterances, cache(plain_form)
+        self._rejected: dict[str, set[int]] = defaultdict(set)
+        for text, message_id in rejected:
+            self._rejected[text].add(message_id)
+
+    def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
+        """For the utterances at these positions. No text with a forbidden plain form plays any part."""
+        train = [at for at in sorted(train) if self._utterances[at].labels and not self._utterances[at].is_held]
+        if not train:
+            return []
+        examples, numbers = [self._utterances[position] for position in train], dict[frozenset[str], int]()
+        classes = np.array([numbers.setdefault(frozenset(each.labels), len(numbers)) for each in examples])
+        shortlist, nearness, threshold = self.logs.search([each.text for each in examples], classes)
+        rows = self._usable(shortlist.texts, {*forbidden, *(self._form(each.text) for each in examples)}, examples)
+        if not len(rows):
+            return []
+        vectors = self.logs.embed([each.text for each in examples])
+        names = self.logs.embed([as_words(" ".join(sorted(labels))) for labels in numbers])
+        named = labels_with_telling_names(names, vectors, np.eye(len(numbers), dtype=bool)[classes])
+        pool, all_classes = shortlist.pool.only(rows), np.concatenate([classes, np.array(named, np.int64)])
+        guesses, chances, in_scope = label(
+            np.vstack([vectors, names[named]]), all_classes, pool, nearness[rows], threshold
+        )
+        scores, is_safe = chances * in_scope, (chances > _SAFE[0]) & (in_scope > _SAFE[1])
+        marker, found = Marker(examples), list[Finding]()
+        for number, labels in enumerate(numbers):
+            own, messages = np.flatnonzero(classes == number), []
+            refused = set[int]().union(*(self._rejected.get(examples[each].text, ()) for each in own))
+            types = [entity_types(examples[each].entities) for each in own]
+            for row in np.flatnonzero((guesses == number) & (scores > _DOUBTFUL)).tolist():
+                text, text_id = shortlist.texts[rows[row]], int(shortlist.ids[rows[row]])
+                if text_id not in refused:
+                    entities, is_whole = marker.mark(text, labels)
+                    fits = [each == entity_types(entities) for each in types]
+                    reason = _reason(text, bool(is_safe[row]), is_whole and any(fits))
+                    messages.append((row, fits, Finding(0, text_id, text, round(float(scores[row]), 4), reason)))
+            for is_for_review in (False, True):
+                if some := [each for each in messages if bool(each[2].reason) == is_for_review]:
+                    places, fitting, findings = zip(*some, strict=True)
+                    # Only an example with the same entities can be its source, if there is one.
+                    cosines = pool.vectors[list(places)] @ vectors[own].T - 4 * ~np.array(fitting)
+                    for example, its in _share_out(cosines, findings, is_for_review):
+                        found += [each._replace(position=train[own[example]]) for each in its]
+        return found
+
+    def _usable(self, texts: Sequence[str], taken: set[str], examples: Sequence[Utterance]) -> Indices:
+        """The first of each wording, if it is new and of a length like the examples'."""
+        longest, rows = max(200, 2 * max(len(each.text) for each in examples)), []
+        for row, text in enumerate(texts):
+            if len(text) <= longest and has_letters(text) and (form := self._form(text)) not in taken:
+                taken.add(form)
+                rows.append(row)
+        return np.array(rows, np.int64)
+
+
+def _reason(text: str, is_safe: bool, is_marked: bool) -> str | None:
+    if has_personal_data(text):
+        return "personal_data"
+    if adds_obscenity("", text):
+        return "obscenity"
+    return "doubtful" if not is_safe else None if is_marked else "unmarked_entities"
+
+
+def _share_out(cosines: Vectors, findings: Sequence[Finding], for_review: bool) -> Iterator[tuple[int, list[Finding]]]:
+    """Each message goes to the nearest example that has room, so that one example does not take them all."""
+    room, best = max(_FAIR_SHARE, math.ceil(len(cosines) / cosines.shape[1])), cosines.max(axis=1)
+    counts, given = Counter[int](), defaultdict(list)
+    for row in np.argsort(-best, kind="stable").tolist():
+        in_order = np.argsort(-cosines[row], kind="stable").tolist()
+        example = next((each for each in in_order if counts[each] < room and cosines[row, each] > -2), in_order[0])
+        counts[example] += 1
+        given[example].append(findings[row])
+    for example, own in given.items():
+        # The surest of many safe texts would be the least new, so those are drawn by lot.
+        own.sort(key=lambda each: -each.score if for_review else zlib.crc32(each.text.encode()))
+        yield example, own[: _MOST_FOR_REVIEW if for_review else _MOST_SAFE]
