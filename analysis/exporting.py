@@ -16,9 +16,8 @@ from parapivot.analysis.store.scores import save_verdicts
 from parapivot.analysis.targets import Outputs
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.errors import InputError
+from parapivot.crawler.exporting import Inputs, write_export
 from parapivot.crawler.formats.base import Export, ExportRow
-from parapivot.crawler.formats.registry import FORMATS, extension, write_file
-from parapivot.crawler.store.corpora import list_files
 from parapivot.crawler.text.wording import plain_form
 
 
@@ -54,15 +53,13 @@ def choose_for_export(judged: Judged, how: Choosing = AS_USUAL) -> Selection:
 
 
 def own_extension(data: Dataset) -> str:
-    """That of the corpus's first file of utterances."""
-    with data.store.reading() as connection:
-        files = [each for each in list_files(connection, data.corpus) if each.options.get("split") != "unlabelled"]
-    return next((extension(each.path) for each in files if each.layout), ".txt")
+    return Inputs.of(data.store, data.corpus).own_name
 
 
 def exports_weights(data: Dataset) -> bool:
     """Whether an export in the corpus's own format has weights."""
-    return FORMATS[own_extension(data)].has_columns
+    inputs = Inputs.of(data.store, data.corpus)
+    return inputs.have_weights_in(Path(f"export{inputs.own_name}"))
 
 
 def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -> Iterator[ExportRow]:
@@ -80,7 +77,13 @@ def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -
 
 
 def export(
-    judged: Judged, selection: Selection, path: Path, per_utterance: int, with_test: bool = False, force: bool = False
+    judged: Judged,
+    selection: Selection,
+    path: Path,
+    per_utterance: int,
+    with_test: bool = False,
+    flat: bool = False,
+    force: bool = False,
 ) -> ExportReport:
     data = judged.data
     if not selection.chosen:
@@ -90,10 +93,14 @@ def export(
         for position, each in enumerate(data.utterances)
         if position in selection.chosen or (with_test and each.split == "test")
     ]
-    with data.store.reading() as connection:
-        layouts = [file.layout for file in list_files(connection, data.corpus)]
-    job = Export(export_rows(judged, selection, with_test), layouts, originals)
-    write_file(path, job, Outputs(data.store, force).approval(data.corpus))
+    inputs, outputs = Inputs.of(data.store, data.corpus, with_test), Outputs(data.store, force)
+    job = Export(
+        export_rows(judged, selection, with_test), [each.layout for each in inputs.files], originals, with_test
+    )
+    written = write_export(inputs, path, job, flat, outputs.approval(data.corpus))
+    if path.is_dir():
+        outputs.clear_outdated(path, written)
+        outputs.note_folder(data.corpus, path, written)
     selection.leave_out(data, {(row.source, row.utterance.text) for row in job.left_out})
     save_verdicts(data, selection.verdicts)
     return ExportReport(

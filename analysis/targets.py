@@ -2,10 +2,13 @@
 
 import hashlib
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from parapivot.crawler.errors import InputError
+from parapivot.crawler.exporting import Inputs, is_folder
+from parapivot.crawler.formats.registry import files_in
 from parapivot.crawler.formats.replacing import Approval
 from parapivot.crawler.store.corpora import Corpus, add_output, is_output, list_files
 from parapivot.crawler.store.database import Store
@@ -29,6 +32,17 @@ def check_target(store: Store, path: Path, force: bool = False, inputs: tuple[Pa
         raise InputError(f"{path} is an input file. Write elsewhere; only `export` takes --force for that.")
 
 
+def check_export_target(inputs: Inputs, path: Path, force: bool) -> None:
+    if not is_folder(path):
+        return check_target(inputs.store, path, force)
+    if path.is_file():
+        raise InputError(f"{path} is a file with no extension, so its format is not known. Name another.")
+    files, beside = inputs.places_in(path)
+    for target in (*files.values(), *beside.values()):
+        check_target(inputs.store, target, force)
+        Outputs(inputs.store, force).check(target)
+
+
 @dataclass(frozen=True)
 class Outputs:
     """Keeps a command from overwriting any file but those that this store wrote, as it wrote them."""
@@ -48,6 +62,21 @@ class Outputs:
             "Move it, write elsewhere, or overwrite it with --force."
         )
 
+    def clear_outdated(self, folder: Path, current: Collection[Path]) -> None:
+        """An earlier export's file that has left the corpus would otherwise still be trained on."""
+        with self.store.reading() as connection:
+            inputs = [file.path for file in list_files(connection)]
+            if any(each.is_relative_to(folder.resolve()) for each in inputs):
+                return
+            for path in set(files_in(folder)) - set(current):
+                if is_output(connection, _in_folder(folder, path)):
+                    path.unlink()
+
+    def note_folder(self, corpus: Corpus, folder: Path, paths: Collection[Path]) -> None:
+        with self.store.writing() as connection:
+            for path in paths:
+                add_output(connection, corpus, _in_folder(folder, path))
+
     def approval(self, corpus: Corpus) -> Approval:
         def approve(finished: Path, path: Path) -> None:
             digest = _digest(finished)
@@ -57,6 +86,13 @@ class Outputs:
                 add_output(connection, corpus, digest)
 
         return approve
+
+
+def _in_folder(folder: Path, path: Path) -> str:
+    """Stands for this content as a part of this folder's export, and not as an export of its own that lies there."""
+    return hashlib.sha256(
+        f"{folder.resolve()} {path.relative_to(folder)} {_digest(path)}".encode(errors="replace")
+    ).hexdigest()
 
 
 def _digest(path: Path) -> str:

@@ -26,7 +26,7 @@ class Spool(Generic[Item]):
     def append(self, item: Item) -> None:
         self._unwritten.append(packed := marshal.dumps(self._pack(item)))
         self._offsets.append(self._offsets[-1] + len(packed))
-        if len(self._unwritten) == 1000:
+        if len(self._unwritten) == 1000 or len(packed) > 10_000:
             self._flush()
 
     def __getitem__(self, position: int) -> Item:

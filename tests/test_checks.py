@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.checks.pair import check_wording
 from parapivot.analysis.meaning.encoder import ENGLISH, MULTILINGUAL, Encoder
-from parapivot.crawler.formats.markup import parse_markup, render_markup
+from parapivot.crawler.formats.spans.markup import parse_markup, render_markup
 from parapivot.crawler.records import Entity, Utterance
 from parapivot.crawler.text.frequencies import word_list
 from parapivot.crawler.text.protection import protect, restore

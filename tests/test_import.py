@@ -9,7 +9,7 @@ import pytest
 
 from parapivot.crawler.formats.base import ReadOptions
 from parapivot.crawler.formats.registry import read_file
-from parapivot.crawler.formats.switchboard import remove_markup, standard_act
+from parapivot.crawler.formats.tables.switchboard import remove_markup, standard_act
 from parapivot.crawler.records import Entity
 
 ROWS = [("café, s’il vous plaît", "NA"), ('is "24/7" help free; or not', "007"), ("null", "no"), ("two\nlines", "x")]

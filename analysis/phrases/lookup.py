@@ -9,8 +9,8 @@ from typing import Any, Literal
 from parapivot.analysis.phrases.quality import PhraseRater
 from parapivot.analysis.phrases.table import Candidate, PhraseTable
 from parapivot.crawler.chunks import chunks
-from parapivot.crawler.formats.delimited import write_grid
 from parapivot.crawler.formats.replacing import replacing
+from parapivot.crawler.formats.tables.delimited import write_grid
 from parapivot.crawler.records import OnProgress
 
 # How many of the likeliest paraphrases are scored, unless more are asked for.

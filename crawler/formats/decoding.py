@@ -23,6 +23,10 @@ class NotText(InputError):
     """The file is not in the encoding that it was read in."""
 
 
+class LongLine(InputError):
+    """Too long to be read a line at a time."""
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     try:
@@ -32,19 +36,25 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def read_bytes(path: Path, limit: int = LARGEST_FILE_BYTES) -> bytes:
+def check_size(path: Path, limit: int = LARGEST_FILE_BYTES) -> None:
     with open_bytes(path) as file:
-        # A small gzip file may unpack to far more than memory holds, so it is measured first.
+        # A small gzip file may unpack to far more than memory holds.
         size = file.seek(limit + 1) if isinstance(file, gzip.GzipFile) else path.stat().st_size
-        if isinstance(file, gzip.GzipFile):
-            file.rewind()
-        if size > limit or len(data := file.read(size or limit + 1)) > limit:
-            raise InputError(f"{path} holds more than {limit >> 20} MB, the limit for such a file. Split it.")
-    return data
+    if size > limit:
+        raise InputError(f"{path} holds more than {limit >> 20} MB, the limit for such a file. Split it.")
+
+
+def read_bytes(path: Path, limit: int = LARGEST_FILE_BYTES) -> bytes:
+    check_size(path, limit)
+    with open_bytes(path) as file:
+        return file.read(path.stat().st_size if path.is_file() and not isinstance(file, gzip.GzipFile) else limit)
 
 
 def read_text(path: Path, encoding: str | None = None, limit: int = LARGEST_FILE_BYTES) -> str:
-    data = read_bytes(path, limit)
+    return decode(path, read_bytes(path, limit), encoding)
+
+
+def decode(path: Path, data: bytes, encoding: str | None = None) -> str:
     name = _encoding(data, encoding)
     try:
         text = data.decode(name).removeprefix("\ufeff")
@@ -56,19 +66,38 @@ def read_text(path: Path, encoding: str | None = None, limit: int = LARGEST_FILE
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """A file of any size, without its line ends."""
+    """A file of any size, without its line ends. A stray carriage return ends no line."""
+    return (line.rstrip("\r\n") for line in whole_lines(path, encoding, any_ending=False))
+
+
+def whole_lines(path: Path, encoding: str | None = None, any_ending: bool = True) -> Iterator[str]:
+    """With their ends."""
     with open_bytes(path) as file:
         buffered = io.BufferedReader(cast(io.RawIOBase, file), _LONGEST_LINE)
-        start = buffered.peek()
+        start, number = buffered.peek(), 0
         name = _encoding(start, encoding)
-        # A stray carriage return ends no line, unless the file has no other kind.
-        lines = io.TextIOWrapper(buffered, name, "surrogateescape", newline="\n" if b"\n" in start else None)
-        for number, line in enumerate(iter(partial(lines.readline, _LONGEST_LINE), ""), start=1):
-            if len(line) == _LONGEST_LINE:
-                raise InputError(f"{path}, line {number:,} is over {_LONGEST_LINE >> 20} MB long, the limit.")
-            if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
-                raise _not_text(path, number, name)
-            yield line.rstrip("\r\n").removeprefix("\ufeff")
+        lines = io.TextIOWrapper(
+            buffered, name, "surrogateescape", newline="" if any_ending or b"\n" not in start else "\n"
+        )
+        try:
+            for number, line in enumerate(iter(partial(lines.readline, _LONGEST_LINE), ""), start=1):
+                if len(line) == _LONGEST_LINE:
+                    raise LongLine(f"{path}, line {number:,} is over {_LONGEST_LINE >> 20} MB long, the limit.")
+                if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
+                    raise _not_text(path, number, name)
+                yield line.removeprefix("\ufeff")
+        except UnicodeError:
+            raise _not_text(path, number + 1, name) from None
+
+
+def encoding_of(path: Path, named: str | None) -> str:
+    with open_bytes(path) as file:
+        return _encoding(file.read(4), named)
+
+
+def count_line_ends(path: Path) -> int:
+    with open_bytes(path) as file:
+        return sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 20), b""))
 
 
 def _encoding(start: bytes, named: str | None) -> str:

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 from ruamel.yaml import YAML
@@ -15,10 +16,10 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, FoldedScalarStrin
 
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import GENERATED, Export, Marked, NoUtterances, Reading
-from parapivot.crawler.formats.columns import MARKED_TEXT, inline_text
+from parapivot.crawler.formats.base import GENERATED, Export, ExportRow, Marked, NoUtterances, Reading
+from parapivot.crawler.formats.copying import Copying
 from parapivot.crawler.formats.decoding import read_text
-from parapivot.crawler.formats.markup import parse_markup
+from parapivot.crawler.formats.spans.markup import inline_text, read_marked
 from parapivot.crawler.records import Utterance
 
 _LARGEST_YAML_BYTES = 32 << 20
@@ -53,14 +54,20 @@ def _is_generated(block: Any) -> bool:
 def read(reading: Reading) -> None:
     options = reading.options
     source = read_text(reading.path, options.encoding, _LARGEST_YAML_BYTES)
+    if re.search(r"(?m)^type: *intent\b", source):
+        raise InputError(
+            f"{reading.path} is in Snips's YAML, which is not read. Convert it: snips-nlu generate-dataset"
+        )
     try:
         document = _yaml().load(source)
     except (YAMLError, RecursionError, TypeError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "nested too deeply")
-        raise reading.error(f"line {mark.line + 1 if mark else 1}", f"not valid YAML ({problem}).") from None
+        # Rasa too passes over a file that has no examples, whatever is wrong with it.
+        kind = InputError if re.search(r"(?m)^\s*nlu\s*:", source) else NoUtterances
+        raise kind(f"{reading.path}, line {mark.line + 1 if mark else 1}: not valid YAML ({problem}).") from None
     if not isinstance(document, dict) or not isinstance(document.get("nlu"), list):
         raise NoUtterances(f'{reading.path} has no "nlu:" list, so it is not a Rasa NLU file.')
-    characters = 0
+    characters, rows = 0, list[ExportRow]()
     for block in document["nlu"]:
         if not isinstance(block, CommentedMap):
             raise reading.error("nlu", 'each item must start with a key such as "intent:".')
@@ -75,21 +82,31 @@ def read(reading: Reading) -> None:
             is_generated = options.skip_generated and _is_generated(block)
             checksums = set(str(block["metadata"].get("checksums", "")).split()) if is_generated else set()
             origins, unsettled = block["metadata"].get("origins") if is_generated else None, []
-            for marked in _examples(block.get("examples")):
+            for line, marked in _numbered_examples(block):
+                if marked is None:
+                    reading.name_row(f"line {line}", 'Lines that do not start with "- ", which Rasa also passes over')
+                    reading.skipped['lines without "- "'] += 1
+                    continue
                 # Aliases can make a small file stand for a huge one.
                 if (characters := characters + len(marked) + 1) > 10 * len(source) + 100_000:
                     raise ValueError("its aliases repeat more examples than a file may hold.")
                 if checksums and _checksum(marked) in checksums:
                     reading.skipped[GENERATED] += 1
                     continue
-                text, entities = parse_markup(marked)
-                extra = {MARKED_TEXT: marked} if entities else None
-                utterance = Utterance(text, (str(block["intent"]).strip(),), entities, extra=extra)
-                unsettled.append(utterance) if isinstance(origins, list) else reading.add(place, utterance)
+                utterance = replace(read_marked(marked, is_rasa=True), labels=(str(block["intent"]).strip(),))
+                if isinstance(reading, Copying):
+                    rows += reading.rows_for(utterance.text, "train")
+                elif isinstance(origins, list):
+                    unsettled.append(utterance)
+                else:
+                    reading.add(f"line {line}", utterance)
             reading.marked += _marked_by_origins(place, unsettled, origins) if unsettled else []
         except ValueError as error:
             raise reading.error(place, str(error)) from None
-    reading.layout = {"rasa": source, "split": options.split or "train"}
+    reading.layout = {"rasa": source, "split": options.split or "train", "has_marks": True, "has_weights": False}
+    if isinstance(reading, Copying) and reading.out:
+        originals = [row.utterance for row in rows if row.source is None]
+        write(replace(reading.export, rows=rows, layouts=[reading.layout], originals=originals), reading.out)
 
 
 def _checksum(line: str) -> str:
@@ -103,21 +120,30 @@ def _marked_by_origins(place: str, utterances: list[Utterance], origins: Any) ->
     return [Marked(place, each, "", source, route, len(utterances) > len(origins)) for each in utterances]
 
 
-def _examples(examples: Any) -> Iterator[str]:
+def _text_of(marked: str) -> str:
+    return read_marked(marked, is_rasa=True).text
+
+
+def _examples(block: Any) -> list[str]:
+    return [marked for _, marked in _numbered_examples(block) if marked is not None]
+
+
+def _numbered_examples(block: Any) -> Iterator[tuple[int, str | None]]:
+    """Each with its line in the file. None for a line that is no example."""
+    examples = block.get("examples")
+    first = (block.lc.data.get("examples") or [block.lc.line])[0] + 2
     if isinstance(examples, list):
-        for example in examples:
+        for number, example in enumerate(examples):
             text = example.get("text") if isinstance(example, dict) else example
             if not isinstance(text, str):
                 raise ValueError('each example in a list needs "text:".')
-            yield str(text).strip()
+            yield (example.lc.line + 1 if isinstance(example, CommentedMap) else first + number), str(text).strip()
     elif isinstance(examples, FoldedScalarString):
         raise ValueError('"examples: >" joins its lines into one. Write "examples: |".')
     elif isinstance(examples, str):
-        for line in filter(None, map(str.strip, examples.split("\n"))):
-            if line.startswith("-"):
-                yield line[1:].strip()
-            elif not line.startswith("#"):
-                raise ValueError(f'the example "{line[:60]}" does not start with "- ".')
+        for number, line in enumerate(map(str.strip, examples.split("\n")), start=first):
+            if line and not line.startswith("#"):
+                yield number, line[1:].strip() if line.startswith("-") else None
     elif examples is not None:
         raise ValueError('"examples:" must be a "|" block or a list.')
 
@@ -130,16 +156,17 @@ def write(export: Export, file: BinaryIO) -> None:
     if not sources:
         blocks.clear()
     for source in sources[1:]:
-        _append_blocks(blocks, yaml.load(source))
-    exported = {inline_text(each) for each in export.originals}
+        _append_blocks(blocks, other := yaml.load(source))
+        _merge(document, {key: value for key, value in other.items() if key not in ("nlu", "version")})
+    exported = {each.text for each in export.originals}
     for index, block in reversed(list(enumerate(blocks))):
         if _is_generated(block) or ("intent" in block and _keep_examples(block, exported) == 0):
             del blocks[index]
     present = {
-        (str(block["intent"]).strip(), marked)
+        (str(block["intent"]).strip(), _text_of(marked))
         for block in blocks
         if "intent" in block
-        for marked in _examples(block.get("examples"))
+        for marked in _examples(block)
     }
     for (is_generated, intent), lines in sorted(_new_lines(export, present).items(), key=lambda item: item[0][0]):
         for part in chunks(lines, _MOST_LINES_IN_A_BLOCK if is_generated else len(lines)):
@@ -162,10 +189,10 @@ def _new_lines(export: Export, present: set[tuple[str, str]]) -> dict[tuple[bool
             raise InputError(f'Rasa needs an intent for every example, and "{row.utterance.text[:60]}" has none.')
         if intent.count("/") > 1:
             raise ValueError(f'Rasa takes one slash at most in an intent, and "{intent}" has more.')
-        if not is_generated and (intent, inline_text(row.utterance)) in present:
+        if not is_generated and (intent, row.utterance.text) in present:
             continue
         line = _example_line(row.utterance, export)
-        if _reads_back(line, row.utterance):
+        if row.utterance.is_held or _reads_back(line, row.utterance):
             new[is_generated, intent].append(line)
         elif is_generated:
             export.left_out.append(row)
@@ -178,8 +205,8 @@ def _new_lines(export: Export, present: set[tuple[str, str]]) -> dict[tuple[bool
 def _keep_examples(block: Any, exported: set[str]) -> int | None:
     """Drop the examples that the export leaves out. Returns how many stay, or None if all do."""
     examples = block.get("examples")
-    marked = list(_examples(examples))
-    unwanted = set(marked) - exported
+    marked = _examples(block)
+    unwanted = {each for each in marked if _text_of(each) not in exported}
     if not unwanted:
         return None
     if isinstance(examples, list):
@@ -190,7 +217,22 @@ def _keep_examples(block: Any, exported: set[str]) -> int | None:
         block["examples"] = LiteralScalarString(
             "".join(line for line in lines if line.strip()[1:].strip() not in unwanted)
         )
-    return sum(text in exported for text in marked)
+    return sum(text not in unwanted for text in marked)
+
+
+def _merge(document: Any, other: Any) -> None:
+    """Adds another file's responses, rules and whatever else it has."""
+    for key, value in other.items():
+        if not document.get(key):
+            document[key] = value
+        elif isinstance(value, dict) and isinstance(document[key], dict):
+            _merge(document[key], value)
+        elif isinstance(value, list) and isinstance(document[key], list):
+            document[key].extend(value)
+        elif value and value != document[key]:
+            raise InputError(
+                f'Two of the Rasa files disagree about "{key}". Export to a folder, which keeps them apart.'
+            )
 
 
 def _append_blocks(blocks: Any, document: Any) -> None:

@@ -1,28 +1,30 @@
-"""Reading and writing files by their extension."""
+"""Reading files by their extension."""
 
 import re
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats import delimited, json_files, plain_text, rasa, xlsx
+from parapivot.crawler.formats import rasa
 from parapivot.crawler.formats.base import Export, NoUtterances, Reading, ReadOptions
-from parapivot.crawler.formats.replacing import Approval, replacing
-from parapivot.crawler.formats.table import Table
+from parapivot.crawler.formats.json import agent_zip
+from parapivot.crawler.formats.json import files as json_files
+from parapivot.crawler.formats.lines import conll, plain_text, rasa_markdown
+from parapivot.crawler.formats.marks import generated_texts
+from parapivot.crawler.formats.tables import delimited, parquet, xlsx
+from parapivot.crawler.formats.tables.table import Table
 
 OUTPUT_FOLDER = "parapivot-out"
 
 
 class Format(NamedTuple):
     read: Callable[[Reading], None]
-    write: Callable[[Export, BinaryIO], None]
+    # Writes a corpus that came in another format. None where only a file of this one can come back.
+    write: Callable[[Export, BinaryIO], None] | None = None
     # None for a format without columns.
     open_table: Callable[[Path, ReadOptions, Collection[str]], Table] | None = None
-    # For a format with no room for marks: where they go, beside the file.
-    marks_path: Callable[[Path], Path] | None = None
 
     @property
     def has_columns(self) -> bool:
@@ -33,10 +35,28 @@ FORMATS = {
     ".csv": Format(delimited.read, delimited.write_csv, delimited.open_table),
     ".tsv": Format(delimited.read, delimited.write_tsv, delimited.open_table),
     ".xlsx": Format(xlsx.read, xlsx.write, xlsx.open_table),
+    ".parquet": Format(parquet.read, parquet.write, parquet.open_table),
     ".json": Format(json_files.read, json_files.write_array, json_files.open_table),
     **dict.fromkeys((".jsonl", ".ndjson"), Format(json_files.read, json_files.write_lines, json_files.open_table)),
-    ".txt": Format(plain_text.read, plain_text.write, marks_path=plain_text.marks_path),
+    **dict.fromkeys((".txt", ".log"), Format(plain_text.read, plain_text.write)),
+    **dict.fromkeys(
+        (".ft", ".train", ".valid", ".test"), Format(plain_text.read, partial(plain_text.write, with_labels=True))
+    ),
+    **dict.fromkeys((".conll", ".bio", ".iob", ".iob2"), Format(plain_text.read, conll.write)),
     **dict.fromkeys((".yml", ".yaml"), Format(rasa.read, rasa.write)),
+    ".md": Format(rasa_markdown.read),
+    ".zip": Format(agent_zip.read),
+}
+# In a folder, these are likely to be something other than training data.
+_ONLY_BY_NAME = (".log", ".valid", ".test", ".zip")
+_NOT_READ = {
+    ".lu": "in Microsoft's LUDown format. Convert it to JSON with: bf luis:convert",
+    ".spacy": "a spaCy DocBin. Write it as JSON Lines with text and entities",
+    ".conllu": "in CoNLL-U, which holds syntax. Write a token and its B-, I- or O tag on each line",
+    ".in": "one of seq.in, seq.out and label. Join the three into a table: paste seq.in seq.out label > train.tsv",
+    ".chatito": "a Chatito grammar. Generate a Rasa or Snips file from it",
+    ".arrow": "an Arrow file. Save it as Parquet",
+    **dict.fromkeys((".xls", ".ods", ".numbers"), "a spreadsheet of another kind. Save it as .xlsx or as CSV"),
 }
 
 
@@ -53,6 +73,8 @@ def base_name(path: Path) -> str:
 
 
 def format_of(path: Path) -> Format:
+    if extension(path) in _NOT_READ:
+        raise InputError(f"parapivot does not take {path}, which is {_NOT_READ[extension(path)]}.")
     if extension(path) not in FORMATS:
         raise InputError(f"The format of {path} is not known. Use one of {', '.join(FORMATS)}, gzipped or not.")
     return FORMATS[extension(path)]
@@ -64,6 +86,7 @@ def files_in(folder: Path) -> list[Path]:
         path
         for path in folder.rglob("*")
         if extension(path) in FORMATS
+        and extension(path) not in _ONLY_BY_NAME
         and path.is_file()
         and not path.name.lower().startswith(("readme", "licen", "notice", "requirements", "~$"))
         and not any(part.startswith(".") or part == OUTPUT_FOLDER for part in path.relative_to(folder).parts)
@@ -71,10 +94,17 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def read_file(path: Path, options: ReadOptions) -> Reading:
-    reading = Reading(path, options)
-    format_of(path).read(reading)
+    kind = format_of(path)
+    reading = Reading(path, options, generated_texts(path) if options.skip_generated else None)
+    kind.read(reading)
+    reading.report_flaws()
     if not (reading.utterances or reading.marked or reading.skipped) and "rasa" not in reading.layout:
         raise NoUtterances(f"{path} holds no utterances.")
+    reading.layout = {
+        "comes_back": not reading.is_unlabelled,
+        "has_list": reading.generated is not None,
+        "has_weights": reading.layout.get("has_marks", False),
+    } | reading.layout
     if (
         re.search(r"(?<![a-z])test(?![a-z])", path.name.lower())
         and not options.split
@@ -89,18 +119,3 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Tab
     if kind.open_table is None:
         raise InputError(f"{path} has no columns. Use CSV, TSV, xlsx or JSON Lines.")
     return kind.open_table(path, options, wanted)
-
-
-def write_file(path: Path, export: Export, approve: Approval | None = None) -> None:
-    kind = format_of(path)
-    if not kind.has_columns and any(each.split == "test" for each in export.originals):
-        raise InputError(f"{path} has no way to tell test rows from training rows. Leave out --with-test.")
-    with ExitStack() as stack:
-        # The marks are put in place last, so that a refusal leaves the old file with its own.
-        if kind.marks_path:
-            export = replace(export, marks=stack.enter_context(replacing(kind.marks_path(path))))
-        file = stack.enter_context(replacing(path, approve))
-        try:
-            kind.write(export, file)
-        except ValueError as error:
-            raise InputError(f"Cannot write {path}: {error} Use .jsonl, which can hold anything.") from error

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import ReadOptions, check_text
-from parapivot.crawler.formats.columns import as_text, parse_labels
-from parapivot.crawler.formats.markup import parse_markup
 from parapivot.crawler.formats.registry import open_table
-from parapivot.crawler.formats.table import columns_named
+from parapivot.crawler.formats.spans.markup import parse_markup
+from parapivot.crawler.formats.tables.cells import as_text, parse_labels
+from parapivot.crawler.formats.tables.table import columns_named
 from parapivot.crawler.records import FOUND, OWN, Entity, RoundTrip, Route
 from parapivot.crawler.text.languages import parse_pivot
 
@@ -35,7 +35,7 @@ def read_round_trips(path: Path, options: ReadOptions) -> tuple[list[RoundTrip],
         raise InputError(f"{path} has no column {', '.join(lacking)}. Its columns are: {', '.join(table.columns)}.")
     keys, label = [column[name] or "" for name in (*_REQUIRED, "pivot_text")], column["label"]
     trips, skipped = [], Counter[str]()
-    for place, record in table.records:
+    for place, record in table.records():
         utterance, forward, pivot, back, paraphrase, pivot_text = (as_text(record.get(key)) for key in keys)
         for text in (utterance, paraphrase, pivot_text):
             check_text(path, place, text)

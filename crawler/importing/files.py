@@ -1,9 +1,12 @@
 """Importing utterances: everything is read and checked before the store is touched."""
 
-from collections import Counter
+import os
+import zlib
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +14,14 @@ import numpy as np
 
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import NoUtterances, Reading, ReadOptions
-from parapivot.crawler.formats.decoding import NotText, read_text
-from parapivot.crawler.formats.registry import files_in, read_file
+from parapivot.crawler.formats.decoding import LongLine, NotText, whole_lines
+from parapivot.crawler.formats.registry import extension, files_in, read_file
 from parapivot.crawler.importing.census import Census, doubts_about_labels, take_census
 from parapivot.crawler.importing.destination import Destination, find_destination, has_become, known_corpora
 from parapivot.crawler.importing.edits import settle_marked_rows
 from parapivot.crawler.importing.rows import make_rows, store_messages
+from parapivot.crawler.spool import Spool
+from parapivot.crawler.store.copies import save_copy
 from parapivot.crawler.store.corpora import Corpus, SourceFile, add_corpus, read_glossary, save_file, save_glossary
 from parapivot.crawler.store.database import Store
 from parapivot.crawler.store.matching import replace_rows
@@ -41,6 +46,8 @@ class ReadFile:
     options: dict[str, Any]
     # The same file, as it was last imported.
     earlier: SourceFile | None
+    # Its bytes, compressed in parts.
+    copy: Spool[bytes]
 
 
 @dataclass
@@ -102,13 +109,17 @@ def read_import(
         check_english([each[position].text for each in own for position in range(0, len(each), step)])
     matched = {file.earlier.path for file in job.files if file.earlier}
     folders = [path.resolve() for path in paths if path.is_dir()]
+    beside = {name for reading in job.readings for name in reading.layout.get("beside", ())}
     job.retired_files = [
         file
         for file in job.destination.files.values()
         if file.path not in matched
         # Logs take the place of logs, and utterances of utterances.
         and _is_log(file.options) in {_is_log(each.options) for each in job.files}
-        and (replace or (any(map(file.path.is_relative_to, folders)) and not file.path.exists()))
+        and (
+            replace
+            or (any(map(file.path.is_relative_to, folders)) and (not file.path.exists() or str(file.path) in beside))
+        )
     ]
     if logs:
         _read_files(store, job, logs, {"split": "unlabelled"}, {each.path.resolve() for each in job.readings})
@@ -142,12 +153,13 @@ def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mappi
         given = (earlier.options if earlier else {}) | dict(options)
         # A file that was in a code page may have been saved as UTF-8 since.
         if "encoding" in given.keys() - options.keys():
-            with suppress(NotText):
-                read_text(path)
+            with suppress(NotText, LongLine):
+                deque(whole_lines(path), 0)
                 del given["encoding"]
-        reading = read_file(path, ReadOptions(**given))
+        before = path.stat()
+        reading = read_file(path, ReadOptions(**given, language=job.destination.corpus.language))
         settle_marked_rows(store, reading)
-        return ReadFile(reading, given, earlier)
+        return ReadFile(reading, given, earlier, _copy_of(reading, before))
 
     def read_as_moved(path: Path) -> ReadFile | None:
         namesakes = [file for file in missing if file.path.name == path.name]
@@ -158,6 +170,7 @@ def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mappi
                     return moved
         return None
 
+    first, passed_over = len(job.files), dict[Path, str]()
     for place, path in found.items():
         earlier = job.destination.files.get(place)
         try:
@@ -165,7 +178,35 @@ def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mappi
         except NoUtterances as error:
             if path in paths or earlier:
                 raise
-            job.passed_over.append(f"Passed over: {str(error).partition('. ')[0].rstrip('.')}.")
+            passed_over[place] = str(error).partition(". ")[0].rstrip(".")
+    for each in _word_lists(job.files[first:], paths):
+        job.files.remove(each)
+        passed_over[each.reading.path.resolve()] = f"{each.reading.path} has no labels, unlike the files beside it"
+    job.passed_over += [f"Passed over: {reason}." for reason in passed_over.values()]
+    for folder in (path.resolve() for path in paths if path.is_dir()):
+        inside = [each.reading for each in job.files[first:] if each.reading.path.resolve().is_relative_to(folder)]
+        for reading in inside:
+            reading.layout["folder"] = str(folder)
+        if inside and not inside[0].is_unlabelled:
+            inside[0].layout["beside"] = [str(place) for place in passed_over if place.is_relative_to(folder)]
+
+
+def _word_lists(files: Sequence[ReadFile], named: Sequence[Path]) -> list[ReadFile]:
+    """In a folder of labelled files, a text file with neither labels nor entities is a lookup table or a note."""
+    bare = [each for each in files if not any(u.labels or u.entities for u in each.reading.utterances)]
+    lists = [each for each in bare if extension(each.reading.path) == ".txt" and each.reading.path not in named]
+    return [each for each in lists if not each.reading.is_unlabelled] if len(bare) < len(files) else []
+
+
+def _copy_of(reading: Reading, before: os.stat_result) -> Spool[bytes]:
+    parts = Spool[bytes](partial(zlib.compress, level=1), bytes)
+    if reading.layout["comes_back"]:
+        with reading.path.open("rb") as file:
+            for block in iter(partial(file.read, 1 << 20), b""):
+                parts.append(block)
+    if reading.path.stat().st_mtime_ns != before.st_mtime_ns and not reading.is_unlabelled:
+        raise InputError(f"{reading.path} changed while it was being read. Import it again.")
+    return parts
 
 
 def _renamed_from(store: Store, job: Import) -> Corpus | None:
@@ -198,9 +239,11 @@ def store_import(store: Store, job: Import, glossary: Glossary | None = None) ->
             file_id = save_file(connection, corpus, known_as, path, file.options, file.reading.layout)
             rows_by_file[file_id], paths[file_id] = its_rows, file.reading.path
             changes[file_id] = replace_messages(connection, file_id, text_ids)
+            save_copy(connection, file_id, map(file.copy.__getitem__, range(len(file.copy))))
         for old in job.retired_files:
             save_file(connection, corpus, old.path, old.path, old.options, {})
             rows_by_file[old.id], paths[old.id] = [], old.path
+            save_copy(connection, old.id, ())
             changes[old.id] = replace_messages(connection, old.id, NO_MESSAGES)
         for file_id, counts in replace_rows(connection, corpus, rows_by_file).items():
             changes[file_id] += counts

@@ -66,7 +66,9 @@ def import_round_trips(
                 for copy in copies[key]:
                     if key[1] is not None and existing[copy].labels != key[1]:
                         relabel(connection, copy, key[1])
-        known = any(file.path == path.resolve() and file.layout != _LAYOUT for file in list_files(connection, corpus))
+        known = any(
+            file.path == path.resolve() and file.layout not in (_LAYOUT, {}) for file in list_files(connection, corpus)
+        )
         if known:
             raise InputError(f"{path} is already in {corpus.name} as a file of utterances. Use another --corpus.")
         file_id = save_file(connection, corpus, path.resolve(), path.resolve(), {}, _LAYOUT)

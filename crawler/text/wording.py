@@ -53,3 +53,9 @@ def whole_word(value: str, pattern: str) -> str:
     letter = r"[^\W\u0e00-\U0010ffff]"
     before = f"(?<!{letter})" if re.match(letter, value[:1]) else ""
     return before + pattern + (f"(?!{letter})" if re.match(letter, value[-1:]) else "")
+
+
+def cuts_a_word(text: str, start: int, end: int) -> bool:
+    """Between two letters, or two digits. "5" may be marked in "5pm", and anything in a script without spaces."""
+    edges = (text[edge - 1 : edge + 1] for edge in (start, end) if 0 < edge < len(text))
+    return any((pair.isalpha() or pair.isdigit()) and max(pair) < "\u0e00" for pair in edges)

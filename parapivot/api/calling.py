@@ -27,7 +27,18 @@ Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
 Candidates = Annotated[int, Field(ge=1, le=16)]
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
-_SWITCHES = ("yes", "force", "replace", "balance", "retry-failed", "with-test", "same-engine", "all-routes")
+_SWITCHES = (
+    "yes",
+    "force",
+    "replace",
+    "balance",
+    "retry-failed",
+    "with-test",
+    "same-engine",
+    "all-routes",
+    "flat",
+    "reviewed",
+)
 _OPTION = re.compile(r"(?<![\w\"-])--(no-)?([a-z][a-z-]*)")
 
 

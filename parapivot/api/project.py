@@ -45,6 +45,7 @@ from parapivot.workflows.options import (
     Names,
     Subset,
     Testing,
+    Writing,
 )
 
 Group = TypeVar("Group")
@@ -109,6 +110,7 @@ class Project:
         encoding: str | None = None,
         split: Role | None = None,
         validation: Split | None = None,
+        entities: bool | None = None,
         replace: bool = False,
         all_routes: bool = False,
         force: bool = False,
@@ -141,6 +143,7 @@ class Project:
         encoding: str | None = None,
         split: Role | None = None,
         validation: Split | None = None,
+        entities: bool | None = None,
         replace: bool = False,
         glossary: Path | None = None,
     ) -> ImportReport:
@@ -301,6 +304,7 @@ class Project:
         balance: bool = False,
         keep: Keep = "faithful",
         with_test: bool = False,
+        flat: bool = False,
         force: bool = False,
         engine: Names = None,
         pivot: Names = None,
@@ -317,7 +321,7 @@ class Project:
         given = locals()
         groups = _take(Subset, given), _take(Judging, given), _take(Choosing, given)
         with self._opened() as context:
-            return exporting.export(context, path, *groups, with_test, force)
+            return exporting.export(context, path, *groups, Writing(with_test=with_test, flat=flat, force=force))
 
     @public
     def experiment(

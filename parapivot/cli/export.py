@@ -10,19 +10,18 @@ from parapivot.cli.output import print_result, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.records import Row
 from parapivot.crawler.text.amounts import plural
-from parapivot.workflows.options import DEFAULT_DB, Choosing, Judging, Subset
+from parapivot.workflows.options import DEFAULT_DB, Choosing, Judging, Subset, Writing
 
 if TYPE_CHECKING:
     from parapivot.analysis.exporting import ExportReport
 
 
 def export(
-    file: Annotated[Path, Argument(metavar="FILE", help="The format follows the extension.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A file, whose extension gives the format, or a folder.")],
     choosing: Choosing,
     subset: Subset,
     judging: Judging,
-    with_test: o.WithTest = False,
-    force: o.Force = False,
+    writing: Writing,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -33,7 +32,7 @@ def export(
     from parapivot.workflows import exporting
 
     with opened(db) as context:
-        report = exporting.export(context, file, subset, judging, choosing, with_test, force)
+        report = exporting.export(context, file, subset, judging, choosing, writing)
     print_result(as_json, verdict_rows(report), **export_facts(report))
     describe_export(report, choosing.per_utterance)
 

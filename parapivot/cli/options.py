@@ -64,6 +64,12 @@ FIELDS: dict[str, Any] = {
         Option(help="Put every row in this split. Unlabelled texts are searched for paraphrases."),
     ],
     "validation": Annotated[Literal["train", "test"] | None, Option(help="Keep validation rows, in this split.")],
+    "entities": Annotated[
+        bool | None, Option("--entities/--no-entities", help="Read the entities, or the intents alone.")
+    ],
+    "with_test": WithTest,
+    "force": Force,
+    "flat": Annotated[bool, Option("--flat", help="Write parapivot's own columns, even in the input's format.")],
     "replace": Annotated[bool, Option("--replace", help="Retire the corpus's other files.")],
     "engine": Engines,
     "pivot": Annotated[list[str] | None, Option(metavar="LANGUAGES", help="Pivots, by code or name, or direct.")],

@@ -10,8 +10,8 @@ from parapivot.analysis.store.dataset import Dataset, load_dataset
 from parapivot.crawler.crawling import plan_crawl
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
 from parapivot.crawler.formats.base import ReadOptions, check_text
-from parapivot.crawler.formats.markup import parse_markup
 from parapivot.crawler.formats.registry import read_file
+from parapivot.crawler.formats.spans.markup import parse_markup
 from parapivot.crawler.importing.files import check_english
 from parapivot.crawler.importing.unlisted import unlisted_corpus
 from parapivot.crawler.records import Entity, Utterance

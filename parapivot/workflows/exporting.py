@@ -4,20 +4,25 @@ from pathlib import Path
 
 from parapivot.analysis import exporting
 from parapivot.analysis.exporting import ExportReport
-from parapivot.analysis.targets import check_target
+from parapivot.analysis.targets import check_export_target
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.exporting import Inputs, is_folder
 from parapivot.crawler.formats.registry import format_of
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import judge_dataset, open_dataset, warn_if_unfinished
-from parapivot.workflows.options import Choosing, Judging, Subset
+from parapivot.workflows.options import Choosing, Judging, Subset, Writing
 
 
 def export(
-    context: Context, path: Path, subset: Subset, judging: Judging, choosing: Choosing, with_test: bool, force: bool
+    context: Context, path: Path, subset: Subset, judging: Judging, choosing: Choosing, writing: Writing
 ) -> ExportReport:
-    format_of(path)
+    if not is_folder(path):
+        format_of(path)
     data = open_dataset(context, subset, needs_paraphrases=False, how=judging)
-    check_target(context.store, path, force)
+    if is_folder(path) and writing.flat:
+        raise InputError("--flat writes one file. Name it, as in train.jsonl.")
+    check_export_target(Inputs.of(context.store, data.corpus, writing.with_test), path, writing.force)
     warn_if_unfinished(data)
     judged = judge_dataset(context, data, judging)
     selection = exporting.choose_for_export(judged, choosing)
-    return exporting.export(judged, selection, path, choosing.per_utterance, with_test, force)
+    return exporting.export(judged, selection, path, choosing.per_utterance, **vars(writing))

@@ -18,7 +18,11 @@ from parapivot.workflows.word_lists import open_glossary
 
 def read_options(source: TextSource) -> dict[str, Any]:
     """Those that were given."""
-    return {each.name: value for each in fields(ReadOptions) if (value := getattr(source, each.name, None)) is not None}
+    return {
+        each.name: value
+        for each in fields(ReadOptions)
+        if each.name != "language" and (value := getattr(source, each.name, None)) is not None
+    }
 
 
 def read_files(context: Context, paths: Sequence[Path], how: Importing, logs: Sequence[Path] = ()) -> Import:

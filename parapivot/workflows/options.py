@@ -39,6 +39,7 @@ class Importing(TextSource):
     label_separator: str | None = None
     split: Literal["train", "test", "unlabelled"] | None = None
     validation: Literal["train", "test"] | None = None
+    entities: bool | None = None
     corpus: str | None = None
     language: str | None = None
     replace: bool = False
@@ -74,6 +75,13 @@ class Checking:
 @dataclass(frozen=True, kw_only=True)
 class Judging(Checking):
     judge: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Writing:
+    with_test: bool = False
+    flat: bool = False
+    force: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

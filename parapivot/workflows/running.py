@@ -8,9 +8,10 @@ from parapivot.analysis import exporting, ranking
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.meaning.encoder import Encoder, default_model
 from parapivot.analysis.report.page import Report
-from parapivot.analysis.targets import Outputs, check_target
+from parapivot.analysis.targets import Outputs, check_export_target, check_target
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
-from parapivot.crawler.formats.registry import OUTPUT_FOLDER, extension, format_of
+from parapivot.crawler.exporting import Inputs
+from parapivot.crawler.formats.registry import FORMATS, OUTPUT_FOLDER, extension
 from parapivot.crawler.importing.files import ImportReport
 from parapivot.crawler.records import FOUND_ROUTE, OWN_ROUTE, Row
 from parapivot.workflows.context import Context
@@ -54,8 +55,8 @@ def run(
     job = read_files(context, [path], importing, unlabelled)
     planned = job.destination.corpus
     folder = out or Path(OUTPUT_FOLDER, planned.name)
-    target, page = folder / f"augmented{extension(job.readings[0].path)}", folder / "report.html"
-    for output in (target, page):
+    page = folder / "report.html"
+    for output in (page,) if path.is_dir() else (folder / f"augmented{extension(path)}", page):
         check_target(context.store, output, inputs=tuple(reading.path for reading in job.readings))
         Outputs(context.store, force).check(output)
     glossary = open_glossary(judging.glossary)
@@ -69,7 +70,15 @@ def run(
         fetch_judge(context, planned.language, judging)
 
     imported = store_files(context, job, glossary)
-    orders = [replace(order, corpus=imported.corpus) for order in orders]
+    orders, inputs = (
+        [replace(order, corpus=imported.corpus) for order in orders],
+        Inputs.of(context.store, imported.corpus),
+    )
+    target = (
+        folder
+        / f"augmented{inputs.own_name if path.is_dir() or not FORMATS[extension(path)].write else extension(path)}"
+    )
+    check_export_target(inputs, target, force)
     wanted, unfinished = {FOUND_ROUTE, OWN_ROUTE, *(order.route for order in orders)}.__contains__, None
     if orders:
         if all_routes:
@@ -85,7 +94,7 @@ def run(
     pivots = ranking.rank(data, judged, seed=seed) if len(data) else []
     selection = exporting.choose_for_export(judged, choosing)
     exported = exporting.export(judged, selection, target, choosing.per_utterance, force=force)
-    as_exported = Expansion("checked", format_of(target).has_columns, choosing=choosing)
+    as_exported = Expansion("checked", inputs.have_weights_in(target), choosing=choosing)
     result = try_default_experiment(context, judged, judging, as_exported, seed)
     Report(judged, selection, result, seed).write(page, force=force)
     return Run(imported, pivots, exported, Reported.of(page, result), unfinished)

@@ -16,7 +16,7 @@ from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import ReadOptions
 from parapivot.crawler.formats.decoding import read_lines
 from parapivot.crawler.formats.registry import extension, open_table
-from parapivot.crawler.formats.table import columns_named
+from parapivot.crawler.formats.tables.table import columns_named
 
 _COLUMNS = (("phrase",), ("paraphrase",), ("rating", "mean", "score"))
 _FEWEST_PAIRS = 3
@@ -39,7 +39,7 @@ def read_ratings(path: Path) -> list[Rated]:
         if len(names) < len(_COLUMNS):
             raise InputError(f"{path} needs columns named phrase, paraphrase and rating.")
     rated = []
-    for place, record in table.records:
+    for place, record in table.records():
         phrase, paraphrase, written = (str(record.get(name, "")) for name in names)
         try:
             rating = float(written.replace(",", "."))

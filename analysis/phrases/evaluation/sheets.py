@@ -13,10 +13,10 @@ from scipy.stats import binomtest
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import ReadOptions
 from parapivot.crawler.formats.decoding import read_text
-from parapivot.crawler.formats.delimited import write_grid
 from parapivot.crawler.formats.registry import base_name, extension, open_table
 from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.formats.table import columns_named
+from parapivot.crawler.formats.tables.delimited import write_grid
+from parapivot.crawler.formats.tables.table import columns_named
 
 _ANSWERS = {
     **dict.fromkeys(("y", "yes", "1", "1.0", "true", "ja", "oui", "si", "sí"), True),
@@ -102,7 +102,7 @@ def _read_answers(path: Path, questions: list[str], known: Mapping[str, Any]) ->
     if len(columns) <= len(questions):
         raise InputError(f"{path} needs the columns item, {', '.join(questions)}.")
     judged: dict[str, list[bool]] = {}
-    for place, record in table.records:
+    for place, record in table.records():
         name, *cells = (str(record.get(column, "")).strip().casefold() for column in columns)
         if not any(cells):
             continue

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from parapivot.crawler.formats.base import Reading
-from parapivot.crawler.formats.table import Table
+from parapivot.crawler.formats.tables.table import Table
 from parapivot.crawler.records import Utterance
 
 # The clusters of the SWBD-DAMSL coders' manual.
@@ -42,9 +42,10 @@ def remove_markup(marked: str) -> str:
 
 
 def read(reading: Reading, table: Table) -> None:
+    reading.layout["comes_back"] = False
     units: list[_Unit] = []
     latest: dict[tuple[str, str], _Unit] = {}
-    for place, record in table.records:
+    for place, record in table.records():
         conversation, text = record.get("conversation_no", ""), remove_markup(record.get("text", ""))
         act, speaker = standard_act(record.get("act_tag", "")), (conversation, record.get("caller", ""))
         if act == "+" and speaker in latest:

@@ -14,6 +14,7 @@ def recognises(document: Any) -> bool:
 
 
 def read(reading: Reading, document: Any) -> None:
+    reading.layout["comes_back"] = False
     for number, turn in enumerate(document["turns"], start=1):
         try:
             if turn["role"] != "Employer":

@@ -7,18 +7,23 @@ import traceback
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from datetime import datetime, time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import Export, Reading, ReadOptions
-from parapivot.crawler.formats.columns import export_grid, read_table, text_column_names
 from parapivot.crawler.formats.decoding import LARGEST_FILE_BYTES, read_bytes
-from parapivot.crawler.formats.table import (
+from parapivot.crawler.formats.flat import flat_grid
+from parapivot.crawler.formats.tables.columns import read_table
+from parapivot.crawler.formats.tables.roles import text_column_names
+from parapivot.crawler.formats.tables.table import (
     ROWS_SEARCHED_FOR_A_HEADER,
+    Copied,
     Table,
     find_header,
     table_from_grid,
@@ -54,7 +59,63 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Tab
     candidates = (with_header or filled[:1]) if options.header else filled
     if len(candidates) > 1 or not grids:
         raise InputError(f"{path}: choose a sheet with --sheet: {', '.join(candidates or workbook.sheetnames)}")
-    return table_from_grid(path, grids[candidates[0]] if candidates else [], wanted, options.header)
+    table = table_from_grid(path, lambda: grids[candidates[0]] if candidates else [], wanted, options.header)
+    table.write = partial(_write_again, data, "".join(candidates), table)
+    return table
+
+
+def _write_again(
+    data: BinaryIO, title: str, table: Table, records: Copied, added: Sequence[str], file: BinaryIO
+) -> None:
+    """The other sheets, and the cells' types and styles, stay. A formula is written as the value that it showed."""
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):
+        workbook = openpyxl.load_workbook(data, data_only=True)
+    sheet: Any = workbook[title]
+    shown = dict(table.records())
+    last = table.heading[-1][0] if table.heading else 0
+    for cells in [each for each in sheet.merged_cells.ranges if each.max_row > last]:
+        sheet.unmerge_cells(str(cells))
+    before = [
+        [(cell.value, cell._style) for cell in row] for row in sheet.iter_rows(last + 1, max_col=len(table.columns))
+    ]
+    sheet.delete_rows(last + 1, sheet.max_row)
+    for column, name in enumerate(added, start=len(table.columns) + 1):
+        sheet.cell(last, column, name)
+    number = last
+    for number, (place, record, _) in enumerate(records, start=last + 1):
+        if number > _MOST_ROWS:
+            raise InputError("The export has more rows than a sheet holds. Use .csv.")
+        old = before[int(place.removeprefix("row ")) - last - 1] + [(None, None)] * len(added)
+        for column, (name, (value, style)) in enumerate(zip([*table.columns, *added], old, strict=True), start=1):
+            if value is None or record.get(name) != shown[place].get(name):
+                value = record.get(name) or None
+                value = (
+                    re.sub("[\0-\x08\x0b\x0c\x0e-\x1f]", lambda c: f"_x{ord(c[0]):04X}_", value)
+                    if isinstance(value, str)
+                    else value
+                )
+            cell = sheet.cell(number, column, value)
+            cell._style = copy(style) or cell._style
+            if isinstance(value, str):
+                cell.data_type = "s"
+    if sheet.auto_filter.ref:
+        sheet.auto_filter.ref = re.sub(r"\d+$", str(number), sheet.auto_filter.ref)
+    for each in sheet.tables.values():
+        each.ref = re.sub(r"\d+$", str(number), each.ref)
+    workbook.save(saved := io.BytesIO())
+    _without_dates(saved, file)
+
+
+def _without_dates(workbook: BinaryIO, file: BinaryIO) -> None:
+    """So that the same store gives the same bytes."""
+    with zipfile.ZipFile(workbook) as source, zipfile.ZipFile(file, "w") as target:
+        for name in source.namelist():
+            part = source.read(name)
+            if name == "docProps/core.xml":
+                part = re.sub(rb"\d{4}-\d\d-\d\dT[\d:.]+Z", b"2000-01-01T00:00:00Z", part)
+            target.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
 
 
 def _grid(sheet: Any) -> Iterator[tuple[int, list[str]]]:
@@ -106,27 +167,31 @@ def read(reading: Reading) -> None:
 
 
 def write(export: Export, file: BinaryIO) -> None:
+    write_grid(flat_grid(export), file)
+
+
+def write_grid(grid: Iterable[Sequence[str | float]], file: BinaryIO) -> None:
     from xlsxwriter.exceptions import FileCreateError
 
     # The library leaves a failed archive open, and finishes it when it is freed. In memory, that cannot fail again.
     packed = io.BytesIO()
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            _write_workbook(export, packed, folder)
+            _write_workbook(grid, packed, folder)
     except FileCreateError as error:
         traceback.clear_frames(error.args[0].__traceback__)
         raise error.args[0] from None
     file.write(packed.getbuffer())
 
 
-def _write_workbook(export: Export, file: BinaryIO, scratch_folder: str) -> None:
+def _write_workbook(grid: Iterable[Sequence[str | float]], file: BinaryIO, scratch_folder: str) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch_folder}) as workbook:
         # A fixed date, so that the same store gives the same bytes.
         workbook.set_properties({"created": datetime(2000, 1, 1)})
         sheet, as_text = workbook.add_worksheet("utterances"), workbook.add_format({"num_format": "@"})
-        for number, row in enumerate(export_grid(export)):
+        for number, row in enumerate(grid):
             if number == _MOST_ROWS or any(len(str(cell)) > _LONGEST_CELL for cell in row):
                 raise InputError("The export has more rows, or a longer cell, than a sheet holds. Use .csv.")
             for column, cell in enumerate(row):

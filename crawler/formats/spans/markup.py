@@ -1,15 +1,20 @@
-"""Rasa's inline entity markup: [Oslo](city), [NYC](city:New York), [Oslo]{"entity": "city"}."""
+"""Inline markup: Rasa's [Oslo](city), [NYC](city:New York) and [Oslo]{"entity": "city"}; MASSIVE's [city : Oslo]."""
 
 import json
 import re
 from itertools import groupby
 
-from parapivot.crawler.records import Entity
+from parapivot.crawler.formats.base import MARKED_TEXT
+from parapivot.crawler.records import Entity, Utterance
 
 _ANNOTATION = re.compile(
     r"\[(?P<text>[^\[\]]+)\]"
     r"(?:\((?P<entity>[^:()\n]+)(?::(?P<value>[^()\n]+))?\)|(?P<json>\{[^{}]*\}|\[\s*\{[^\[\]]*\}\s*\]))"
 )
+_SLOT = re.compile(r"\[([\w.-]+) : ([^\[\]]+)\]")
+# What is left of markup with a bracket that is wrong, missing or set apart.
+_BROKEN = re.compile(r'\[[^\[\]]+\](?:\s*\{\s*"|\s\([\w-]+\)|\([\w-]+[^()]*$)')
+_HALF = re.compile(r'\][({]|\[[^\[\]]+(?:\([\w-]+\)|\{"entity")[^\]]*$')
 _PLAIN_NAME = re.compile(r"[\w-]+")
 
 
@@ -63,3 +68,41 @@ def render_markup(text: str, entities: tuple[Entity, ...]) -> str:
         marked += f"{text[position:start]}[{text[start:end]}]{annotation}"
         position = end
     return marked + text[position:]
+
+
+def read_marked(marked: str, is_rasa: bool = False) -> Utterance:
+    """A text in either kind of markup, or in none. One whose markup is broken is held as it is."""
+    if "]" not in marked and not (is_rasa and "[" in marked):
+        return Utterance(marked)
+    if not is_rasa and _SLOT.search(marked):
+        return _read_slots(marked)
+    try:
+        text, entities = parse_markup(marked, is_rasa)
+    except ValueError:
+        return Utterance(marked, is_held=True)
+    if _BROKEN.search(text) or (is_rasa and _HALF.search(text)):
+        return Utterance(marked, is_held=True)
+    return Utterance(text, (), entities, extra={MARKED_TEXT: marked} if entities else None)
+
+
+def _read_slots(marked: str) -> Utterance:
+    text, entities, position = "", [], 0
+    for match in _SLOT.finditer(marked):
+        text += marked[position : match.start()]
+        entities.append(Entity(len(text), len(text) + len(match[2]), match[1]))
+        text, position = text + match[2], match.end()
+    return Utterance(text + marked[position:], (), tuple(entities))
+
+
+def mark_like(marked: str, new: Utterance) -> str:
+    """In the kind of markup that `marked` has."""
+    if not _SLOT.search(marked):
+        return render_markup(new.text, new.entities)
+    text = new.text
+    for each in sorted(new.entities, key=lambda entity: -entity.start):
+        text = f"{text[: each.start]}[{each.entity} : {text[each.start : each.end]}]{text[each.end :]}"
+    return text
+
+
+def inline_text(utterance: Utterance) -> str:
+    return (utterance.extra or {}).get(MARKED_TEXT) or render_markup(utterance.text, utterance.entities)

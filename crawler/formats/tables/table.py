@@ -2,32 +2,55 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from parapivot.crawler.errors import InputError
 
 ROWS_SEARCHED_FOR_A_HEADER = 30
 USUAL_NAMES = {
-    "text": ("text", "utterance", "sentence", "query", "question", "example", "message", "phrase", "input"),
+    "text": ("text", "utterance", "sentence", "query", "question", "example", "message", "phrase", "input", "utt"),
     "label": ("label", "intent", "category", "class", "tag", "act", "target", "intent_name", "class_name"),
     "group": ("group", "dialogue", "dialog", "conversation", "dialogue_id", "dialog_id", "conversation_id"),
     "split": ("split", "partition"),
-    "entities": ("entities",),
+    "entities": (
+        "entities",
+        "spans",
+        "slots",
+        "mentions",
+        "ner_tags",
+        "slot_tags",
+        "slot_labels",
+        "bio_tags",
+        "iob_tags",
+    ),
 }
 Grid = Iterable[tuple[int, Sequence[str]]]
+Cells = dict[str, Any]
+# Each record comes with its place in the file, for messages.
+Records = Iterable[tuple[str, Cells]]
+# For an export: each record with its source's place, and whether it is a paraphrase.
+Copied = Iterable[tuple[str, Cells, bool]]
 
 
 @dataclass
 class Table:
     columns: list[str]
-    # Each record comes with its place in the file, for messages.
-    records: Iterable[tuple[str, dict[str, Any]]]
+    # Reads them from the start, each time.
+    records: Callable[[], Records]
+    # Writes the file again with these records, and these further columns.
+    write: Callable[[Copied, Sequence[str], BinaryIO], None] = lambda *_: None
     layout: dict[str, Any] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
+    # Whether its tool would pass over more columns, which can then hold an export's marks.
+    takes_columns: bool = False
+    # Gives a paraphrase's text as the file's tool accepts it, or raises ValueError.
+    tidy: Callable[[str], str] = str
+    # The rows of a grid, down to its header.
+    heading: list[tuple[int, Sequence[str]]] = field(default_factory=list)
 
 
 def column_key(name: str) -> str:
@@ -63,11 +86,10 @@ def find_header(top_rows: Sequence[Sequence[str]], wanted: Collection[str]) -> i
     return next((index for index in candidates if len(filled[index]) > 1), candidates[0] if candidates else None)
 
 
-def table_from_grid(path: Path, grid: Grid, wanted: Collection[str], has_header: bool) -> Table:
-    rows = without_blank_rows(grid)
-    top = list(islice(rows, ROWS_SEARCHED_FOR_A_HEADER))
+def table_from_grid(path: Path, grid: Callable[[], Grid], wanted: Collection[str], has_header: bool) -> Table:
+    top = list(islice(without_blank_rows(grid()), ROWS_SEARCHED_FOR_A_HEADER))
     if not top:
-        return Table([], [])
+        return Table([], list)
     if has_header:
         cells = [row for _, row in top]
         found = find_header(cells, wanted)
@@ -85,19 +107,19 @@ def table_from_grid(path: Path, grid: Grid, wanted: Collection[str], has_header:
         raise InputError(f'{path} has two columns named "{repeated[0]}". Rename one.')
     # An unnamed or repeated column is kept under its number.
     keys = [name if name and name not in names[:at] else f"column {at + 1}" for at, name in enumerate(names)]
-    table = Table(keys, [], skipped=+Counter({"title rows above the header": index}))
+    skipped = +Counter({"title rows above the header": index})
 
     def records() -> Iterator[tuple[str, dict[str, Any]]]:
-        for number, row in chain(top[index + 1 :], rows):
+        del skipped["the header again"]
+        for number, row in islice(without_blank_rows(grid()), index + 1, None):
             if len(row) > len(keys) and "".join(row[len(keys) :]).strip():
                 raise InputError(
                     f"{path}, row {number}: more cells than the header has columns ({', '.join(keys)}). "
                     "Put quotes around a text that holds the separator, or name the extra column."
                 )
             if has_header and len(keys) > 1 and row[: len(names)] == names:
-                table.skipped["the header again"] += 1
+                skipped["the header again"] += 1
             else:
                 yield f"row {number}", dict(zip(keys, row, strict=False))
 
-    table.records = records()
-    return table
+    return Table(keys, records, skipped=skipped, takes_columns=has_header, heading=top[: index + 1])

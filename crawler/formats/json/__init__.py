@@ -1,0 +1,1 @@
+"""JSON, JSON Lines, and the dialects that tools write in them."""

@@ -1,0 +1,99 @@
+"""Where each tool keeps its examples in a JSON document, and what one example looks like."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+from parapivot.crawler.formats.paths import Place, get_at
+from parapivot.crawler.formats.spans.pieces import are_pieces
+from parapivot.crawler.formats.tables.table import USUAL_NAMES, columns_named
+
+
+def _one_line(longest: int) -> Callable[[str], str]:
+    def tidy(text: str) -> str:
+        if len(text) > longest or re.search("[\t\r\n]", text):
+            raise ValueError
+        return text
+
+    return tidy
+
+
+def _as_spoken(text: str) -> str:
+    """An Alexa sample has letters, slots, apostrophes, hyphens and abbreviations, and no digit or other sign."""
+    spoken = " ".join(re.sub(r'[?!,;:"]|(?<=\w\w)\.(?!\w)|(?<=\})\.', " ", text.replace("’", "'")).split())
+    if re.search(r"[^\w\s.'-]|\d", re.sub(r"(?<!\S)\{\w+\}(?!\S)", "", spoken)):
+        raise ValueError
+    return spoken
+
+
+class Document(NamedTuple):
+    # The keys that lead to a list of examples, with * for each key or item.
+    path: str
+    # What the object around such a list says of its examples.
+    gives: Literal["label", "split"] | None = None
+    tidy: Callable[[str], str] = str
+
+
+DOCUMENTS = {
+    "Rasa": Document("rasa_nlu_data common_examples"),
+    "Rasa without its wrapper": Document("common_examples"),
+    "Azure CLU": Document("assets utterances", tidy=_one_line(500)),
+    "LUIS": Document("utterances"),
+    "Watson Assistant": Document("intents * examples", "label", _one_line(1024)),
+    "Alexa": Document("interactionModel languageModel intents * samples", "label", _as_spoken),
+    "Snips": Document("intents * utterances", "label"),
+    "tags and patterns": Document("intents * patterns", "label"),
+    "Dialogflow's first format": Document("userSays", "label"),
+}
+# The keys under which the object around a list may name its intent. Failing those, its own key does.
+INTENT_KEYS = ("intent", "tag", "name")
+
+
+class Example(NamedTuple):
+    """One that is not simply an object of columns."""
+
+    fits: Callable[[Any], bool]
+    # Where its columns are.
+    columns: Callable[[Any], dict[str, Place]]
+    # What a paraphrase does not inherit.
+    own: tuple[Place, ...] = ()
+
+
+def _task_columns(task: dict[str, Any]) -> dict[str, Place]:
+    texts = [key for key, value in task["data"].items() if isinstance(value, str)]
+    texts = columns_named(texts, USUAL_NAMES["text"]) or texts
+    return {**({"text": ("data", texts[0])} if texts else {}), "entities": ("annotations", 0, "result")}
+
+
+EXAMPLES = {
+    "a text alone": Example(lambda item: isinstance(item, str), lambda _: {"text": ()}),
+    "spaCy": Example(
+        lambda item: isinstance(get_at(item, (1,)), dict) and isinstance(item[0], str),
+        lambda _: {"text": (0,), "entities": (1, "entities"), "label": (1, "cats")},
+    ),
+    "CLINC150": Example(
+        lambda item: isinstance(item, list) and len(item) == 2 and all(isinstance(each, str) for each in item),
+        lambda _: {"text": (0,), "label": (1,)},
+    ),
+    "Dialogflow and Snips": Example(
+        lambda item: are_pieces(get_at(item, ("data",))), lambda _: {"text": ("data",)}, (("id",),)
+    ),
+    "Label Studio": Example(
+        lambda item: isinstance(get_at(item, ("data",)), dict) and ("annotations" in item or "id" in item),
+        _task_columns,
+        (
+            *((key,) for key in ("id", "inner_id", "predictions", "drafts")),
+            ("annotations", slice(1, None)),
+            *(("annotations", 0, key) for key in ("id", "task", "unique_id", "prediction")),
+        ),
+    ),
+}
+
+# A place that only such a document has, and how to get one that can be read.
+NOT_READ: dict[Place, str] = {
+    ("trainingPhrases",): "a Dialogflow CX file. Export its training phrases as CSV",
+    ("resource", "intents"): "an Amazon Lex bot. Put its sample utterances in a CSV file",
+    ("sampleUtterances",): "an Amazon Lex intent. Put its sample utterances in a CSV file",
+    ("workspace", "actions"): "a Watson Assistant actions skill. Download its intents as CSV",
+    (0, "paragraphs"): "spaCy 2's training format. Write it as JSON Lines with text and entities",
+}

@@ -1,0 +1,1 @@
+"""Formats with an utterance to a line, or to a block of lines."""

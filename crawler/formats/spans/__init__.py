@@ -1,0 +1,1 @@
+"""The ways in which a record says where its entities are."""

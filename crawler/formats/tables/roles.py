@@ -1,0 +1,214 @@
+"""Working out what each of a table's columns is for."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.base import (
+    EXPORT_COLUMNS,
+    SPLIT_NAMES,
+    NoUtterances,
+    Reading,
+    ReadOptions,
+    check_characters,
+)
+from parapivot.crawler.formats.spans.markup import read_marked
+from parapivot.crawler.formats.spans.offsets import holds_offsets
+from parapivot.crawler.formats.spans.tokens import are_tags
+from parapivot.crawler.formats.tables.cells import TRUTH, as_text, items_of, structure_of
+from parapivot.crawler.formats.tables.table import USUAL_NAMES, Cells, Table, column_key, columns_named
+from parapivot.crawler.text.wording import letters_of, text_key
+
+_SAMPLE_SIZE, _FEW_VALUES = 2000, 6
+# For a file with none of the usual names.
+_RARER_NAMES = {"text": ("annot_utt", "tokens"), "label": ("cats", "accept")}
+# Beside one of these, a `category` or a `tag` is a second level.
+_SUREST_LABELS = ("label", "intent", "intent_name")
+_FLAGS = {
+    **dict.fromkeys(("train", "training", "is_train", "is_training"), ("test", "train")),
+    **dict.fromkeys(("test", "testing", "is_test"), ("train", "test")),
+    **dict.fromkeys(("is_val", "is_valid", "is_validation", "is_dev"), ("train", "validation")),
+}
+_ROW_ID = re.compile(
+    r"_?(id|idx|index|uid|uuid|guid|key|no|nr|row|#|(input|task)_hash)|unnamed: \d+|column 1|__index_level_\d+__", re.I
+)
+_SOME_ID = re.compile(r"(?!label|intent|class|categ|dialog|conv|group|lang).+([_ ]id|(?-i:Id|ID))", re.I)
+
+
+@dataclass
+class Roles:
+    text: str
+    label: str | None = None
+    # A column of 0 and 1 for each label.
+    one_hot: list[str] = field(default_factory=list)
+    group: str | None = None
+    split: str | None = None
+    # What false and true stand for, where the split is a flag.
+    flag: tuple[str, str] | None = None
+    # Those that may say where the entities are: by offsets, by tags, or as the text again with markup.
+    spans: list[str] = field(default_factory=list)
+    tokens: str | None = None
+    extras: list[str] = field(default_factory=list)
+    # Row ids and what restates the text, which a paraphrase does not inherit.
+    not_following: list[str] = field(default_factory=list)
+    # Of an earlier export: the column of sources, and keys of the texts that have none.
+    source: str | None = None
+    originals: set[int] = field(default_factory=set)
+
+
+def text_column_names(options: ReadOptions) -> tuple[str, ...]:
+    return (options.text_column,) if options.text_column else (*USUAL_NAMES["text"], *_RARER_NAMES["text"])
+
+
+def _choose(reading: Reading, columns: list[str], role: str, named: str | None) -> str | None:
+    listing = f"Its columns are: {', '.join(name[:40] for name in columns[:30])}."
+    if named == "":
+        return None
+    found = [named] if named in columns else columns_named(columns, [named] if named else USUAL_NAMES[role])
+    if not named:
+        found = found or columns_named(columns, _RARER_NAMES.get(role, ()))[:1]
+        found = columns_named(found, _SUREST_LABELS) or found
+    if len(found) > 1:
+        raise InputError(
+            f"{reading.path}: {' and '.join(found)} could each be the {role} column. {listing} "
+            + (f"Choose with --{role}-column." if role != "split" else "Rename one.")
+        )
+    if not found and role == "text":
+        raise NoUtterances(
+            f"{reading.path} has no {f'column {named}' if named else 'text column'}. {listing} "
+            "Name one with --text-column; if the first row is data, add --no-header."
+        )
+    if not found and named:
+        raise InputError(f"{reading.path} has no column {named}. {listing}")
+    return found[0] if found else None
+
+
+def find_roles(reading: Reading, table: Table) -> Roles:
+    options, columns = reading.options, table.columns
+    roles = Roles(_choose(reading, columns, "text", options.text_column or (None if options.header else "1")) or "")
+    others = [column for column in columns if column != roles.text]
+    if options.header and not options.text_column and len(others) == 1 and len(others[0].split()) > 3:
+        raise InputError(f"The first row of {reading.path} looks like data. Add --no-header, or --text-column.")
+    check_characters(reading.path, "the names of its columns", columns)
+    _find_sources(reading, table, roles)
+    if reading.is_unlabelled:
+        return roles
+    sample = [record for _, record in islice(table.records(), _SAMPLE_SIZE)]
+    others = [name for name in others if not (roles.source and name in EXPORT_COLUMNS and "route" in columns)]
+    named = columns_named(others, USUAL_NAMES["entities"])
+    roles.spans = [
+        name for name in others if name in named or any(_has_spans(each, name, roles.text) for each in sample)
+    ]
+    roles.tokens = next(iter(columns_named(others, ["tokens"])), None)
+    rest = [name for name in others if name not in roles.spans]
+    second = "2" if not options.header and rest == ["2"] else None
+    given = second if options.label_column is None else options.label_column
+    roles.label = _choose(reading, others if given else rest, "label", given)
+    rest = [name for name in rest if name != roles.label]
+    roles.group = _choose(reading, rest, "group", options.group_column)
+    roles.split = _choose(reading, rest, "split", None)
+    values = _few_values(table, [name for name in rest if name not in (roles.group, roles.split)])
+    _find_split(reading, roles, values)
+    binary = [
+        name
+        for name, seen in values.items()
+        if name != roles.split and seen <= {"0", "1", "0.0", "1.0", ""} and seen != {""}
+    ]
+    if (
+        given is None
+        and not roles.label
+        and len(binary := [name for name in binary if not _ROW_ID.fullmatch(name)]) > 1
+    ):
+        roles.one_hot = binary
+    roles.extras = [name for name in rest if name not in (roles.group, roles.split, *roles.one_hot)]
+    roles.not_following = [name for name in roles.extras if _is_id(name, sample) or _restates(name, roles.text, sample)]
+    might_label = [name for name in roles.extras if name not in roles.not_following]
+    if might_label and given is None and not (roles.label or roles.one_hot):
+        reading.notes.append(f"No label column among {', '.join(might_label)}. Name one with --label-column.")
+    elif given is None and (more := columns_named(might_label, USUAL_NAMES["label"])):
+        reading.notes.append(
+            f"The labels are from {roles.label}, and not {more[0]}. To change that, use --label-column."
+        )
+    return roles
+
+
+def _has_spans(record: Cells, column: str, text_column: str) -> bool:
+    cell, text = structure_of(record.get(column)), record.get(text_column)
+    if isinstance(cell, str) and "]" in cell and (marked := read_marked(cell)).entities:
+        return letters_of(marked.text) == letters_of(as_text(text))
+    if (
+        isinstance(cell, list | dict)
+        and column_key(column) != "token"
+        and re.search(r'"(start|offset|begin)\w*": \d', as_text(cell))
+    ):
+        return True
+    tags = items_of(cell)
+    return holds_offsets(cell) or (are_tags(tags) and len(tags) > 1 and set(tags) != {"O"})
+
+
+def _few_values(table: Table, columns: Collection[str]) -> dict[str, set[str]]:
+    """All the values of each column that has only a few."""
+    seen: dict[str, set[str]] = {name: set() for name in columns}
+    for _, record in table.records() if seen else ():
+        for name, values in list(seen.items()):
+            values.add(as_text(record.get(name)).strip().casefold())
+            if len(values) > _FEW_VALUES:
+                del seen[name]
+        if not seen:
+            break
+    return seen
+
+
+def _find_split(reading: Reading, roles: Roles, values: dict[str, set[str]]) -> None:
+    """Whatever it is called, a column that says only train and test must keep test rows out of training."""
+    for name, seen in values.items() if roles.split is None else ():
+        splits = {SPLIT_NAMES.get(each) for each in seen - {""}}
+        key = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", name).lower()
+        is_named_so = key in ("set", "subset", "dataset", "fold")
+        if key in _FLAGS and seen <= TRUTH.keys():
+            roles.split, roles.flag = name, _FLAGS[key]
+            return
+        if splits and None not in splits and (len(splits) > 1 or is_named_so):
+            roles.split = name
+            return
+        is_doubtful = (key.startswith("is_") and key in _FLAGS) or (
+            "train" in splits and (is_named_so or "test" in splits)
+        )
+        if is_doubtful and not reading.options.split:
+            raise InputError(
+                f"{reading.path}: the column {name} looks like a split, but holds {', '.join(sorted(seen))}. "
+                "Make it say train, test or validation, or put every row in one split with --split."
+            )
+
+
+def _is_id(column: str, sample: Sequence[Cells]) -> bool:
+    if _ROW_ID.fullmatch(column):
+        return True
+    return bool(_SOME_ID.fullmatch(column)) and len({as_text(each.get(column)) for each in sample}) == len(sample)
+
+
+def _restates(column: str, text_column: str, sample: Sequence[Cells]) -> bool:
+    """In most rows it holds the text again, or has an item for each of its words."""
+
+    def restates(cell: Any, text: Any) -> bool:
+        words, own = items_of(text), letters_of(as_text(text))
+        is_per_word = isinstance(structure_of(cell), list) and len(items_of(cell)) == len(words) > 2
+        return is_per_word or (bool(own) and own in letters_of(as_text(cell)))
+
+    filled = [each for each in sample[:200] if each.get(column) not in (None, "")]
+    count = sum(restates(each[column], each.get(text_column)) for each in filled)
+    return column_key(column) == "token" or count > len(filled) / 2
+
+
+def _find_sources(reading: Reading, table: Table, roles: Roles) -> None:
+    sources = [name for name in columns_named(table.columns, ["source"]) if name != roles.text]
+    if sources and columns_named(table.columns, ["weight", "route"]) and reading.options.skip_generated:
+        # An export keeps the input's `Source` or `sources`, and puts its own after them.
+        roles.source = "source" if "source" in sources else sources[-1]
+        unmarked = (record for _, record in table.records() if not record.get(roles.source))
+        roles.originals = {
+            text_key(as_text(record.get(roles.text)).encode(errors="replace").decode()) for record in unmarked
+        }

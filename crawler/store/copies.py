@@ -1,0 +1,24 @@
+"""Each imported file's bytes, so that an export can give it back even if it has changed or gone since."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+
+from sqlalchemy import Connection, delete, func, select
+
+from parapivot.crawler.store.database import Store
+from parapivot.crawler.store.schema import file_copies
+
+
+def save_copy(connection: Connection, file_id: int, compressed_parts: Iterable[bytes]) -> None:
+    connection.execute(delete(file_copies).filter_by(file_id=file_id))
+    for part, content in enumerate(compressed_parts):
+        connection.execute(file_copies.insert().values(file_id=file_id, part=part, content=content))
+
+
+def read_copy(store: Store, file_id: int) -> Iterator[bytes]:
+    with store.reading() as connection:
+        for part in range(
+            connection.execute(select(func.count()).where(file_copies.c.file_id == file_id)).scalar_one()
+        ):
+            query = select(file_copies.c.content).filter_by(file_id=file_id, part=part)
+            yield zlib.decompress(connection.execute(query).scalar_one())
