@@ -8,7 +8,9 @@ import sys
 import zlib
 
 import numpy as np
+from scipy.stats import spearmanr
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
 
 from benchmarks.support import data_folder, mined_europarl, parapivot, work_folder, write_csv
 from parapivot.analysis.phrases.evaluation.ratings import covered, read_ratings
@@ -27,16 +29,24 @@ def fit():
     with Store(mined_europarl()) as store:
         candidates, ratings = zip(*covered(PhraseTable(store, list_mined(store)), half(0)), strict=True)
     share = (np.array(ratings) - 1) / 4
-    for meaning in (True, False):
-        features = PhraseRater("en", meaning=meaning).features(candidates)
+
+    def fitted(features, rows):
         model = LogisticRegression(C=100, fit_intercept=False, max_iter=10_000)
-        model.fit(np.vstack([features] * 2), np.repeat([1, 0], len(share)), np.concatenate([share, 1 - share]))
-        print(f"meaning={meaning}, {len(share)} pairs:", tuple(model.coef_[0].round(3).tolist()))
+        return model.fit(
+            np.vstack([features[rows]] * 2), np.repeat([1, 0], len(rows)), np.r_[share[rows], 1 - share[rows]]
+        )
+
+    for meaning, entailment in ((True, True), (True, False), (False, False)):
+        features, guesses = PhraseRater("en", None, meaning, entailment).features(candidates), np.zeros(len(share))
+        for train, test in GroupKFold(5).split(features, groups=[each.phrase for each in candidates]):
+            guesses[test] = fitted(features, train).decision_function(features[test])
+        print(f"{meaning=}, {entailment=}: {spearmanr(guesses, share)[0]:.3f} before the rules")
+        print(tuple(fitted(features, np.arange(len(share))).coef_[0].round(3).tolist()))
 
 
 def measure():
     held_out = write_csv(work_folder() / "ratings.csv", ["phrase", "paraphrase", "rating"], half(1))
-    for option in ("--meaning", "--no-meaning"):
+    for option in ("--meaning", "--no-entailment", "--no-meaning"):
         print(option, parapivot("phrases", "evaluate", "ratings", held_out, option, "--db", mined_europarl()).output)
     hansards = data_folder() / "alignment/hansards-en-fr"
     files = [hansards / "enfr.gold", hansards / "enfr.src-tgt", "--train", *sorted(hansards.glob("train.*.gz"))]

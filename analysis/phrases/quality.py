@@ -8,12 +8,15 @@ import numpy as np
 
 from parapivot.analysis.arrays import Scores
 from parapivot.analysis.meaning.encoder import Encoder, default_model
+from parapivot.analysis.meaning.entailment import CONTRADICTS, ENTAILS, Entailment
+from parapivot.analysis.meaning.entailment import MODEL as ENTAILMENT_MODEL
 from parapivot.analysis.phrases.table import Candidate
 from parapivot.analysis.phrases.tokens import join_tokens
 from parapivot.crawler.text.frequencies import FUNCTION_WORD, word_list
 from parapivot.crawler.text.sentences import has_letters
 
 # A logistic model of the features below, fitted by `python -m benchmarks.phrase_quality fit`.
+_WEIGHTS_WITH_ENTAILMENT = (0.271, 0.043, -0.106, -0.213, -0.077, 2.62, 0.523, 0.086)
 _WEIGHTS = (1.158, 0.043, -0.099, -0.313, -0.027, 3.088)
 _WEIGHTS_WITHOUT_MEANING = (2.542, 0.071, -0.146, -0.19, -0.064)
 # Zipf frequencies: of the rarest listed word, and where there is no list.
@@ -23,9 +26,10 @@ _PER_FLAW, _PER_UNLIKE_END = 0.5, 0.8
 
 
 class PhraseRater:
-    def __init__(self, language: str, model: str | None = None, meaning: bool = True) -> None:
+    def __init__(self, language: str, model: str | None = None, meaning: bool = True, entailment: bool = True) -> None:
         model = model or default_model(language)
         self.encoder = Encoder(model) if model and meaning else None
+        self._entailment = Entailment(ENTAILMENT_MODEL) if entailment and self.encoder and language == "en" else None
         self.identity = self.encoder and self.encoder.identity
         self._words = word_list(language, "small")
         self._commonness = cache(self._work_out_commonness)
@@ -33,9 +37,11 @@ class PhraseRater:
     def score(self, candidates: Sequence[Candidate]) -> Scores:
         if not candidates:
             return np.zeros(0)
-        weights = _WEIGHTS if self.encoder else _WEIGHTS_WITHOUT_MEANING
-        penalties = [_PER_FLAW ** self._flaws(each) * _PER_UNLIKE_END ** self.unlike_ends(each) for each in candidates]
-        return np.asarray(penalties / (1 + np.exp(-self.features(candidates) @ weights)))
+        weights = (
+            _WEIGHTS_WITH_ENTAILMENT if self._entailment else _WEIGHTS if self.encoder else _WEIGHTS_WITHOUT_MEANING
+        )
+        rules = [_PER_FLAW ** self._flaws(each) * _PER_UNLIKE_END ** self.unlike_ends(each) for each in candidates]
+        return np.asarray(rules / (1 + np.exp(-self.features(candidates) @ weights)))
 
     def features(self, candidates: Sequence[Candidate]) -> Scores:
         """A constant; both directions' probabilities; how common the phrase is, in the corpora and in the language."""
@@ -54,7 +60,11 @@ class PhraseRater:
         if not self.encoder:
             return rows
         pairs = [(join_tokens([each.phrase]), join_tokens([each.paraphrase])) for each in candidates]
-        return np.column_stack([rows, self.cosines(pairs)])
+        rows = np.column_stack([rows, self.cosines(pairs)])
+        if not self._entailment:
+            return rows
+        forward, back = np.split(np.exp(self._entailment.classify([*pairs, *((b, a) for a, b in pairs)])), 2)
+        return np.column_stack([rows, (forward + back)[:, [ENTAILS, CONTRADICTS]]])
 
     def cosines(self, pairs: Sequence[tuple[str, str]]) -> Scores:
         assert self.encoder

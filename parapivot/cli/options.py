@@ -115,6 +115,9 @@ FIELDS: dict[str, Any] = {
     ],
     "names": Annotated[list[str] | None, Option("--from", metavar="NAMES", help="Mined corpora. [default: all]")],
     "meaning": Annotated[bool, Option(help="Use sentence embeddings in the score.")],
+    "entailment": Annotated[
+        bool, Option(help="In English, also ask whether each phrase implies the other. It is slower.")
+    ],
     "rank_by": Annotated[
         Literal["score", "probability"], Option(help="By our estimate of people's ratings, or by probability.")
     ],

@@ -117,6 +117,7 @@ class Mined:
 @dataclass(frozen=True, kw_only=True)
 class Rating:
     meaning: bool = True
+    entailment: bool = True
     embedding_model: str | None = None
 
 

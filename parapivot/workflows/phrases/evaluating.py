@@ -61,7 +61,7 @@ def compare_with_ratings(
     context: Context, path: Path, mined: Mined, rating: Rating, seed: int
 ) -> tuple[list[Row], dict[str, Any]]:
     rated, table = read_ratings(path), open_phrases(context, mined)
-    rater = PhraseRater(table.language, rating.embedding_model, rating.meaning)
+    rater = PhraseRater(table.language, rating.embedding_model, rating.meaning, rating.entailment)
     return correlate(table, rater, rated, seed), {"rated": len(rated), "seed": seed, "embeddings": rater.identity}
 
 

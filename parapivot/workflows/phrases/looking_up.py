@@ -23,7 +23,7 @@ def look_up(
 ) -> tuple[list[Row], dict[str, Any]]:
     """The rows, and facts about them."""
     table = open_phrases(context, mined)
-    rater = PhraseRater(table.language, rating.embedding_model, rating.meaning)
+    rater = PhraseRater(table.language, rating.embedding_model, rating.meaning, rating.entailment)
     found = lookup.look_up(table, rater, list(dict.fromkeys(phrases)), top)
     for phrase in phrases:
         if phrase not in found:
@@ -52,7 +52,7 @@ def export(
         raise InputError(f"The format of {path} is not known. Use .tsv or .ppdb, or --format.")
     check_target(context.store, path)
     table = open_phrases(context, mined)
-    rater = PhraseRater(table.language, rating.embedding_model, rating.meaning)
+    rater = PhraseRater(table.language, rating.embedding_model, rating.meaning, rating.entailment)
     wanted = common_phrases(table.store, table.corpora, min_count)
     if len(wanted) > 100_000:
         log.info(

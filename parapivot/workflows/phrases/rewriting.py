@@ -18,7 +18,7 @@ from parapivot.workflows.phrases.tables import open_phrases
 def make_rewriter(context: Context, mined: Mined, rating: Rating, how: Rewording) -> Rewriter:
     table = open_phrases(context, mined)
     model = load_language_model(how.lm, table.language) if how.lm else None
-    rater = PhraseRater(table.language, rating.embedding_model, rating.meaning)
+    rater = PhraseRater(table.language, rating.embedding_model, rating.meaning, rating.entailment)
     return Rewriter(table, rater, how.rank_by == "probability", how.sense, model)
 
 
