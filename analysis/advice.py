@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
+import numpy as np
+
 from parapivot.analysis.checks.damage import units
 from parapivot.analysis.choosing import Choosing, Keep
 from parapivot.analysis.choosing.context import check_in_context
 from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.ranking import ROUTE_KEYS
-from parapivot.crawler.records import Route, Utterance
+from parapivot.crawler.records import OWN_ROUTE, Route, Utterance
 from parapivot.crawler.text.sentences import has_letters
 
 # A choice is worth its price while it adds this much of what the first one gave.
@@ -46,7 +48,7 @@ def choose_pilot(utterances: Sequence[Utterance], size: int, seed: int) -> list[
 def _acceptable(judged: Judged, keep: Keep) -> list[int]:
     """The rows that an export could keep."""
     rows, reasons = check_in_context(judged, range(len(judged.data.utterances)), (), keep)
-    rows = rows[~reasons[rows].astype(bool)]
+    rows = np.setdiff1d(rows[~reasons[rows].astype(bool)], np.array(list(judged.refused), np.int64))
     return [row for row, reason in zip(rows.tolist(), ask_judge(judged, rows, keep), strict=True) if not reason]
 
 
@@ -77,7 +79,7 @@ def advise(judged: Judged, by: str) -> list[Step]:
     """
     data = judged.data
     keys = list(map(ROUTE_KEYS[by], data.routes))
-    new_words: dict[str, set[tuple[int, str]]] = {key: set() for key in keys}
+    new_words: dict[str, set[tuple[int, str]]] = {key: set() for key in keys if key != ROUTE_KEYS[by](OWN_ROUTE)}
     for row in _acceptable(judged, "varied"):
         position = int(data.utterance[row])
         texts = data.utterances[position].text, data.paraphrases[row]

@@ -18,6 +18,7 @@ from parapivot.crawler.chunks import chunks
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.exporting import Inputs, write_export
 from parapivot.crawler.formats.base import Export, ExportRow
+from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.wording import plain_form
 
 
@@ -34,6 +35,10 @@ class ExportReport:
     # The paraphrases that an unfinished crawl has yet to make.
     left: int
     checks_not_run: list[str]
+
+    @property
+    def summary(self) -> str:
+        return f"Wrote {plural(self.originals, 'original')} and {plural(self.kept, 'paraphrase')} to {self.path}"
 
     @property
     def kept(self) -> int:

@@ -2,8 +2,8 @@
 
 import hashlib
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,7 @@ from parapivot.analysis.meaning.encoder import Vectors, default_model
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.findings import Finding
 from parapivot.analysis.store.scores import save_checks, stored_checks, stored_findings
-from parapivot.crawler.records import FOUND, FOUND_ROUTE, OnProgress
+from parapivot.crawler.records import FOUND, FOUND_ROUTE, Entity, OnProgress, Route
 from parapivot.crawler.text.glossary import Glossary
 
 _PER_COMMIT = 4096
@@ -43,6 +43,9 @@ class Judged:
     found_score: Scores
     # None where it cannot run, or is not wanted.
     judge: Judge | None = None
+    # By row: the entities of each that a person accepted, and the verdict on each that a person turned down.
+    accepted: Mapping[int, tuple[Entity, ...]] = field(default_factory=dict)
+    refused: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def passes(self) -> Scores:
@@ -68,6 +71,9 @@ class Judged:
     def is_found(self) -> NDArray[np.bool_]:
         return ~np.isnan(self.found_score)
 
+    def is_found_at(self, row: int) -> bool:
+        return not np.isnan(self.found_score[row])
+
     @property
     def usable(self) -> Scores:
         """The judge's probability, or a found text's score. NaN where neither has been worked out."""
@@ -75,19 +81,29 @@ class Judged:
 
     def with_found(self, found: Sequence[Finding]) -> "Judged":
         """These found texts, in place of those that were found with every training utterance in view."""
-        reasons = np.where(self.is_found, "found_elsewhere", self.reasons)
-        unknown = np.full(len(found), np.nan)
-        longer = replace(
-            self,
-            data=self.data.with_found(found),
-            meaning=np.append(self.meaning, unknown),
-            change=np.append(self.change, unknown),
-            reasons=np.append(reasons, np.array([each.reason for each in found], object)),
-            found_score=np.append(self.found_score, [each.score for each in found]),
-        )
+        rows = [(each.position, 0, each.text_id, each.text) for each in found]
+        longer = self.with_rows(FOUND_ROUTE, rows, [each.reason for each in found], [each.score for each in found])
+        longer.reasons[np.flatnonzero(self.is_found)] = "found_elsewhere"
         if self.embedder:
             vars(longer)["utterance_vectors"] = self.utterance_vectors
         return longer
+
+    def with_rows(
+        self,
+        route: Route,
+        rows: Sequence[tuple[int, int, int, str]],
+        reasons: Sequence[str | None],
+        scores: Sequence[float],
+    ) -> "Judged":
+        unknown = np.full(len(rows), np.nan)
+        return replace(
+            self,
+            data=self.data.with_rows(route, rows),
+            meaning=np.append(self.meaning, unknown),
+            change=np.append(self.change, unknown),
+            reasons=np.append(self.reasons, np.array(reasons, object)),
+            found_score=np.append(self.found_score, scores),
+        )
 
     def vectors(self, rows: Indices) -> Vectors:
         assert self.embedder

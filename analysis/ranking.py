@@ -1,10 +1,11 @@
 """Pivots, engines, routes, families or labels, ranked by their paraphrases' mean scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
+from parapivot.analysis.acceptance import accepted_share, decisions_by_group
 from parapivot.analysis.arrays import Indices, Scores, in_parts
 from parapivot.analysis.bleu import DEFAULT_ORDER, sentence_bleu, tokenise
 from parapivot.analysis.bootstrap import mean_intervals
@@ -12,6 +13,7 @@ from parapivot.analysis.families import family_of
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.sources import source_of
 from parapivot.analysis.store.dataset import Dataset
+from parapivot.analysis.store.decisions import read_decisions
 from parapivot.analysis.store.scores import save_bleu, stored_bleu
 from parapivot.crawler.records import Route
 
@@ -82,14 +84,29 @@ def rank(
             )
         row["count"] = count
     for column, values in columns.items():
-        known = not np.isnan(values).any()
+        known = not np.isnan(values[rows]).any()
         for row, mean in zip(table, (np.bincount(groups, values[rows]) / counts).tolist(), strict=True):
             row[column] = mean if known else None
         if column in ("bleu", "quality") and known:
             intervals = mean_intervals(values[rows], groups, data.utterance[rows], seed)
             for row, (low, high) in zip(table, intervals, strict=True):
                 row |= {f"{column}_low": low, f"{column}_high": high}
+    _add_acceptance(data, by, table)
     return sorted(table, key=lambda row: row["bleu"])
+
+
+def _add_acceptance(data: Dataset, by: Grouping, table: list[dict[str, Any]]) -> None:
+    def groups_of(row: int) -> Sequence[str]:
+        return (
+            data.utterances[data.utterance[row]].labels or [""]
+            if by == "label"
+            else [ROUTE_KEYS[by](data.routes[data.route[row]])]
+        )
+
+    decisions = read_decisions(data.store, data.corpus)
+    if places := decisions and decisions_by_group(data, decisions, groups_of):
+        for row in table:
+            row |= accepted_share(decisions[place] for place in places.get(row[by], ()))
 
 
 def by_quality(table: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -50,17 +50,25 @@ class Outputs:
     store: Store
     force: bool = False
 
-    def check(self, path: Path) -> None:
+    def allows(self, path: Path) -> bool:
         if self.force or not path.is_file() or not path.stat().st_size:
-            return
-        if self.store.exists():
-            with self.store.open().reading() as connection:
-                if is_output(connection, _digest(path)):
-                    return
-        raise InputError(
-            f"{path} has been edited since it was written, or did not come from this store. "
-            "Move it, write elsewhere, or overwrite it with --force."
-        )
+            return True
+        if not self.store.exists():
+            return False
+        with self.store.open().reading() as connection:
+            return is_output(connection, _digest(path))
+
+    def check(self, path: Path) -> None:
+        if not self.allows(path):
+            raise InputError(
+                f"{path} has been edited since it was written, or did not come from this store. "
+                "Move it, write elsewhere, or overwrite it with --force."
+            )
+
+    def adopt(self, corpus: Corpus, path: Path) -> None:
+        """Everything in the file is now in the store, so it may be overwritten."""
+        with self.store.writing() as connection:
+            add_output(connection, corpus, _digest(path))
 
     def clear_outdated(self, folder: Path, current: Collection[Path]) -> None:
         """An earlier export's file that has left the corpus would otherwise still be trained on."""

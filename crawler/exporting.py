@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
@@ -14,7 +15,7 @@ from parapivot.crawler.formats.decoding import open_bytes
 from parapivot.crawler.formats.marks import MARKS_SUFFIX, marking_beside
 from parapivot.crawler.formats.registry import FORMATS, extension, format_of, read_file
 from parapivot.crawler.formats.replacing import Approval, replacing
-from parapivot.crawler.formats.tables.delimited import looks_escaped
+from parapivot.crawler.formats.tables.delimited import unescape
 from parapivot.crawler.store.copies import read_copy
 from parapivot.crawler.store.corpora import Corpus, SourceFile, list_files
 from parapivot.crawler.store.database import Store
@@ -96,14 +97,18 @@ def write_export(inputs: Inputs, path: Path, export: Export, flat: bool, approve
     # A CSV file whose own cells look escaped gets a list too, which tells a later import that they are not.
     as_came = is_folder(path) or (not flat and inputs.come_back_as(path))
     is_ambiguous = as_came and any(
-        looks_escaped(cell)
+        unescape(cell) != cell
         for each in export.originals
         for cell in (each.text, *each.labels, *(each.extra or {}).values())
         if isinstance(cell, str)
     )
+    original_texts = cache(lambda: {each.text for each in export.originals})
     with marking_beside(path, is_ambiguous) as mark:
 
         def mark_and_count(row: ExportRow, text: str) -> None:
+            # A person may keep a text that is also an original, which must not be skipped on the way back in.
+            if text in original_texts():
+                return
             export.altered[
                 f"paraphrases listed in {path.resolve().name}{MARKS_SUFFIX} (keep it beside the export)"
             ] += row.source is not None

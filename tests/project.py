@@ -18,7 +18,7 @@ from tests.standins.vendors import VENDORS
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples/intents.csv"
-_JUDGING = ("run", "export", "show", "paraphrase", "experiment", "report", "train", "advise")
+_JUDGING = ("run", "export", "show", "paraphrase", "experiment", "report", "train", "advise", "review")
 TRIP_COLUMNS = ["utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase"]
 
 

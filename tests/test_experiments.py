@@ -1,6 +1,7 @@
 """Folds, scores, verdicts and trained models. The corpora are made up."""
 
 import csv
+import json
 import random
 import re
 import shlex
@@ -8,22 +9,25 @@ import zipfile
 
 import numpy as np
 import pytest
+from markupsafe import escape
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
-from parapivot.analysis.experiments import comparison, folds, logistic
+from parapivot.analysis.experiments import folds, logistic
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import choose_features, ignoring
 from parapivot.analysis.experiments.results import judge_gain
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import Scope, make_task
+from parapivot.analysis.experiments.verdict import advise
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.store.corpora import choose_corpus
 from tests.plain_pipeline import plain_pipeline
 from tests.project import EXAMPLE
 
+TOWNS = "Rome Paris Oslo Lima Cairo Delhi Bern Riga Quito Seoul Tokyo Accra".split()  # noqa: SIM905
 WORDS = choose_features("words", "en", None)
 
 
@@ -93,12 +97,14 @@ def test_a_planted_leak_fails_that_test(project, monkeypatch):
         assert_chance(project.json("experiment", "--no-extras"))
 
 
-@pytest.mark.parametrize(("misleading", "verdict"), [(False, "Paraphrases help: +"), (True, "Paraphrases hurt: -")])
+@pytest.mark.parametrize(
+    ("misleading", "verdict"), [(False, ": train on the augmented file."), (True, ": keep your original.")]
+)
 def test_the_command_ends_with_a_plain_verdict_that_is_saved_and_repeatable(either, misleading, verdict):
     either.add_trips(synonyms(misleading))
     command = ["experiment", "--features", "ngrams", "--no-checks"]
     output = either(*command).stdout
-    assert output.splitlines()[-1].startswith(verdict)
+    assert verdict in output.splitlines()[-1]
     assert either(*command).stdout == output != either(*command, "--seed", 1).stdout
     assert either.sql("SELECT verdict FROM experiments ORDER BY id")[0] == (output.splitlines()[-1],)
 
@@ -115,7 +121,8 @@ def test_folds_keep_groups_and_equal_texts_apart_from_training(project):
     assert sorted(position for fold in made[:5] for position in fold.test) == task.train
     for fold in [*made, *folds.few_shot(task, 5, 3, seed=0)]:
         assert not {rows[p][2] for p in fold.train} & {rows[p][2] for p in fold.test}
-        trained = {study._texts[text].lower().strip(".!") for text, _ in study.training_rows(fold, Expansion("all"))}
+        places = study.training_rows(fold, Expansion("all"))
+        trained = {list(study._texts)[text].lower().strip(".!") for text, _ in places}
         assert not trained & {rows[p][0].strip("!") for p in fold.test}
     assert all(len(fold.train) == 10 for fold in folds.few_shot(task, 5, 3, seed=0))
     assert all(len(fold.train) == 12 for fold in folds.paper_folds(task, seed=0))
@@ -278,19 +285,18 @@ def test_train_uses_paraphrases_only_if_they_validate(project, misleading, chose
     assert trained["chosen"] == chosen and trained["test"]["micro_f1"] > 0.9
 
 
-def test_run_tests_what_it_exports_and_warns_beside_the_path_if_it_hurts(project, monkeypatch):
+def test_run_tests_the_file_as_it_will_be_used_and_says_what_to_do_for_each_kind_of_model(project):
     project.serve("google")
     with EXAMPLE.open(encoding="utf-8") as file:
         blocks = "".join(
             f"- intent: {row['label']}\n  examples: |\n    - {row['text']}\n" for row in csv.DictReader(file)
         )
     project.write("nlu.yml", f"nlu:\n{blocks}")
-    monkeypatch.setattr(comparison, "judge_gain", lambda row: judge_gain(row | {"gain_high": -0.01, "gain_low": -0.1}))
     result = project("run", "nlu.yml", "--engine", "google", "--pivot", "de", "--max-cost", 1, "--per-utterance", 2)
-    assert "augmented.yml untested: its paraphrases hurt" in result.stderr
-    assert "logistic regression" in result.stdout.splitlines()[-1]
+    assert "For a model that sees only words" in result.stdout and "For a model with sentence embed" in result.stdout
+    project("experiment", "--per-utterance", 2, "--no-extras")
     settings = "SELECT settings ->> '$.expansion.weighted', settings ->> '$.expansion.per_utterance' FROM experiments"
-    assert project.sql(settings) == [(0, 2)]
+    assert project.sql(settings) == [(0, 2)] * 2
 
     project.write("plain.txt", "where is my parcel\n")
     result = project("run", "plain.txt", "--engine", "google", "--pivot", "de", "--max-cost", 1)
@@ -308,9 +314,9 @@ def test_the_report_is_self_contained_keeps_text_as_text_and_shows_no_stale_resu
     page = (either.folder / "r.html").read_text(encoding="utf-8")
     assert "<script" not in page and "&lt;script&gt;" in page
     assert "http" not in re.sub(r'http-equiv|base64,[^"]*', "", page)
-    assert page.count('<img src="data:image/svg+xml') == page.count("src=") == 5
-    assert page.index(verdict) < page.index("<table")
-    assert [path.read_bytes()[:4] for path in (either.folder / "plots").iterdir()] == [b"%PDF"] * 5
+    assert page.count('<img src="data:image/svg+xml') == page.count("src=") == 4
+    assert page.index(str(escape(verdict))) < page.index("<table")
+    assert [path.read_bytes()[:4] for path in (either.folder / "plots").iterdir()] == [b"%PDF"] * 4
 
     either.add_trips([("one more", "a", "de", "another")], "--corpus", "trips")
     assert either.json("report", "r.html")["verdict"] != verdict
@@ -349,3 +355,45 @@ def test_a_test_split_of_few_dialogues_gives_no_verdict(project, dialogues, outc
 
     project("import", project.write_csv("t.csv", [(row[0], row[1].upper()) for row in rows]))
     assert "labels that their training side lacks" in project.refuses("experiment")
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "best_low", "action"),
+    [
+        (0.01, 0.05, 0, "train"),
+        (-0.05, -0.01, 0, "keep original"),
+        (-0.01, 0.005, 0, "keep original"),
+        (-0.02, 0.04, -0.01, "too little data"),
+        (-0.02, 0.04, 0.01, "export again"),
+    ],
+)
+def test_the_interval_decides_what_to_do(low, high, best_low, action):
+    row = {"gain": (low + high) / 2, "gain_low": low, "gain_high": high}
+    advice = advise("words", row, {"is_tested": False, "gain_low": best_low})
+    assert advice["action"] == action and ("most to gain is 4.0" in advice["sentence"]) == (action == "too little data")
+
+
+def test_a_slot_tagger_shows_paraphrases_that_damage_the_slots(project):
+    generator, trips = random.Random(0), []
+    for verb in ("ring", "pay") * 40:
+        name, *others = (made_up_word(generator) for _ in range(4))
+        # Each has the value where it does not belong, and an unmarked word in its place.
+        trips += [(f"{verb} [{name}](who) now", verb, "de", f"{verb} {each} now {name}") for each in others]
+    project("import", project.write_csv("u.csv", [trip[:2] for trip in trips[::3]]))
+    project.add_trips(trips)
+    lines = [
+        {"utterance": re.sub(r"\[|\]\(who\)", "", text), "paraphrase": other, "decision": "keep"}
+        for text, _, _, other in trips
+    ]
+    project("review", "--load", project.write("kept.jsonl", "\n".join(map(json.dumps, lines))))
+    slots = project.json("experiment", "--features", "words", "--no-extras")["advice"][-1]
+    assert (slots["kind"], slots["without"]) == ("slots", 1)
+    assert slots["with"] < 1 and slots["action"] == "keep original"
+
+
+def test_the_report_explains_each_reason_and_lists_every_kept_paraphrase(project):
+    kept = [(f"I lost my card in {town}", "lost", "de", f"My card was lost in {town}") for town in TOWNS]
+    project.add_trips([*kept, (kept[0][0], "lost", "de", "I lost my 2 cards")])
+    project("report", "r.html")
+    page = re.sub("</?mark>", "", project.read("r.html").decode())
+    assert all(paraphrase in page for *_, paraphrase in kept) and "It changes a number" in page and "<img" not in page

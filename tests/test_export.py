@@ -133,7 +133,7 @@ def test_an_export_is_repeatable_and_reads_back_as_its_originals(project, name):
 def test_no_spreadsheet_would_run_a_cell(project):
     project.write_csv("u.csv", [("=1+1", "@a"), ("plain", "-1")])
     project("import", "u.csv")
-    assert "no spreadsheet runs them: 2" in project("export", "o.csv").stderr
+    assert "no spreadsheet runs them: 2" in project("export", "o.csv", "--flat").stderr
     assert [row[:2] for row in csv.reader((project.folder / "o.csv").read_text().splitlines())][1:] == [
         ["'=1+1", "'@a"],
         ["plain", "-1"],
@@ -148,10 +148,13 @@ def test_a_table_keeps_its_separator_its_names_and_its_other_columns(project):
     project("import", "u.csv")
     project.add_trips(TRIPS[:1])
     project("export", "o.csv")
+    assert project.read("o.csv") == project.read("u.csv") + b";lost;I lost my card;web\n"
+    assert project.read_lines("o.csv.sources")[0]["route"] == "mt:de:mt"
+    project("export", "o.csv", "--flat")
     assert (project.folder / "o.csv").read_text().splitlines() == [
         "id;Intent;Query;input_source;weight;source;route",
         f"7;lost;{LOST};web;0.75;;",
-        f";lost;I lost my card;;0.25;{LOST};mt:de:mt",
+        f";lost;I lost my card;web;0.25;{LOST};mt:de:mt",
     ]
 
 
@@ -271,7 +274,8 @@ def test_columns_named_like_an_exports_own_do_not_turn_paraphrases_into_original
     )
     project("import-paraphrases", "more.csv", "--corpus", "trips")
     assert project.json("export", name)["kept"] == 1
-    reading = read_file(project.folder / name, ReadOptions(text_column="text" if name == "o.jsonl" else text))
+    named = {"label_column": label} if name == "o.csv" else {}
+    reading = read_file(project.folder / name, ReadOptions(text_column="text" if name == "o.jsonl" else text, **named))
     assert [(each.text, each.labels) for each in reading.utterances] == [(LOST, ("lost",))]
 
 

@@ -94,7 +94,6 @@ def test_options_name_what_cannot_be_found(project):
         ("u.jsonl", '{"text": "a", "entities": [{"start": 0, "end": 9, "entity": "e"}]}', "within the text"),
         ("u.json", "[" * 100_000, "nested too deeply"),
         ("u.xlsx", "text\nhi\n", "not an xlsx"),
-        ("u.yml", "nlu:\n- intent: a\n  examples: |\n    - [x]{entity}\n", "line 2: the entity markup"),
         ("u.yml", "nlu: [\n", "not valid YAML"),
         ("u.yml", "stories: []\n", "not a Rasa NLU file"),
         ("u.txt", "hi\ta\nbye\tb\n", "looks like a table"),

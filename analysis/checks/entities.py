@@ -17,8 +17,11 @@ def _occurrences(value: str, text: str) -> list[tuple[int, int]]:
     return [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
 
 
-def find_entities(source: Utterance, paraphrase: str) -> tuple[Entity, ...] | None:
-    """None unless each value comes back as often as it went. The k-th of a value in one is the k-th in the other."""
+def find_entities(source: Utterance, paraphrase: str, trusted: bool = False) -> tuple[Entity, ...] | None:
+    """None unless each value comes back as often as it went. The k-th of a value in one is the k-th in the other.
+
+    In a `trusted` paraphrase, which a person has read, the words around a value are not checked.
+    """
     found = []
     for entity in source.entities:
         value = source.text[entity.start : entity.end]
@@ -34,9 +37,13 @@ def find_entities(source: Utterance, paraphrase: str) -> tuple[Entity, ...] | No
             return None
         found.append(replace(entity, start=after[index][0], end=after[index][1]))
     moves = [((old.start, old.end), (new.start, new.end)) for old, new in zip(source.entities, found, strict=True)]
-    if _overlaps(found) != _overlaps(source.entities) or changes_roles(source.text, paraphrase, moves):
+    if _overlaps(found) != _overlaps(source.entities):
         return None
-    if any(_POSSESSIVE.match(paraphrase, new[1]) and not _POSSESSIVE.match(source.text, old[1]) for old, new in moves):
+    if not trusted and changes_roles(source.text, paraphrase, moves):
+        return None
+    if not trusted and any(
+        _POSSESSIVE.match(paraphrase, new[1]) and not _POSSESSIVE.match(source.text, old[1]) for old, new in moves
+    ):
         return None
     return tuple(sorted(found, key=lambda entity: (entity.start, entity.end)))
 

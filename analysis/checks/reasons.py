@@ -31,6 +31,7 @@ MEANINGS = {
     "unfit_for_format": "The export's format cannot hold it, or would misread it.",
     "personal_data": "It was found, and seems to hold an e-mail address or a telephone, card or account number.",
     "unmarked_entities": "It was found under a label with entities, and its own could not all be marked.",
+    "own": "A person wrote it.",
     "rejected": "A person rejected it.",
     "edited": "A person edited it, and the edit takes its place.",
     "unreviewed": "No person has accepted it, and only what people accepted was asked for.",

@@ -12,6 +12,8 @@ class Choosing:
     per_utterance: int = DEFAULT_PER_UTTERANCE
     balance: bool = False
     keep: Keep = "faithful"
+    # If so, only what a person accepted.
+    reviewed: bool = False
 
 
 AS_USUAL = Choosing()

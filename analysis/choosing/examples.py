@@ -11,7 +11,7 @@ from parapivot.crawler.records import FOUND_ROUTE, Utterance
 
 class Examples:
     def __init__(self, judged: Judged, train: Iterable[int]) -> None:
-        self._data, self._train = judged.data, train
+        self._data, self._accepted, self._train = judged.data, judged.accepted, train
 
     @cached_property
     def _marker(self) -> Marker:
@@ -20,7 +20,9 @@ class Examples:
     def of(self, row: int, text: str) -> Utterance:
         data, text = self._data, text.strip()
         source = data.utterances[data.utterance[row]]
-        entities = None if data.routes[data.route[row]] == FOUND_ROUTE else find_entities(source, text)
+        entities = self._accepted.get(row)
+        if entities is None and data.routes[data.route[row]] != FOUND_ROUTE:
+            entities = find_entities(source, text) or ()
         if entities is None:
             entities, _ = self._marker.mark(text, source.labels)
         return Utterance(text, source.labels, entities, source.group)

@@ -27,7 +27,7 @@ def first_reasons(judged: Judged, keep: Keep) -> Verdicts:
 def ask_judge(judged: Judged, rows: Indices, keep: Keep, to_come: int = 0) -> list[str | None]:
     """Its reason against each of these rows, or None."""
     reasons = np.full(len(rows), None)
-    is_asked = ~judged.is_found[rows]
+    is_asked = np.isnan(judged.found_score[rows])
     if not judged.judge:
         return list(reasons)
     rows = rows[is_asked]

@@ -17,6 +17,7 @@ from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.judging import Judged, Verdicts
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.crawler.chunks import chunks
+from parapivot.crawler.text.wording import text_key
 
 KEPT = "kept"
 # What a cosine of 1 is worth beside new words. At 1, closeness to the source only settles ties.
@@ -63,12 +64,17 @@ def select_paraphrases(
 ) -> Selection:
     data = judged.data
     rows, verdicts = check_in_context(judged, train, test_forms, how.keep)
+    verdicts[list(judged.refused)] = list(judged.refused.values())
+    chooser = _Chooser(judged, train, how, verdicts)
+    accepted = np.intersect1d(rows, np.array(list(judged.accepted), np.int64))
+    is_tested = np.isin(data.forms[accepted], list(map(text_key, test_forms)))
+    verdicts[accepted] = np.where(is_tested, "equals_test", "not_needed").tolist()
+    chooser.accept(accepted[~is_tested & bool(how.per_utterance)])
     rows = rows[~verdicts[rows].astype(bool)]
     if allowed_routes is not None:
         rows = rows[np.isin(data.route[rows], list(allowed_routes))]
-    verdicts[rows] = "not_needed"
-    chooser = _Chooser(judged, train, how, verdicts)
-    for waiting in _candidates(judged, train, rows, verdicts):
+    verdicts[rows] = "unreviewed" if how.reviewed else "not_needed"
+    for waiting in () if how.reviewed else _candidates(judged, train, rows, verdicts):
         chooser.choose(waiting)
     if how.balance:
         _favour_thin_classes(judged, chooser.chosen, how.per_utterance)
@@ -123,6 +129,18 @@ class _Chooser:
     def _label(self, position: int) -> Hashable:
         return frozenset(self._judged.data.utterances[position].labels) or position
 
+    def accept(self, rows: Indices) -> None:
+        """What people accepted comes first, and all of it, however many were asked for."""
+        data, seen = self._judged.data, set()
+        for row, position, text in zip(rows.tolist(), data.utterance[rows].tolist(), data.read(rows), strict=True):
+            if (claim := (self._label(position), text.strip())) in seen:
+                self._verdicts[row] = "duplicate"
+                continue
+            seen.add(claim)
+            self._taken.add(int(data.forms[row]))
+            self._vocabulary[self._label(position)].update(_words(text, data.corpus.language))
+            self.chosen[position].append(row)
+
     def choose(self, waiting: dict[int, list[_Candidate]]) -> None:
         self._not_begun -= len(waiting)
         while proposed := self._propose(waiting):
@@ -140,7 +158,7 @@ class _Chooser:
         """As many as each utterance lacks, one for each in turn."""
         proposed, promised = [], defaultdict[Hashable, set[str]](set)
         lacking = {position: self._how.per_utterance - len(self.chosen[position]) for position in waiting}
-        while lacking := {position: count for position, count in lacking.items() if count and waiting[position]}:
+        while lacking := {position: count for position, count in lacking.items() if count > 0 and waiting[position]}:
             for position in lacking:
                 label, candidates = self._label(position), waiting[position]
                 worth = [
@@ -163,6 +181,6 @@ def _favour_thin_classes(judged: Judged, chosen: dict[int, list[int]], per_utter
     chosen.update({position: [] for position in chosen})
     for rank in range(max(map(len, ranked.values()), default=0)):
         for position, rows in ranked.items():
-            if rank < len(rows) and sizes[label_of[position]] < limit:
+            if rank < len(rows) and (sizes[label_of[position]] < limit or rows[rank] in judged.accepted):
                 sizes[label_of[position]] += 1
                 chosen[position].append(rows[rank])

@@ -99,6 +99,7 @@ def _notes_on(task: Task, design: Design, folds: list[Fold]) -> list[str]:
 def _describe(expansion: Expansion) -> str:
     how = expansion.choosing
     checked = f"up to {how.per_utterance} {how.keep} paraphrases each" + ", balanced" * how.balance
+    checked = "the paraphrases that people accepted" if how.reviewed else checked
     which = checked if expansion.source == "checked" else "all paraphrases, unchecked"
     return which + (", weighted" if expansion.weighted else ", unweighted")
 

@@ -15,6 +15,7 @@ from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.finding.finder import Finder
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.store.dataset import OWN_PHRASES, Dataset
+from parapivot.analysis.store.decisions import Decision, read_decisions
 from parapivot.crawler.errors import TooLittleData
 from parapivot.crawler.records import FOUND_ROUTE, Utterance
 from parapivot.crawler.text.wording import plain_form
@@ -98,12 +99,29 @@ class Expander:
             ]
             for position in fold.train
         }
+        if expansion.source == "all" and self._decisions:
+            texts = {position: self._as_decided(position, own, fold) for position, own in texts.items()}
         if self._uses_found(expansion):
             judged = self._judged(fold, expansion)
             safe = np.flatnonzero(judged.is_found & ~judged.reasons.astype(bool))
             for position, text in zip(judged.data.utterance[safe].tolist(), judged.data.read(safe), strict=True):
                 texts[position].append(text)
         return texts
+
+    @cached_property
+    def _decisions(self) -> dict[str, list[Decision]]:
+        by_text = defaultdict(list)
+        for each in read_decisions(self._data.store, self._data.corpus):
+            by_text[each.utterance].append(each)
+        return by_text
+
+    def _as_decided(self, position: int, texts: list[str], fold: Fold) -> list[str]:
+        decisions = self._decisions.get(self._data.utterances[position].text, ())
+        decided = {self._form(each.paraphrase) for each in decisions}
+        accepted = [
+            each.accepted for each in decisions if each.accepted and self._form(each.accepted) not in fold.forbidden
+        ]
+        return accepted + [text for text in texts if self._form(text) not in decided]
 
     def _refuse_leaks(self, fold: Fold, expansion: Expansion) -> None:
         data = self._data

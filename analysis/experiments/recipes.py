@@ -13,22 +13,20 @@ from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.sources import source_of
 from parapivot.crawler.errors import TooLittleData
-from parapivot.crawler.records import FOUND_ROUTE, OWN_ROUTE, Route, Row
+from parapivot.crawler.records import FOUND_ROUTE, Route, Row
 
 
 def routes_by_source(routes: Sequence[Route]) -> dict[str, frozenset[int]]:
-    """What people wrote themselves goes with every source."""
     groups = defaultdict(set)
     for index, route in enumerate(routes):
         groups[source_of(route)].add(index)
-    own = groups.pop(source_of(OWN_ROUTE), set())
-    return {name: frozenset(indices | own) for name, indices in groups.items()}
+    return {name: frozenset(indices) for name, indices in groups.items()}
 
 
 def _recipes(routes: Sequence[Route], given: Expansion) -> dict[Expansion, str]:
     """Each with its sources in words. The given one is first, and so wins a tie."""
     groups = routes_by_source(routes)
-    choices = {" and ".join(groups) or source_of(OWN_ROUTE): given.routes} | (groups if len(groups) > 1 else {})
+    choices = {" and ".join(groups): given.routes} | (groups if len(groups) > 1 else {})
     return {
         replace(given, routes=indices, choosing=replace(given.choosing, keep=keep)): sources
         for sources, indices in choices.items()
@@ -48,7 +46,7 @@ def choose_recipes(
         inner = [enough_of(folds_within(task, fold, 3, seed)) for fold in outer]
     except TooLittleData:
         inner = []
-    if len(recipes) < 2 or not inner:
+    if len(recipes) < 2 or given.choosing.reviewed or not inner:
         return [None] * len(kinds)
     grid = [(kind, recipe, number) for kind in kinds for recipe in recipes for number in range(len(outer))]
     trials = [(Condition("", kind, recipe), fold) for kind, recipe, number in grid for fold in inner[number]]

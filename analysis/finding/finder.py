@@ -29,12 +29,12 @@ _FAIR_SHARE = 4
 
 
 class Finder:
-    def __init__(self, logs: Logs, utterances: Sequence[Utterance], rejected: Collection[tuple[str, int]] = ()) -> None:
-        """`rejected` has the utterances' texts and the messages' ids that people have said are no pair."""
-        self.logs, self._utterances, self._form = logs, utterances, cache(plain_form)
-        self._rejected: dict[str, set[int]] = defaultdict(set)
-        for text, message_id in rejected:
-            self._rejected[text].add(message_id)
+    def __init__(self, logs: Logs, utterances: Sequence[Utterance], decided: Collection[tuple[str, int]] = ()) -> None:
+        """`decided` has each utterance's text with the id of a text that a person has decided about."""
+        self._logs, self._utterances, self._form = logs, utterances, cache(plain_form)
+        self._decided: dict[str, set[int]] = defaultdict(set)
+        for text, message_id in decided:
+            self._decided[text].add(message_id)
 
     def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
         """For the utterances at these positions. No text with a forbidden plain form plays any part."""
@@ -43,12 +43,12 @@ class Finder:
             return []
         examples, numbers = [self._utterances[position] for position in train], dict[frozenset[str], int]()
         classes = np.array([numbers.setdefault(frozenset(each.labels), len(numbers)) for each in examples])
-        shortlist, nearness, threshold = self.logs.search([each.text for each in examples], classes)
+        shortlist, nearness, threshold = self._logs.search([each.text for each in examples], classes)
         rows = self._usable(shortlist.texts, {*forbidden, *(self._form(each.text) for each in examples)}, examples)
         if not len(rows):
             return []
-        vectors = self.logs.embed([each.text for each in examples])
-        names = self.logs.embed([as_words(" ".join(sorted(labels))) for labels in numbers])
+        vectors = self._logs.embed([each.text for each in examples])
+        names = self._logs.embed([as_words(" ".join(sorted(labels))) for labels in numbers])
         named = labels_with_telling_names(names, vectors, np.eye(len(numbers), dtype=bool)[classes])
         pool, all_classes = shortlist.pool.only(rows), np.concatenate([classes, np.array(named, np.int64)])
         guesses, chances, in_scope = label(
@@ -57,23 +57,24 @@ class Finder:
         scores, is_safe = chances * in_scope, (chances > _SAFE[0]) & (in_scope > _SAFE[1])
         marker, found = Marker(examples), list[Finding]()
         for number, labels in enumerate(numbers):
-            own, messages = np.flatnonzero(classes == number), []
-            refused = set[int]().union(*(self._rejected.get(examples[each].text, ()) for each in own))
+            own, places = np.flatnonzero(classes == number), np.flatnonzero((guesses == number) & (scores > _DOUBTFUL))
             types = [entity_types(examples[each].entities) for each in own]
-            for row in np.flatnonzero((guesses == number) & (scores > _DOUBTFUL)).tolist():
-                text, text_id = shortlist.texts[rows[row]], int(shortlist.ids[rows[row]])
-                if text_id not in refused:
-                    entities, is_whole = marker.mark(text, labels)
-                    fits = [each == entity_types(entities) for each in types]
-                    reason = _reason(text, bool(is_safe[row]), is_whole and any(fits))
-                    messages.append((row, fits, Finding(0, text_id, text, round(float(scores[row]), 4), reason)))
-            for is_for_review in (False, True):
-                if some := [each for each in messages if bool(each[2].reason) == is_for_review]:
-                    places, fitting, findings = zip(*some, strict=True)
-                    # Only an example with the same entities can be its source, if there is one.
-                    cosines = pool.vectors[list(places)] @ vectors[own].T - 4 * ~np.array(fitting)
-                    for example, its in _share_out(cosines, findings, is_for_review):
-                        found += [each._replace(position=train[own[example]]) for each in its]
+            # A text stays with the utterance that it was reviewed under, or a rejected one would come back.
+            pinned = {key: train[each] for each in own for key in self._decided.get(examples[each].text, ())}
+            waiting = defaultdict(list)
+            for place in places.tolist():
+                text, key = shortlist.texts[rows[place]], int(shortlist.ids[rows[place]])
+                entities, is_whole = marker.mark(text, labels)
+                fits = [each == entity_types(entities) for each in types]
+                reason = _reason(text, is_safe[place] and key not in pinned, is_whole and any(fits))
+                finding = Finding(pinned.get(key, 0), key, text, round(float(scores[place]), 4), reason)
+                found.append(finding) if key in pinned else waiting[bool(reason)].append((place, fits, finding))
+            for is_for_review, some in waiting.items():
+                messages, fitting, findings = zip(*some, strict=True)
+                # Only an example with the same entities can be its source, if there is one.
+                cosines = pool.vectors[list(messages)] @ vectors[own].T - 4 * ~np.array(fitting)
+                for example, its in _share_out(cosines, findings, is_for_review):
+                    found += [each._replace(position=train[own[example]]) for each in its]
         return found
 
     def _usable(self, texts: Sequence[str], taken: set[str], examples: Sequence[Utterance]) -> Indices:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cholesky, solve_triangular
 from scipy.special import expit, softmax
 
 from parapivot.analysis.arrays import Indices, in_parts
@@ -103,9 +104,13 @@ def label(
             counts, is_sure = votes.sum(axis=0)[:, None], votes.max(axis=1) > 0.3
             means = (known.T @ examples + votes.T @ messages) / (sizes + counts)
             within = np.vstack([examples - means[classes], messages[is_sure] - means[votes[is_sure].argmax(axis=1)]])
-            spreads, axes = np.linalg.eigh(within.T @ within / len(within))
-            whitening = (axes / np.sqrt(spreads + 1.5 * spreads.mean() + 1e-6)).astype(np.float32)
-            own, moved = (unit((each - examples.mean(axis=0)) @ whitening) for each in (examples, messages))
+            scatter = within.T @ within / len(within)
+            scatter[np.diag_indices_from(scatter)] += 1.5 * scatter.diagonal().mean() + 1e-6
+            root = cholesky(scatter, lower=True)
+            own, moved = (
+                unit(solve_triangular(root, (each - examples.mean(axis=0)).T, lower=True).T)
+                for each in (examples, messages)
+            )
             centres = unit(known.T @ own / sizes + votes.T @ moved / (counts + 3))
     return chances.argmax(axis=1), chances.max(axis=1), in_scope
 

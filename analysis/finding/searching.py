@@ -7,7 +7,7 @@ import numpy as np
 
 from parapivot.analysis.finding import VERSION
 from parapivot.analysis.meaning.encoder import default_model
-from parapivot.analysis.store.decisions import rejected_pairs
+from parapivot.analysis.store.decisions import read_decisions
 from parapivot.analysis.store.findings import latest_search, save_search
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.records import OnProgress, Utterance
@@ -36,7 +36,8 @@ def open_finder(
     from parapivot.analysis.finding.finder import Finder
     from parapivot.analysis.finding.logs import Logs
 
-    return Finder(Logs(store, ids, model, on_progress), utterances, rejected_pairs(store))
+    decided = [(each.utterance, each.ids[1]) for each in read_decisions(store, corpus)]
+    return Finder(Logs(store, ids, model, on_progress), utterances, decided)
 
 
 def update_findings(store: Store, corpus: Corpus, model: str | None, on_progress: OnProgress) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from parapivot.analysis.acceptance import accepted_share, describe_share
 from parapivot.analysis.bleu import DEFAULT_ORDER, signature
 from parapivot.analysis.checks.reasons import MEANINGS
 from parapivot.analysis.choosing.selection import KEPT, Selection
@@ -18,6 +19,7 @@ from parapivot.analysis.experiments.verdict import describe_best
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.ranking import rank
 from parapivot.analysis.report import plots
+from parapivot.analysis.store.decisions import read_decisions
 from parapivot.analysis.targets import Outputs
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.formats.replacing import replacing
@@ -49,7 +51,13 @@ class Report:
         environment = Environment(
             loader=PackageLoader("parapivot.analysis.report", "."), autoescape=True, undefined=StrictUndefined
         )
-        environment.filters |= {"dollars": dollars, "count": "{:,}".format, "score": _score, "points": _points}
+        environment.filters |= {
+            "dollars": dollars,
+            "count": "{:,}".format,
+            "score": _score,
+            "points": _points,
+            "share": describe_share,
+        }
         page = environment.get_template("page.html").render(
             data=data,
             result=None if isinstance(self.result, str) else self.result,
@@ -61,6 +69,8 @@ class Report:
             kept=self._kept(),
             most_listed=_MOST_LISTED,
             meanings=MEANINGS,
+            accepted=self._accepted(pivots, pairs),
+            blind=accepted_share(each for each in read_decisions(data.store, data.corpus) if each.blind),
             describe_best=describe_best,
             not_run=self.judged.not_run,
             spend=spend,
@@ -85,6 +95,12 @@ class Report:
                 f"curves-{m}": plots.learning_curves(self.result.curves, f"{m}_f1") for m in ("macro", "micro")
             }
         return drawings
+
+    def _accepted(self, pivots: list[Row], pairs: list[Row]) -> list[tuple[str, Row]]:
+        if not any("reviewed" in row for row in pivots):
+            return []
+        tables = {"source": rank(self.judged.data, None, "source", seed=self.seed), "pivot": pivots, "engines": pairs}
+        return [(f"{by}: {row[by]}", row) for by, table in tables.items() for row in table if row["reviewed"]]
 
     def _kept(self) -> Iterator[tuple[Utterance, list[Row]]]:
         data, listed = self.judged.data, 0

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, func, select
 
 from parapivot.analysis.arrays import Indices, in_parts
-from parapivot.analysis.store.findings import Finding
-from parapivot.crawler.records import FOUND_ROUTE, Route, Utterance
+from parapivot.crawler.records import Route, Utterance
 from parapivot.crawler.store.bulk import read_columns
 from parapivot.crawler.store.corpora import Corpus, read_glossary
 from parapivot.crawler.store.database import Store
@@ -96,21 +95,18 @@ class Dataset:
     def on_route(self, route: Route) -> NDArray[np.bool_]:
         return np.isin(self.route, [index for index, each in enumerate(self.routes) if each == route])
 
-    def with_found(self, found: Sequence[Finding]) -> "Dataset":
-        """With more rows at the end, on the route of found texts. They are not in the store, and have no ids."""
-        routes = self.routes if FOUND_ROUTE in self.routes else [*self.routes, FOUND_ROUTE]
-        added = {
-            "utterance": [each.position for each in found],
-            "route": [routes.index(FOUND_ROUTE)] * len(found),
-            "paraphrase_id": [each.text_id for each in found],
-            "is_first": [True] * len(found),
-        }
+    def with_rows(self, route: Route, rows: Sequence[tuple[int, int, int, str]]) -> "Dataset":
+        """With more at the end, which have no ids: each a position, its text's id, and a paraphrase's id and text."""
+        routes = self.routes if route in self.routes else [*self.routes, route]
+        columns = dict(zip(("utterance", "source_id", "paraphrase_id"), zip(*rows, strict=True), strict=False))
+        columns["route"] = (routes.index(route),) * len(rows)
         arrays: dict[str, Any] = {name: getattr(self, name) for name in _ARRAYS}
         arrays = {
-            name: np.append(old, np.array(added.get(name, [0] * len(found)), old.dtype)) for name, old in arrays.items()
+            name: np.append(old, np.array(columns.get(name, [0] * len(rows)), old.dtype))
+            for name, old in arrays.items()
         }
         longer = replace(self, routes=routes, **arrays)
-        forms = np.append(self.forms, np.array([form_key(each.text) for each in found], np.int64))
+        forms = np.append(self.forms, np.array([form_key(row[3]) for row in rows], np.int64))
         vars(longer).update(forms=forms, utterance_forms=self.utterance_forms)
         return longer
 

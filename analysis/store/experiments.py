@@ -7,15 +7,17 @@ from typing import Any
 from sqlalchemy import select
 
 from parapivot.analysis.store.dataset import Dataset
+from parapivot.analysis.store.decisions import read_decisions
 from parapivot.crawler.store.schema import experiments
 
 _OWN_COLUMNS = ("settings", "verdict")
 
 
 def _fingerprint(data: Dataset) -> str:
-    """Changes with any utterance or paraphrase, so that a saved result is never shown for other data."""
+    """Changes with any utterance, paraphrase or decision, so that a saved result is never shown for other data."""
     rows = [(each.text, each.labels, each.entities, each.group, each.split) for each in data.utterances]
-    return sha256(repr(rows).encode() + data.ids.tobytes()).hexdigest()
+    decided = "".join(map(repr, read_decisions(data.store, data.corpus)))
+    return sha256((repr(rows) + decided).encode() + data.ids[data.ids > 0].tobytes()).hexdigest()
 
 
 def save_experiment(data: Dataset, fields: dict[str, Any]) -> None:

@@ -37,6 +37,7 @@ class Removal:
     paraphrases: int
     hops: int
     experiments: int
+    decisions: int
     # Those mined from the store's hops, which may hold its texts.
     mined_corpora: list[str]
 
@@ -55,6 +56,13 @@ def _is_unneeded(table: Table, corpus: Corpus) -> ColumnElement[bool]:
     pivot_texts = select(outward.c.returned_id).where(outward.c.sent_id.in_(select(roots)))
     # EXCEPT, since PostgreSQL takes quadratic time for a large NOT IN.
     return table.c.sent_id.in_(except_(select(every.c.sent_id), select(roots), pivot_texts))
+
+
+def _is_about_it_alone(corpus: Corpus) -> ColumnElement[bool]:
+    """Of a decision."""
+    users = select(utterances.c.id).where(utterances.c.text_id == schema.decisions.c.source_id)
+    is_own = utterances.c.corpus_id == corpus.id
+    return users.where(is_own).exists() & ~users.where(~is_own).exists()
 
 
 def _mined_from_hops(connection: Connection, corpus: Corpus) -> dict[int, str]:
@@ -76,6 +84,7 @@ def plan_removal(connection: Connection, corpus: Corpus) -> Removal:
         count(round_trips.join(utterances), own),
         count(hops, _is_unneeded(hops, corpus)),
         count(schema.experiments, schema.experiments.c.corpus_id == corpus.id),
+        count(schema.decisions, _is_about_it_alone(corpus)),
         [name for name in _mined_from_hops(connection, corpus).values() if name],
     )
 
@@ -105,6 +114,7 @@ def remove_corpus(store: Store, corpus: Corpus) -> None:
             connection.execute(delete(table).where(_is_unneeded(table, corpus)))
         own_texts = select(utterances.c.text_id).where(utterances.c.corpus_id == corpus.id)
         connection.execute(delete(loose_texts).where(loose_texts.c.text_id.in_(own_texts)))
+        connection.execute(delete(schema.decisions).where(_is_about_it_alone(corpus)))
         delete_corpora(connection, [corpus])
         _delete_unused_texts(connection)
     _wipe_free_space(store)

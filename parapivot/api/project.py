@@ -11,15 +11,17 @@ from parapivot.analysis.experiments.results import Result
 from parapivot.analysis.experiments.training import Training
 from parapivot.analysis.exporting import ExportReport
 from parapivot.analysis.ranking import Grouping
+from parapivot.analysis.store.decisions import Kind
 from parapivot.api.calling import Candidates, Count, Dollars, Place, Positive, Progress, opened, public, store_location
 from parapivot.crawler.crawling import Plan, Summary
-from parapivot.crawler.errors import UnfinishedCrawl
+from parapivot.crawler.errors import InputError, UnfinishedCrawl
 from parapivot.crawler.importing.files import ImportReport
 from parapivot.crawler.importing.round_trips import RoundTripReport
 from parapivot.crawler.records import Role, Row, Split
 from parapivot.crawler.store.discarding import Discard
 from parapivot.crawler.store.removal import Removal
 from parapivot.crawler.store.requests import Request
+from parapivot.review import commands as review_commands
 from parapivot.workflows import (
     advising,
     crawling,
@@ -43,10 +45,12 @@ from parapivot.workflows.options import (
     Judging,
     Learning,
     Names,
+    Reviewing,
     Subset,
     Testing,
     Writing,
 )
+from parapivot.workflows.reviewing import Reviewed
 
 Group = TypeVar("Group")
 
@@ -96,6 +100,7 @@ class Project:
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
         keep: Keep = "faithful",
+        reviewed: bool = False,
         embedding_model: str | None = None,
         glossary: Path | None = None,
         judge: bool = True,
@@ -283,6 +288,7 @@ class Project:
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
         keep: Keep = "faithful",
+        reviewed: bool = False,
         embedding_model: str | None = None,
         glossary: Path | None = None,
         judge: bool = True,
@@ -303,6 +309,7 @@ class Project:
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
         keep: Keep = "faithful",
+        reviewed: bool = False,
         with_test: bool = False,
         flat: bool = False,
         force: bool = False,
@@ -324,6 +331,51 @@ class Project:
             return exporting.export(context, path, *groups, Writing(with_test=with_test, flat=flat, force=force))
 
     @public
+    def review(
+        self,
+        *,
+        out: Path | None = None,
+        apply: Path | None = None,
+        save: Path | None = None,
+        load: Path | None = None,
+        sample: Positive | None = None,
+        seed: Count = 0,
+        encoding: str | None = None,
+        force: bool = False,
+        per_utterance: Count = DEFAULT_PER_UTTERANCE,
+        balance: bool = False,
+        keep: Keep = "faithful",
+        engine: Names = None,
+        pivot: Names = None,
+        route: Names = None,
+        corpus: str | None = None,
+        embedding_model: str | None = None,
+        glossary: Path | None = None,
+        judge: bool = True,
+    ) -> Reviewed:
+        """Write a sheet to fill in, or apply one; save the decisions to a file, or load them. The page is a command.
+
+        >>> project.review(out="sample.xlsx", sample=100)
+        """
+        given = locals()
+        groups = _take(Reviewing, given), _take(Subset, given), _take(Judging, given), _take(Choosing, given)
+        with self._opened() as context:
+            if done := review_commands.with_files(context, *groups):
+                return done
+        raise InputError("Name a file with out=, apply=, save= or load=.")
+
+    @public
+    def decide(
+        self, utterance: str, paraphrase: str, decision: Kind, edited: str = "", *, corpus: str | None = None
+    ) -> Reviewed:
+        """Keep, reject or edit a paraphrase, add one of your own, or undo any of those.
+
+        >>> project.decide("I lost my card", "My card has gone missing", "own")
+        """
+        with self._opened() as context:
+            return review_commands.decide(context, corpus, utterance, paraphrase, decision, edited)
+
+    @public
     def experiment(
         self,
         *,
@@ -343,6 +395,7 @@ class Project:
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
         keep: Keep = "faithful",
+        reviewed: bool = False,
         engine: Names = None,
         pivot: Names = None,
         route: Names = None,
@@ -425,6 +478,7 @@ class Project:
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
         keep: Keep = "faithful",
+        reviewed: bool = False,
         engine: Names = None,
         pivot: Names = None,
         route: Names = None,

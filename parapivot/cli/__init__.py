@@ -10,6 +10,7 @@ from parapivot.cli import (
     inspecting,
     phrases,
     rank,
+    review,
     run,
     show,
     smt,
@@ -22,6 +23,7 @@ app = make_program()
 add_commands(
     app,
     run.run,
+    review.review,
     rank.rank,
     export.export,
     show.show,

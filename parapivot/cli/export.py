@@ -55,4 +55,4 @@ def describe_export(report: "ExportReport", per_utterance: int) -> None:
     if report.short:
         short = plural(report.short, "utterance")
         say(f"Fewer than {per_utterance} paraphrases kept: {short}, {report.bare:,} with none.")
-    say(f"Wrote {plural(report.originals, 'original')} and {plural(report.kept, 'paraphrase')} to {report.path}")
+    say(report.summary)

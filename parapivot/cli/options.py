@@ -69,6 +69,16 @@ FIELDS: dict[str, Any] = {
     ],
     "with_test": WithTest,
     "force": Force,
+    "seed": Seed,
+    "out": Annotated[Path | None, Option(metavar="FILE", help="Write a sheet to fill in, as xlsx or CSV.")],
+    "apply": Annotated[Path | None, Option(metavar="FILE", help="Store the decisions in a sheet that was filled in.")],
+    "save": Annotated[
+        Path | None, Option(metavar="FILE", help="Write every decision to a text file for your repository.")
+    ],
+    "load": Annotated[Path | None, Option(metavar="FILE", help="Store the decisions in such a file.")],
+    "sample": Annotated[
+        int | None, Option(min=1, max=5000, metavar="N", help="Review a blind random sample of the export.")
+    ],
     "flat": Annotated[bool, Option("--flat", help="Write parapivot's own columns, even in the input's format.")],
     "replace": Annotated[bool, Option("--replace", help="Retire the corpus's other files.")],
     "engine": Engines,
@@ -88,6 +98,7 @@ FIELDS: dict[str, Any] = {
         Keep, Option(help="faithful: only what is very likely right. varied: more new wording, and more junk.")
     ],
     "per_utterance": Annotated[int, Option(min=0, metavar="N", help="The most paraphrases to keep of each.")],
+    "reviewed": Annotated[bool, Option("--reviewed", help="Keep only the paraphrases that a person accepted.")],
     "balance": Annotated[bool, Option("--balance", help="Give thin classes more paraphrases than large ones.")],
     "features": Annotated[
         FeatureName | None, Option(help="Words; and characters; and embeddings; and larger embeddings.")

@@ -45,6 +45,8 @@ def rank(
 
 
 def print_ranking(rows: list[Row], by: str) -> None:
+    from parapivot.analysis.acceptance import describe_share
+
     def shown(row: Row) -> Row:
         cells = {by: row[by], "count": row["count"]}
         for name in ("bleu", "copies", "meaning", "passed", "quality"):
@@ -52,6 +54,10 @@ def print_ranking(rows: list[Row], by: str) -> None:
                 cells[name] = "not run" if row[name] is None else row[name]
             if (low := row.get(f"{name}_low", False)) is not False:
                 cells[f"{name} interval"] = "" if low is None else f"{low:.3f} to {row[f'{name}_high']:.3f}"
+        if "reviewed" in row:
+            cells["accepted by people"] = describe_share(row) if row["reviewed"] else ""
         return cells
 
     print_table([shown(row) for row in rows])
+    if any("reviewed" in row for row in rows):
+        say("The accepted share is of what people chose to read. For a fair one, use: parapivot review --sample 100")

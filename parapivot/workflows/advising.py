@@ -13,7 +13,7 @@ from parapivot.analysis.store.findings import Finding
 from parapivot.crawler.crawling import plan_crawl
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
 from parapivot.crawler.limits import NANODOLLARS
-from parapivot.crawler.records import FOUND_ROUTE, OWN_ROUTE, Row
+from parapivot.crawler.records import FOUND_ROUTE, Row
 from parapivot.crawler.routing import Choice
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.text.glossary import Glossary
@@ -79,7 +79,7 @@ def _with_found(pilot: Judged, whole: Dataset, sample: list[int], context: Conte
 
 
 def _describe(context: Context, step: advice.Step, corpus: Corpus, candidates: int | None) -> Row:
-    routes, registry = [str(route) for route in step.routes if route not in (FOUND_ROUTE, OWN_ROUTE)], context.registry
+    routes, registry = [str(route) for route in step.routes if route != FOUND_ROUTE], context.registry
     facts = {"routes": list(map(str, step.routes)), "share": step.share, "cost": 0.0, "recommended": step.recommended}
     if not routes:
         return facts | {"command": command_line(context, corpus, "experiment", "--engine", "none")}

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from parapivot.analysis.choosing.decided import with_decisions
 from parapivot.analysis.finding.searching import update_findings
 from parapivot.analysis.judge import Judge
 from parapivot.analysis.judging import Judged, check
 from parapivot.analysis.meaning.signals import Signals
 from parapivot.analysis.store.dataset import Dataset, RouteFilter, load_dataset
+from parapivot.analysis.store.decisions import read_decisions
 from parapivot.crawler.errors import InputError, ModelError
 from parapivot.crawler.records import FOUND_ROUTE
 from parapivot.crawler.store.corpora import Corpus
@@ -66,11 +68,11 @@ def check_dataset(context: Context, data: Dataset, how: Checking) -> Judged:
 
 
 def judge_dataset(context: Context, data: Dataset, how: Judging) -> Judged:
-    judged = check_dataset(context, data, how)
-    if judged.is_found.all():
+    judged = with_decisions(check_dataset(context, data, how), read_decisions(context.store, data.corpus))
+    if judged.is_found[: len(data)].all():
         return judged
     if signals := fetch_judge(context, data.corpus.language, how):
-        return replace(judged, judge=Judge(data, signals, context.progress))
+        return replace(judged, judge=Judge(judged.data, signals, context.progress))
     return replace(judged, not_run=[*judged.not_run, "judge"])
 
 

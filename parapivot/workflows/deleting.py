@@ -22,6 +22,8 @@ def remove(context: Context, corpus: str, yes: bool) -> Removal:
         f"{plural(plan.paraphrases, 'paraphrase')}, {plural(plan.experiments, 'experiment')}, "
         f"and {plural(plan.hops, 'hop')} that nothing else needs."
     )
+    if plan.decisions:
+        what_goes += f" {plural(plan.decisions, 'decision')} from reviews go too; `review --save FILE` keeps them."
     if plan.mined_corpora:
         what_goes += (
             f" Phrases mined from hops go too, and can be mined again for free: {', '.join(plan.mined_corpora)}."

@@ -85,6 +85,18 @@ class Writing:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reviewing:
+    out: Path | None = None
+    apply: Path | None = None
+    save: Path | None = None
+    load: Path | None = None
+    sample: int | None = None
+    seed: int = 0
+    encoding: str | None = None
+    force: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Learning:
     features: FeatureName | None = None
     exclude_label: Names = None

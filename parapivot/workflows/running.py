@@ -13,7 +13,7 @@ from parapivot.crawler.errors import InputError, UnfinishedCrawl
 from parapivot.crawler.exporting import Inputs
 from parapivot.crawler.formats.registry import FORMATS, OUTPUT_FOLDER, extension
 from parapivot.crawler.importing.files import ImportReport
-from parapivot.crawler.records import FOUND_ROUTE, OWN_ROUTE, Row
+from parapivot.crawler.records import FOUND_ROUTE, Row
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
 from parapivot.workflows.datasets import current_dataset, fetch_judge, judge_dataset
@@ -79,7 +79,7 @@ def run(
         / f"augmented{inputs.own_name if path.is_dir() or not FORMATS[extension(path)].write else extension(path)}"
     )
     check_export_target(inputs, target, force)
-    wanted, unfinished = {FOUND_ROUTE, OWN_ROUTE, *(order.route for order in orders)}.__contains__, None
+    wanted, unfinished = {FOUND_ROUTE, *(order.route for order in orders)}.__contains__, None
     if orders:
         if all_routes:
             summary = carry_out(context, orders, crawling.max_cost)
@@ -91,7 +91,7 @@ def run(
     data = current_dataset(context, imported.corpus, judging, wanted)
     say_if_sampled(data)
     judged = judge_dataset(context, data, judging)
-    pivots = ranking.rank(data, judged, seed=seed) if len(data) else []
+    pivots = ranking.rank(judged.data, judged, seed=seed) if len(data) else []
     selection = exporting.choose_for_export(judged, choosing)
     exported = exporting.export(judged, selection, target, choosing.per_utterance, force=force)
     as_exported = Expansion("checked", inputs.have_weights_in(target), choosing=choosing)

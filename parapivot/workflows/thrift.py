@@ -10,7 +10,7 @@ from parapivot.analysis.advice import best_first
 from parapivot.analysis.exporting import choose_for_export
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
-from parapivot.crawler.records import FOUND_ROUTE, OWN_ROUTE, Route, Utterance
+from parapivot.crawler.records import FOUND_ROUTE, Route, Utterance
 from parapivot.crawler.scheduling.pool import LaneReport
 from parapivot.crawler.store.requests import Order, add_picks, list_requests, picked_for
 from parapivot.crawler.store.utterances import read_utterances
@@ -104,7 +104,7 @@ class ThriftyCrawl:
         return best_first(judge_dataset(context, sample, self._judging), prices, self._choosing)
 
     def _lacking(self) -> set[int]:
-        wanted = {FOUND_ROUTE, OWN_ROUTE, *self._orders}.__contains__
+        wanted = {FOUND_ROUTE, *self._orders}.__contains__
         data = current_dataset(self._context, self._corpus, self._judging, wanted)
         judged = judge_dataset(self._context, data, self._judging)
         chosen = choose_for_export(judged, replace(self._choosing, balance=False)).chosen

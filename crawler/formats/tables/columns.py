@@ -175,7 +175,7 @@ def read_table(reading: Reading, table: Table) -> None:
     roles = find_roles(reading, table)
     codec = _Columns(roles, reading.options.label_separator, reading.reads_entities, table.tidy)
     is_export = bool(roles.source) and {"source", "route"} <= set(table.columns)
-    is_free = table.takes_columns and not {name.casefold() for name in table.columns} & set(EXPORT_COLUMNS)
+    is_free = table.takes_columns and set(table.columns).isdisjoint(EXPORT_COLUMNS)
     names = {role: getattr(roles, role) for role in ("text", "label", "group")} | {"columns": table.columns}
     reading.layout |= table.layout | (names if reading.options.header else {})
     reading.layout |= {

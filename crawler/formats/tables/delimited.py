@@ -64,7 +64,7 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str], is_as_
     if not is_as_typed and "route" in table.columns and "source" in table.columns:
         escaped = table.records
         table.records = lambda: (
-            (at, {name: _unescape(cell) for name, cell in cells.items()}) for at, cells in escaped()
+            (at, {name: unescape(cell) for name, cell in cells.items()}) for at, cells in escaped()
         )
     return table
 
@@ -112,7 +112,7 @@ def read(reading: Reading) -> None:
     (switchboard.read if switchboard.recognises(table) else read_table)(reading, table)
 
 
-def _unescape(cell: str) -> str:
+def unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _ESCAPABLE.match(cell) else cell
 
 
@@ -170,7 +170,3 @@ def write_csv(export: Export, file: BinaryIO) -> None:
 
 def write_tsv(export: Export, file: BinaryIO) -> None:
     _write(export, file, "\t")
-
-
-def looks_escaped(text: str) -> bool:
-    return _unescape(text) != text

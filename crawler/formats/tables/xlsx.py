@@ -170,27 +170,32 @@ def write(export: Export, file: BinaryIO) -> None:
     write_grid(flat_grid(export), file)
 
 
-def write_grid(grid: Iterable[Sequence[str | float]], file: BinaryIO) -> None:
+def write_grid(grid: Iterable[Sequence[str | float]], file: BinaryIO, widths: Sequence[int] = ()) -> None:
     from xlsxwriter.exceptions import FileCreateError
 
     # The library leaves a failed archive open, and finishes it when it is freed. In memory, that cannot fail again.
     packed = io.BytesIO()
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            _write_workbook(grid, packed, folder)
+            _write_workbook(grid, packed, folder, widths)
     except FileCreateError as error:
         traceback.clear_frames(error.args[0].__traceback__)
         raise error.args[0] from None
     file.write(packed.getbuffer())
 
 
-def _write_workbook(grid: Iterable[Sequence[str | float]], file: BinaryIO, scratch_folder: str) -> None:
+def _write_workbook(
+    grid: Iterable[Sequence[str | float]], file: BinaryIO, scratch_folder: str, widths: Sequence[int]
+) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch_folder}) as workbook:
         # A fixed date, so that the same store gives the same bytes.
         workbook.set_properties({"created": datetime(2000, 1, 1)})
         sheet, as_text = workbook.add_worksheet("utterances"), workbook.add_format({"num_format": "@"})
+        for column, width in enumerate(widths):
+            sheet.set_column(column, column, width, as_text)
+        sheet.freeze_panes(1, 0)
         for number, row in enumerate(grid):
             if number == _MOST_ROWS or any(len(str(cell)) > _LONGEST_CELL for cell in row):
                 raise InputError("The export has more rows, or a longer cell, than a sheet holds. Use .csv.")

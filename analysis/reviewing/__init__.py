@@ -1,0 +1,1 @@
+"""What a person reviews, in which order, and which of their decisions can stand."""

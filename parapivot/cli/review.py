@@ -1,0 +1,61 @@
+"""`review`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from parapivot.cli import options as o
+from parapivot.cli.output import print_json, say
+from parapivot.cli.terminal import opened
+from parapivot.workflows.options import DEFAULT_DB, Choosing, Judging, Reviewing, Subset
+
+
+def review(
+    how: Reviewing,
+    choosing: Choosing,
+    subset: Subset,
+    judging: Judging,
+    export_to: Annotated[
+        Path | None, Option(metavar="FILE", help="Where the page's button exports to. [default: where `run` does]")
+    ] = None,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="The page's port. [default: any free one]", show_default=False)
+    ] = 0,
+    browser: Annotated[bool, Option(help="Open the page in your browser, if this is a terminal.")] = True,
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
+    """Keep, reject and edit paraphrases, on a local page or in a spreadsheet.
+
+    Each decision is stored at once, and holds for every later export.
+
+    Example: parapivot review --sample 100
+    """
+    from parapivot.analysis.acceptance import describe_share
+    from parapivot.review import commands
+
+    def announce(url: str) -> None:
+        import threading
+        import webbrowser
+
+        say("Open this address. Decisions are saved as you make them, and Ctrl-C ends the review.")
+        say(url) if as_json else print(url, flush=True)
+        if browser and sys.stdout.isatty():
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    with opened(db) as context:
+        done = commands.with_files(context, how, subset, judging, choosing)
+        done = done or commands.serve_page(context, how, subset, judging, choosing, port, export_to, announce)
+    if as_json:
+        return print_json([], **vars(done))
+    if how.out:
+        say(f"Wrote {done.counts['rows']:,} rows to {how.out}. Type keep or reject under `decision`.")
+        say(f"A better text goes under `edited`. Then store them with: parapivot review --apply {how.out}")
+    elif how.save:
+        say(f"Wrote {done.counts['saved']:,} decisions to {how.save}")
+    else:
+        say(f"Decisions: {', '.join(f'{count:,} {kind}' for kind, count in done.counts.items()) or 'none'}.")
+    if done.blind["reviewed"] and not (how.out or how.save):
+        print(f"In blind samples of the export, people accepted {describe_share(done.blind)}.")

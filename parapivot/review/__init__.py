@@ -1,0 +1,1 @@
+"""Two ways for people to decide about paraphrases: a page, and a sheet."""
