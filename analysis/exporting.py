@@ -12,6 +12,7 @@ from parapivot.analysis.choosing.examples import Examples
 from parapivot.analysis.choosing.selection import KEPT, Selection, select_paraphrases
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.store.dataset import Dataset
+from parapivot.analysis.store.decisions import read_decisions
 from parapivot.analysis.store.scores import save_verdicts
 from parapivot.analysis.targets import Outputs
 from parapivot.crawler.chunks import chunks
@@ -106,6 +107,11 @@ def export(
     if path.is_dir():
         outputs.clear_outdated(path, written)
         outputs.note_folder(data.corpus, path, written)
+    present = {each.text for each in data.utterances}
+    orphans = sum(
+        bool(each.accepted) and each.utterance not in present for each in read_decisions(data.store, data.corpus)
+    )
+    job.altered["accepted paraphrases left out, since their utterances have changed or gone"] += orphans
     selection.leave_out(data, {(row.source, row.utterance.text) for row in job.left_out})
     save_verdicts(data, selection.verdicts)
     return ExportReport(

@@ -6,13 +6,17 @@ from importlib import import_module
 PARTS = [
     "commands",
     "crawl_speed",
+    "run_speed",
     "local_speed",
+    "candidates_speed",
+    "judge_speed",
     "scoring_speed",
     "phrase_speed",
     "paper_grid",
     "logistic_speed",
     "quota",
     "postgres",
+    "large_inputs",
     "scale",
 ]
 

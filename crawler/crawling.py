@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -132,10 +133,13 @@ class Crawl:
 
     def run(self, on_progress: OnProgress = lambda *_: None) -> Summary:
         """Progress is in hops, by engine."""
+        shown = Counter[str]()
 
         def tick() -> None:
             for lane in self._lanes():
-                on_progress(lane.engine, lane.translated + lane.failed, self._totals[lane.engine])
+                done = lane.translated + lane.failed + self._registry[lane.engine].done_in_flight
+                shown[lane.engine] = max(done, shown[lane.engine])
+                on_progress(lane.engine, shown[lane.engine], self._totals[lane.engine])
 
         if not any(each.left for each in self._plan.progress):
             return self._summarise(self._plan.progress)

@@ -11,6 +11,8 @@ Role = Literal["train", "test", "unlabelled"]
 Row = dict[str, Any]
 # Takes a job's name, and how much of it is done out of how much.
 OnProgress = Callable[[str, int, int], None]
+# The name of each thread in which a local model is working.
+MODEL_THREAD = "parapivot-model"
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,9 @@ from typing import Any, Self
 
 from parapivot.crawler.text.amounts import duration
 
-_LINE_SECONDS, _RATE_SECONDS = 10, 120
+_RATE_SECONDS = 120
+# Lines come often at first, and later seldom enough for the log of a crawl that takes days.
+_FIRST_SECONDS, _FIRST_LINE_SECONDS, _LINE_SECONDS = 120, 1.5, 10
 # Jobs that run side by side are reported together, so one that was not has ended.
 _TOGETHER_SECONDS = 0.05
 
@@ -19,6 +21,7 @@ class Meter:
         self._bars: dict[str, Any] = {}
         self._history: dict[str, deque[tuple[float, int]]] = defaultdict(deque)
         self._said_at: dict[str, float] = {}
+        self._started = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -40,11 +43,12 @@ class Meter:
         status = f"{done:,} of {total:,}" + (
             f", {rate:,.1f}/s, {duration((total - done) / rate)} left" if rate > 0 else ""
         )
+        pause = _FIRST_LINE_SECONDS if now - self._started < _FIRST_SECONDS else _LINE_SECONDS
         # A closed pipe or terminal must not end a crawl that has paid replies in flight.
         with suppress(OSError):
             if self._has_bars:
                 self._draw(job, done, total, status)
-            elif now - self._said_at.setdefault(job, now) >= _LINE_SECONDS and done < total:
+            elif now - self._said_at.setdefault(job, now) >= pause and done < total:
                 self._said_at[job] = now
                 print(f"{job}: {status}", file=sys.stderr, flush=True)
 

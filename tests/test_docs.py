@@ -9,6 +9,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import openpyxl
 import pytest
 import typer
 
@@ -22,26 +23,67 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
+def commands_in(*pages):
+    lines = re.findall(r"parapivot (.*)", "".join(block for page in pages for block in blocks(page, "sh")))
+    # Further candidates would take a minute, and are left to the benchmarks.
+    return [shlex.split(line, comments=True) + ["--candidates", 1] * line.startswith("run ") for line in lines]
+
+
 def test_the_manuals_commands_and_the_stores_queries_run(either):
     shutil.copytree(ROOT / "examples", either.folder / "examples")
     either.is_judged = "PARAPIVOT_DB" not in os.environ
-    pages = ("README.md", "docs/phrases.md", "docs/translation.md")
-    commands = re.findall(r"parapivot (.*)", "".join(block for page in pages for block in blocks(page, "sh")))
-    assert commands[0].startswith("run ")
+    commands = commands_in("README.md", "docs/phrases.md", "docs/translation.md")
+    assert commands[0][0] == "run"
     for command in commands:
-        # The large model and the further candidates are left to the benchmarks.
-        if "smollm" not in command:
-            either(*shlex.split(command), *["--candidates", 1] * command.startswith("run "))
+        either(*command)
     assert len((either.folder / "parapivot-out/intents/augmented.csv").read_text().splitlines()) > 110
     for query in blocks("docs/store.md", "sql"):
         if "on SQLite" not in query or either.store().path:
             assert either.sql(query)
 
 
-def test_the_python_pages_examples_run_in_a_script_named_like_one_of_our_folders(project):
+def test_the_rasa_walkthrough(project):
+    shutil.copytree(ROOT / "examples/assistant", project.folder, dirs_exist_ok=True)
+    for command in commands_in("docs/walkthrough-rasa.md"):
+        if "--apply" in command:
+            workbook = openpyxl.load_workbook("review.xlsx")
+            rejected = next(row for row in workbook.active.iter_rows() if row[-2].value == "kept")
+            rejected[2].value = "reject"
+            workbook.save("review.xlsx")
+        project(*command)
+    written = project.read("data/nlu.yml").decode()
+    assert written == project.read("parapivot-out/data/augmented/nlu.yml").decode()
+    assert "what time do u open" in written and "07700" not in written and f"- {rejected[1].value}\n" not in written
+    assert project.json("status")["corpora"][0]["train"] == 24
+
+
+def test_the_paid_crawls_walkthrough(project):
     shutil.copytree(ROOT / "examples", project.folder / "examples")
-    project.write("analysis.py", "\n".join(blocks("docs/python.md", "python")))
-    subprocess.run([sys.executable, "analysis.py"], check=True)
+    google = project.serve("google")
+    for command in commands_in("docs/walkthrough-crawl.md"):
+        project(*command)
+    assert set(google.hops().values()) == {1} and "pivot:hu" in project.read("paper.html").decode()
+    assert project.read("figures/ranking.pdf").startswith(b"%PDF")
+
+
+def test_the_notebooks_walkthrough_runs_in_a_script_named_like_one_of_our_folders(project):
+    shutil.copytree(ROOT / "examples", project.folder / "examples")
+    project.write("analysis.py", "\n".join(blocks("docs/walkthrough-notebook.md", "python")))
+    assert (
+        "['track_order']"
+        in subprocess.run([sys.executable, "analysis.py"], check=True, capture_output=True, text=True).stdout
+    )
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")):
+        prose = re.sub(r"`[^`]*`", "", page.read_text(encoding="utf-8"))
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            text = (page.parent / path if path else page).read_text(encoding="utf-8", errors="ignore")
+            headings = {
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in re.findall("(?m)^#+ (.*)", text)
+            }
+            assert not anchor or anchor in headings, (page.name, path, anchor)
 
 
 def test_the_example_config_is_valid(project):

@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
-from parapivot.analysis.experiments import folds, logistic
+from parapivot.analysis.experiments import comparison, folds, logistic
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import choose_features, ignoring
 from parapivot.analysis.experiments.results import judge_gain
@@ -377,8 +377,10 @@ def test_a_slot_tagger_shows_paraphrases_that_damage_the_slots(project):
     generator, trips = random.Random(0), []
     for verb in ("ring", "pay") * 40:
         name, *others = (made_up_word(generator) for _ in range(4))
-        # Each has the value where it does not belong, and an unmarked word in its place.
-        trips += [(f"{verb} [{name}](who) now", verb, "de", f"{verb} {each} now {name}") for each in others]
+        # In each, the value has moved to the end, and an unmarked word stands in its place.
+        trips += [
+            (f"{verb} [{name}](who) now or later", verb, "de", f"{verb} {each} now or later {name}") for each in others
+        ]
     project("import", project.write_csv("u.csv", [trip[:2] for trip in trips[::3]]))
     project.add_trips(trips)
     lines = [
@@ -397,3 +399,11 @@ def test_the_report_explains_each_reason_and_lists_every_kept_paraphrase(project
     project("report", "r.html")
     page = re.sub("</?mark>", "", project.read("r.html").decode())
     assert all(paraphrase in page for *_, paraphrase in kept) and "It changes a number" in page and "<img" not in page
+
+
+def test_very_many_labels_are_told_apart_by_their_centres(project, monkeypatch):
+    monkeypatch.setattr(comparison, "MOST_LABELS_TO_FIT", 2)
+    project.add_trips(synonyms())
+    result = project.json("experiment", "--no-checks", "--no-extras")
+    assert all("nearest label's centre" in row["classifier"] for row in result["rows"])
+    assert result["rows"][1]["macro_f1"] > 0.9 > result["rows"][0]["macro_f1"]

@@ -11,6 +11,7 @@ import pyarrow.parquet
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl.comments import Comment
 from ruamel.yaml import YAML
 
 from parapivot.crawler.exporting import Inputs, write_export
@@ -247,7 +248,8 @@ def write_any(project, name, examples):
         workbook.active.append(["My intents"]), workbook.active.append(["id", "text", "label", "price"])
         for number, (text, *_) in enumerate(examples):
             workbook.active.append([number, text, 7, 9.5])
-        workbook.create_sheet("notes").append(["Checked in May"])
+        workbook.create_sheet("notes").append(["Checked in May", "=1+1"])
+        workbook.active["B3"].comment = Comment("Ask Sam", "Kim")
         workbook.save(name)
     elif name == "data.parquet":
         records = [
@@ -258,7 +260,9 @@ def write_any(project, name, examples):
     elif name == "agent.zip":
         with zipfile.ZipFile(name, "w") as agent:
             agent.writestr("agent.json", '{"language": "en"}')
-            agent.writestr("intents/book_hotel.json", '{"name": "book/hotel"}')
+            agent.writestr(
+                "intents/book_hotel.json", '{"name": "book/hotel", "responses": [{"messages": [{"speech": ["Ok"]}]}]}'
+            )
             agent.writestr("intents/book_hotel_usersays_en.json", FILES["hotel_usersays_en.json"](examples))
             agent.writestr("intents/book_hotel_usersays_de.json", '[{"data": [{"text": "ein Zimmer bitte"}]}]')
     elif name == "nlu.yml":
@@ -280,7 +284,8 @@ def test_a_workbook_keeps_its_title_its_types_and_its_other_sheets(project):
         (0, OLD, 7, 9.5, 0.75),
         (None, NEW, 7, 9.5, 0.25),
     ]
-    assert list(workbook["notes"].values) == [("Checked in May",)]
+    assert list(workbook["notes"].values) == [("Checked in May", "=1+1")]
+    assert workbook.active["B3"].comment.text == "Ask Sam"
 
 
 def test_an_agent_comes_back_whole_as_a_zip_and_as_a_folder(either):
@@ -434,6 +439,8 @@ def test_spans_that_are_not_understood_are_named_with_the_option_that_settles_it
         ("a.json", '{"resource": {"intents": []}}', "Amazon Lex"),
         ("a.yml", "type: intent\nname: hotel\n", "Snips"),
         ("a.zip", "no archive", "not a zip archive"),
+        ("a.csv", "text,bus,train\nby rail,0,1\nby road,1,0\n", "could be a label"),
+        ("a.txt", "to O\nPorto B-city\nnow o\n", "line 1: it has 3 tokens"),
         ("a.parquet", "no table", "not a sound Parquet"),
         ("a.csv", "text,label,set\na,b,train\nc,d,holdout\n", "looks like a split"),
         ("a.tsv", "text\tslots\nin Porto now\tO B-city\n", "row 2: it has 3 tokens"),
@@ -523,3 +530,71 @@ def test_another_format_keeps_the_entities(project, name):
     read = utterances(out, skip_generated=False)
     assert [[each.text[span.start : span.end] for span in each.entities] for each in read] == [["Porto"]] * 2
     assert len(utterances(out)) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", lines({"id": 1, "text": OLD, "label": "hotel", "data": {"channel": "web"}})),
+        (
+            "a.jsonl",
+            lines(
+                {
+                    "text": OLD,
+                    "label": "hotel",
+                    "audio": {"offset": 0, "start": 1.5},
+                    "sents": [{"start": 0, "end": 20}],
+                }
+            ),
+        ),
+        ("a.csv", f"text,label,mentions,slots\n{OLD},hotel,@sam,3\n"),
+        ("a.json", json.dumps({"training data": [{"text": OLD, "label": "hotel"}]})),
+        ("a.json", json.dumps([{"data": {"text": OLD, "intent": "hotel"}}])),
+        (
+            "a.json",
+            json.dumps(
+                [
+                    {
+                        "data": {"body": OLD},
+                        "annotations": [
+                            {"was_cancelled": True, "result": []},
+                            {"result": [{"from_name": "a", "value": {"taxonomy": [["hotel"]]}}]},
+                        ],
+                    }
+                ]
+            ),
+        ),
+    ],
+)
+def test_what_only_resembles_spans_or_a_dialect_is_read_for_what_it_is(project, name, content):
+    out = augmented(project, project.write(name, content))
+    assert [(each.text, each.labels, each.entities) for each in utterances(out, skip_generated=False)] == [
+        (OLD, ("hotel",), ()),
+        (NEW, ("hotel",), ()),
+    ]
+
+
+def test_entities_that_first_show_late_in_a_file_are_found(project):
+    project.write("a.jsonl", lines(*[{"text": "hello", "ents": []}] * 2001, {"text": OLD, "ents": [[15, 20, "city"]]}))
+    assert project.read_lines(augmented(project, "a.jsonl"))[-1]["ents"] == [[25, 30, "city"]]
+
+
+def test_hugging_faces_numbered_tags_come_back_as_numbers(project):
+    import datasets
+
+    names = datasets.Sequence(datasets.ClassLabel(names=["O", "B-city"]))
+    features = datasets.Features(tokens=datasets.Sequence(datasets.Value("string")), ner_tags=names)
+    datasets.Dataset.from_dict({"tokens": [OLD.split()], "ner_tags": [[0, 0, 0, 0, 1]]}, features).to_parquet(
+        "a.parquet"
+    )
+    second = pyarrow.parquet.read_table(augmented(project, "a.parquet")).to_pylist()[1]
+    assert (second["tokens"], second["ner_tags"]) == (NEW.split(), [0] * 6 + [1])
+
+
+def test_a_paraphrase_whose_label_would_be_a_formula_is_left_out(project):
+    assert NEW not in augmented(project, project.write_csv("a.csv", [(OLD, "+hotel")])).read_text()
+
+
+def test_sentences_that_happen_to_end_like_tags_are_not_conll(project):
+    assert len(utterances(project.write("a.txt", "I take vitamin B-12\nblood group O\n"))) == 2
+    assert len(utterances(project.write("a.tsv", "text\tlabel\nto\tO\nPorto\tB-city\n"))) == 1

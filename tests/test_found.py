@@ -1,6 +1,7 @@
 """Paraphrases found among unlabelled texts. The examples are model-written."""
 
 import csv
+import json
 import random
 import shlex
 
@@ -8,7 +9,7 @@ import pytest
 
 import parapivot
 from parapivot.analysis.experiments.expansion import Expander, Expansion
-from parapivot.analysis.experiments.folds import cross_validation
+from parapivot.analysis.experiments.folds import cross_validation, paper_folds
 from parapivot.analysis.finding import logs
 from parapivot.analysis.finding.personal import has_personal_data
 from parapivot.analysis.finding.searching import open_finder
@@ -32,6 +33,13 @@ def with_logs(project, more=()):
 def found_in(project, name="out.jsonl"):
     project("export", name)
     return {row["text"]: row["labels"][0] for row in project.read_lines(name) if row["route"] == "none:found:none"}
+
+
+def found_for(project, fold):
+    data = task_of(project).data
+    finder = open_finder(data.store, data.corpus, data.utterances, None, lambda *_: None)
+    by_position = Expander(data, lambda: check(data), finder).texts(fold, Expansion("checked"))
+    return {text for own in by_position.values() for text in own}
 
 
 def test_messages_that_say_the_same_become_paraphrases_and_strays_do_not(either):
@@ -93,15 +101,9 @@ def test_no_test_text_is_found_and_each_fold_finds_from_its_own_rows_alone(proje
     project("import", project.write_csv("test.csv", tested), "--corpus", "train", "--split", "test")
     assert not set(found_in(project)) & {*dict(tested), *(text.upper() for text, _ in TRAIN)}
 
-    def found_for(fold):
-        data = task_of(project).data
-        finder = open_finder(data.store, data.corpus, data.utterances, None, lambda *_: None)
-        return Expander(data, lambda: check(data), finder).texts(fold, Expansion("checked"))
-
     task = task_of(project)
     fold = cross_validation(task, task.train, 2, 1, seed=0)[0]
-    before = found_for(fold)
-    texts = {text for own in before.values() for text in own}
+    texts = found_for(project, fold)
     assert len(texts) > 5 and not texts & {TRAIN[position][0].upper() for position in fold.test}
     project(
         "import",
@@ -110,7 +112,7 @@ def test_no_test_text_is_found_and_each_fold_finds_from_its_own_rows_alone(proje
         ),
     )
     found_in(project)
-    assert found_for(fold) == before
+    assert found_for(project, fold) == texts
 
 
 @pytest.mark.parametrize(
@@ -124,6 +126,9 @@ def test_no_test_text_is_found_and_each_fold_finds_from_its_own_rows_alone(proje
             "GB29NWBK60161331926819",
             "my card ending in 4821",
             "jo at mail dot com",
+            "Endung 4242",
+            "иван@почта.рф",
+            "jo＠mail.example",
         )
     ]
     + [(each, False) for each in ("send $2,500 at 10:30", "my card was charged £120", "in 3 to 5 days")],
@@ -170,3 +175,22 @@ def test_among_more_messages_than_fit_in_memory_the_few_in_scope_are_found(proje
     with_logs(project, [f"{generator.choice(STRAYS)} {number}" for number in range(300)])
     found = found_in(project)
     assert found and set(found) <= set(LOGS)
+
+
+def test_a_rejected_message_stays_out_under_any_utterance_and_out_of_every_fold(project):
+    with_logs(project)
+    found_in(project)
+    pairs = project.sql("SELECT utterance, paraphrase FROM paraphrases")
+    lines = (json.dumps({"utterance": source, "paraphrase": text, "decision": "reject"}) for source, text in pairs)
+    project("review", "--load", project.write("rejected.jsonl", "\n".join(lines)))
+    project("import", project.write_csv("train.csv", [(f"{text} now", label) for text, label in TRAIN]))
+    assert not set(found_in(project)) & {text for _, text in pairs}
+    task = task_of(project)
+    assert not found_for(project, cross_validation(task, task.train, 5, 1, seed=0)[0]) & {text for _, text in pairs}
+
+
+def test_the_papers_folds_find_no_test_text_either(project):
+    with_logs(project, [text for text, _ in TRAIN])
+    found_in(project)
+    fold = paper_folds(task_of(project), 0)[0]
+    assert not found_for(project, fold) & {TRAIN[position][0] for position in fold.test}

@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -10,7 +12,7 @@ import pytest
 
 from parapivot.crawler.engines.registry import Registry
 from tests import tiny_models
-from tests.project import EXAMPLE
+from tests.project import EXAMPLE, sentences
 from tests.standins.server import RefusingHub
 from tests.tiny_models import reverse
 
@@ -149,3 +151,17 @@ def test_a_converted_model_is_kept_only_if_it_translates(project, models, own_ca
     save_file({name: each.clone() for name, each in weights.items()}, "broken/model.safetensors", {"format": "pt"})
     project.configure("local", model="broken")
     assert "trial translation" in project.refuses("run", EXAMPLE, "--engine", "local", code=1)
+
+
+def test_a_local_crawl_shows_progress_within_a_request_and_ctrl_c_stores_what_is_finished(project):
+    texts = [f"{text} {ending}" for text in sentences(120) for ending in ("today", "as soon as you can, please")]
+    project.add_texts(texts)
+    project.configure("flan-t5", threads=1)
+    process = project.start("crawl", "--engine", "flan-t5", "--pivot", "de")
+    # One request holds them all, and its first batch has ended once over half of them are done.
+    while int((re.findall(r"flan-t5: (\d+) of", process.stderr.readline()) or [0])[0]) < 170:
+        assert process.poll() is None
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 1
+    stored = dict(project.sql("SELECT sent, returned FROM translations WHERE source_language = 'en'"))
+    assert len(stored) > 50 and all(len(back) > 0.6 * len(sent) for sent, back in stored.items())

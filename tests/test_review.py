@@ -173,3 +173,12 @@ def test_a_blind_sample_tells_how_much_of_the_export_is_usable_and_rank_shows_ea
     assert all(
         part in project.read("r.html").decode() for part in ("source: round trips", "engines: mt:mt", "100% of 6")
     )
+
+
+def test_a_rejected_wording_does_not_return_under_a_sibling_and_keeping_an_edit_keeps_the_edit(project, api):
+    project.add_trips([*TRIPS, ("I've lost my bank card", "lost", "it", "I have misplaced my card")])
+    api.decide(LOST, "I have misplaced my card", "reject")
+    api.decide(LOST, "I lost my card", "edit", "My card is gone")
+    api.decide(LOST, "I lost my card", "keep")
+    assert set(exported(project)) == {"My card is gone", "My card has been lost"}
+    assert not exported(project, source="I've lost my bank card")

@@ -136,3 +136,17 @@ def test_it_answers_only_on_loopback_to_its_own_origin_and_token(project):
     assert status("GET", f"/?{address.query}", Host=f"other.example:{address.port}") == 403
     assert status("POST", "/decide", X_Token=token, Origin="http://other.example") == 403
     assert not decisions(project) and status("POST", "/decide", X_Token=token) == 200 and decisions(project)
+
+
+def test_quick_keys_decide_about_the_rows_that_were_meant_though_the_store_is_busy(project, browser):
+    page = open_page(project, browser, serve(project)[1])
+    search(page, "lost my card")
+    first, second, third = page.locator(".candidate .text").all_inner_texts()
+    with project.store().writing():
+        page.keyboard.type("kure now\nk")
+    expect(page.locator("#done")).to_contain_text("3 of")
+    assert set(decisions(project)) == {
+        (first, "reject", None),
+        (second, "edit", f"{second} now"),
+        (third, "keep", None),
+    }

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.store.dataset import form_key
@@ -13,23 +15,37 @@ from parapivot.crawler.records import OWN_ROUTE, Entity
 _VERDICTS = {"reject": "rejected", "edit": "edited"}
 
 
+def _turned_down(judged: Judged, decisions: Sequence[Decision]) -> dict[int, str]:
+    """The same words must not come back in another case or punctuation, or under another utterance of the label.
+    A found text has no utterance of its own, so it stays out under any."""
+    data, labels_of, against = judged.data, defaultdict(set), defaultdict(list)
+    for source in data.utterances:
+        labels_of[source.text].add(source.labels or source.text)
+    for each in decisions:
+        if each.decision in _VERDICTS:
+            against[form_key(each.paraphrase)].append(each)
+    refused = {}
+    for row in np.flatnonzero(np.isin(data.forms, list(against))).tolist():
+        source = data.utterances[data.utterance[row]]
+        for each in against[data.forms[row]]:
+            if judged.is_found_at(row) or (source.labels or source.text) in labels_of[each.utterance]:
+                refused[row] = _VERDICTS[each.decision]
+    return refused
+
+
 def with_decisions(judged: Judged, decisions: Sequence[Decision]) -> Judged:
-    """A rejection also covers the same words in another case or punctuation. An accepted text that no route gives is
-    added on a route of its own."""
+    """An accepted text that no route gives is added, on a route of its own."""
     data, by_text = judged.data, defaultdict(list)
     for each in decisions:
         by_text[each.utterance].append(each)
     accepted: dict[int, tuple[Entity, ...]] = {}
-    refused: dict[int, str] = {}
+    refused = _turned_down(judged, decisions) if decisions else {}
     added: list[tuple[int, int, int, str]] = []
     for position, source in enumerate(data.utterances) if by_text else ():
         if source.text not in by_text:
             continue
         rows = range(*data.utterance.searchsorted([position, position + 1]))
         for each in by_text[source.text]:
-            if verdict := _VERDICTS.get(each.decision):
-                form = form_key(each.paraphrase)
-                refused |= {row: verdict for row in rows if data.forms[row] == form}
             if each.accepted is None:
                 continue
             text_id = each.ids[2] or each.ids[1]

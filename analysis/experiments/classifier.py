@@ -55,7 +55,7 @@ class Classifier:
     def predict(self, inputs: Inputs) -> Truth:
         """The best label is always given."""
         ngrams = _ngram_matrix(inputs, self.columns, self.idf)
-        scores = ngrams @ self.ngram_weights + inputs.vectors @ self.vector_weights + self.bias
+        scores = np.asarray(ngrams @ self.ngram_weights + (inputs.vectors @ self.vector_weights + self.bias))
         chosen: Truth = np.asarray(scores > 0) & self.multilabel
         chosen[np.arange(len(scores)), scores.argmax(axis=1)] = True
         return chosen
@@ -97,14 +97,27 @@ def fit_svm(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> 
     return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, multilabel, has_converged)
 
 
-def fit_regression(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
-    """On TF-IDF and embeddings, with every label weighing the same."""
-    columns = _seen_columns(inputs)
-    idf = [
+def _idf(inputs: Inputs, columns: Sequence[NDArray[np.int64]], weights: Matrix) -> list[Matrix]:
+    return [
         (np.log((1 + weights.sum()) / (1 + block[:, seen].T @ weights)) + 1).astype(np.float32)
         for block, seen in zip(inputs.counts, columns, strict=True)
     ]
-    present = truth.any(axis=0)
+
+
+def fit_centres(inputs: Inputs, truth: Sparse, weights: Matrix) -> Classifier:
+    """Gives the label whose mean has the highest cosine with a text."""
+    columns = _seen_columns(inputs)
+    idf, members = _idf(inputs, columns, weights), truth.multiply(weights[:, None].astype(np.float32)).T.tocsr()
+    ngrams, vectors = members @ _ngram_matrix(inputs, columns, idf), members @ inputs.vectors
+    lengths = np.sqrt(ngrams.power(2).sum(axis=1).A1 + (vectors**2).sum(axis=1))
+    scale = sparse.diags(1 / np.maximum(lengths, 1e-9))
+    return Classifier(columns, idf, (scale @ ngrams).T, (scale @ vectors).T, np.where(lengths > 0, 0, -np.inf), False)
+
+
+def fit_regression(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
+    """On TF-IDF and embeddings, with every label weighing the same."""
+    columns = _seen_columns(inputs)
+    idf, present = _idf(inputs, columns, weights), truth.any(axis=0)
     share = np.zeros(truth.shape[1])
     share[present] = weights.sum() / present.sum() / (weights @ truth)[present]
     balanced = weights * (truth @ share) / truth.sum(axis=1)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from parapivot.analysis.experiments import folds as splitting
 from parapivot.analysis.experiments.curves import curve_point, learning_curves
 from parapivot.analysis.experiments.expansion import Expansion
-from parapivot.analysis.experiments.features import Features, available_features
+from parapivot.analysis.experiments.features import ByCentres, Features, available_features
 from parapivot.analysis.experiments.folds import Fold, enough_of
 from parapivot.analysis.experiments.recipes import choose_recipes
 from parapivot.analysis.experiments.results import Result, describe_settings, judge_gain
@@ -19,6 +19,7 @@ from parapivot.crawler.records import Row
 
 # Small corpora are cheap to run again, and their folds vary the most.
 _REPEATED_BELOW = 1000
+MOST_LABELS_TO_FIT = 500
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def compare(
     folds, method = make_folds(task, design)
     notes = _check_folds(task, folds)
     words = available_features(task.data.corpus.language, None)["words"]
+    if len(task.labels) > MOST_LABELS_TO_FIT:
+        words, features = ByCentres(**vars(words)), ByCentres(**vars(features))
     kinds: dict[Kind, Features] = {"words": words, "embeddings" if features.models else "words": features}
     beside = [Condition("words:none", words), Condition("words:paraphrases", words, expansion, "words:none")]
     main = [Condition("none", features), Condition("paraphrases", features, expansion, "none")]

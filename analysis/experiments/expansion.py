@@ -49,8 +49,13 @@ class Expander:
 
     def _judged(self, fold: Fold, expansion: Expansion) -> Judged:
         if self._uses_found(expansion):
-            return self._for_fold(tuple(fold.train), fold.forbidden)
+            # The paper's folds forbid nothing, but logs often hold the very texts that were labelled.
+            return self._for_fold(tuple(fold.train), fold.forbidden or self._test_forms(fold))
         return self._judge()
+
+    def _test_forms(self, fold: Fold) -> frozenset[str]:
+        tested, utterances = set(fold.test), enumerate(self._data.utterances)
+        return frozenset(self._form(each.text) for at, each in utterances if at in tested or each.split == "test")
 
     def _uses_found(self, expansion: Expansion) -> bool:
         routes = self._data.routes
@@ -115,9 +120,18 @@ class Expander:
             by_text[each.utterance].append(each)
         return by_text
 
+    @cached_property
+    def _turned_down(self) -> dict[tuple[str, ...], set[str]]:
+        forms: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        for source in self._data.utterances:
+            own = self._decisions.get(source.text, ())
+            forms[source.labels].update(self._form(each.paraphrase) for each in own if each.accepted != each.paraphrase)
+        return forms
+
     def _as_decided(self, position: int, texts: list[str], fold: Fold) -> list[str]:
-        decisions = self._decisions.get(self._data.utterances[position].text, ())
-        decided = {self._form(each.paraphrase) for each in decisions}
+        source = self._data.utterances[position]
+        decisions = self._decisions.get(source.text, ())
+        decided = {self._form(each.paraphrase) for each in decisions} | self._turned_down[source.labels]
         accepted = [
             each.accepted for each in decisions if each.accepted and self._form(each.accepted) not in fold.forbidden
         ]

@@ -29,6 +29,14 @@ class Features:
         return "logistic regression on word and character n-grams" + (f" and {models} embeddings" if models else "")
 
 
+@dataclass(frozen=True)
+class ByCentres(Features):
+    """The same features, for so many labels that fitting a weight for each of them would take too long."""
+
+    def describe(self) -> str:
+        return "the nearest label's centre in " + super().describe().partition(" on ")[2]
+
+
 def available_features(language: str, model: str | None, svm_order: int = 1) -> dict[str, Features]:
     """From the simplest to the strongest."""
     both = ("words-2", "characters")

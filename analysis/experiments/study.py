@@ -13,9 +13,9 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from parapivot.analysis.choosing import export_weights
-from parapivot.analysis.experiments.classifier import Classifier, Inputs, fit_regression, fit_svm
+from parapivot.analysis.experiments.classifier import Classifier, Inputs, fit_centres, fit_regression, fit_svm
 from parapivot.analysis.experiments.expansion import ORIGINALS_ONLY, Expander, Expansion
-from parapivot.analysis.experiments.features import Features, Sparse, ignoring, ngram_counter
+from parapivot.analysis.experiments.features import ByCentres, Features, Sparse, ignoring, ngram_counter
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.experiments.task import Task, Truth
 from parapivot.analysis.finding.finder import Finder
@@ -108,7 +108,10 @@ class Study:
     def _solve(self, features: Features, rows: TrainingRows) -> Classifier:
         inputs = self.inputs(features)
         texts, positions = (list(column) for column in zip(*rows, strict=True))
-        truth, weights = self.task.truth[positions], np.array(list(rows.values()))
+        weights = np.array(list(rows.values()))
+        if isinstance(features, ByCentres):
+            return fit_centres(inputs[texts], self.task.sparse_truth[positions], weights)
+        truth = self.task.truth[positions]
         if features.name == "words":
             return fit_svm(inputs[texts], truth, weights, self.task.is_multilabel)
         # The average utterance weighs 1 with its paraphrases, or they would also weaken the regularisation.

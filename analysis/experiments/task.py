@@ -3,9 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.crawler.errors import InputError, TooLittleData
@@ -39,6 +41,10 @@ class Task:
     @cached_property
     def is_multilabel(self) -> bool:
         return bool(self.truth[self.train].sum(axis=1).max() > 1)
+
+    @cached_property
+    def sparse_truth(self) -> Any:
+        return sparse.csr_matrix(self.truth)
 
     @property
     def scored(self) -> Truth:

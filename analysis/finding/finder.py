@@ -35,6 +35,8 @@ class Finder:
         self._decided: dict[str, set[int]] = defaultdict(set)
         for text, message_id in decided:
             self._decided[text].add(message_id)
+        # Whatever a person has read is used as they decided, or not at all.
+        self._seen = {message_id for _, message_id in decided}
 
     def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
         """For the utterances at these positions. No text with a forbidden plain form plays any part."""
@@ -59,14 +61,14 @@ class Finder:
         for number, labels in enumerate(numbers):
             own, places = np.flatnonzero(classes == number), np.flatnonzero((guesses == number) & (scores > _DOUBTFUL))
             types = [entity_types(examples[each].entities) for each in own]
-            # A text stays with the utterance that it was reviewed under, or a rejected one would come back.
+            # A text stays with the utterance that it was reviewed under, so that its decision shows.
             pinned = {key: train[each] for each in own for key in self._decided.get(examples[each].text, ())}
             waiting = defaultdict(list)
             for place in places.tolist():
                 text, key = shortlist.texts[rows[place]], int(shortlist.ids[rows[place]])
                 entities, is_whole = marker.mark(text, labels)
                 fits = [each == entity_types(entities) for each in types]
-                reason = _reason(text, is_safe[place] and key not in pinned, is_whole and any(fits))
+                reason = _reason(text, is_safe[place] and key not in self._seen, is_whole and any(fits))
                 finding = Finding(pinned.get(key, 0), key, text, round(float(scores[place]), 4), reason)
                 found.append(finding) if key in pinned else waiting[bool(reason)].append((place, fits, finding))
             for is_for_review, some in waiting.items():

@@ -21,6 +21,7 @@ from parapivot.analysis.reviewing.validity import settle
 from parapivot.analysis.store.dataset import form_key
 from parapivot.analysis.store.decisions import Decision, read_decisions, save_decisions
 from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.spans.markup import render_markup
 from parapivot.crawler.records import OWN_ROUTE, Row, Utterance
 
 
@@ -28,6 +29,7 @@ class Desk:
     def __init__(self, judged: Judged, selection: Selection, per_utterance: int) -> None:
         self.judged, self.data, self._selection, self._per_utterance = judged, judged.data, selection, per_utterance
         self._usable = judged.usable.copy()
+        self._before: dict[tuple[int, str], list[Decision]] = defaultdict(list)
         self.decisions: dict[str, dict[str, Decision]] = defaultdict(dict)
         for each in read_decisions(self.data.store, self.data.corpus):
             self.decisions[each.utterance][each.paraphrase] = each
@@ -112,6 +114,7 @@ class Desk:
             "verdict": verdict,
             "decision": decision and decision.decision,
             "edited": decision and decision.edited,
+            "to_edit": render_markup(shown, entities) if decision and decision.entities else shown,
         }
 
     def _is_covered(self, source: Utterance, text: str) -> bool:
@@ -132,7 +135,8 @@ class Desk:
         if not (rows or earlier or decision.decision == "own"):
             raise InputError("That utterance has no such paraphrase. To add one, give it as your own.")
         is_found = any(map(self.judged.is_found_at, rows))
-        if earlier and not rows and decision.decision == "keep" and earlier.accepted == earlier.paraphrase:
+        # To keep an edited paraphrase is to keep the edit, which may have taken a name out.
+        if earlier and earlier.accepted and decision.decision == "keep":
             return earlier
         settled = settle(decision, self.data.utterances[position], self._marker if is_found else None)
         if settled.decision == "own" and self.rows_with(position, settled.paraphrase):
@@ -141,7 +145,20 @@ class Desk:
 
     def decide(self, position: int, decision: Decision) -> Decision:
         """It is in the store when this returns."""
-        settled, data = self.settle(position, decision), self.data
+        settled = self.settle(position, decision)
+        before = self.decisions.get(settled.utterance, {}).get(settled.paraphrase)
+        self._store(position, settled)
+        self._before[position, settled.paraphrase].append(before or replace(settled, decision="undo"))
+        return settled
+
+    def take_back(self, position: int, text: str) -> None:
+        """Puts a paraphrase's decision back as it was before the last one at this desk."""
+        if earlier := self._before[position, text]:
+            self._store(position, earlier[-1])
+            earlier.pop()
+
+    def _store(self, position: int, settled: Decision) -> None:
+        data = self.data
         rows = self.rows_with(position, settled.paraphrase)
         known = (
             {settled.utterance: int(data.source_id[rows[0]]), settled.paraphrase: int(data.paraphrase_id[rows[0]])}
@@ -153,7 +170,6 @@ class Desk:
             self.decisions[settled.utterance].pop(settled.paraphrase, None)
         else:
             self.decisions[settled.utterance][settled.paraphrase] = settled
-        return settled
 
     def refill(self, position: int) -> None:
         """Brings up the next best for each place that a rejection has freed. It may have to ask the judge."""

@@ -56,7 +56,8 @@ class EngineError(ParapivotError):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    outcomes: Sequence[Outcome]
+    # None for a text that was not reached before the request was cut short.
+    outcomes: Sequence[Outcome | None]
     # The real cost, where the service reports one and `Engine.cost` was only a bound.
     nanodollars: int | None = None
 
@@ -119,6 +120,14 @@ class Engine(ABC):
     async def key_works(self) -> bool:
         """After `connect`: whether the key is known to work. An engine that takes none has nothing to doubt."""
         return True
+
+    @property
+    def done_in_flight(self) -> int:
+        """How many texts' worth of its unanswered requests it has worked through, if it can tell."""
+        return 0
+
+    def cut_short(self) -> None:  # noqa: B027
+        """Has its requests answer now with what they have finished, if that wastes no money."""
 
     @property
     def paid(self) -> bool:

@@ -157,7 +157,8 @@ class Reading:
                 utterance = replace(utterance, is_held=True)
         if utterance.is_held and not self.is_unlabelled:
             self.name_row(
-                place, "Rows with broken markup, or an entity inside a word, which are kept but not paraphrased"
+                place,
+                "Rows kept but not paraphrased, for broken markup, an entity inside a word or an annotator's rejection",
             )
         split = self.split_of(place, split_name)
         if split is None:

@@ -80,13 +80,16 @@ def format_of(path: Path) -> Format:
     return FORMATS[extension(path)]
 
 
-def files_in(folder: Path) -> list[Path]:
-    """Leaves out hidden files, spreadsheets' lock files, readmes, licences and our own output."""
+def files_in(folder: Path, only_by_name: bool = False) -> list[Path]:
+    """Leaves out hidden files, spreadsheets' lock files, readmes, licences and our own output.
+
+    With `only_by_name`, it gives those that are read only if they are named.
+    """
     return sorted(
         path
         for path in folder.rglob("*")
         if extension(path) in FORMATS
-        and extension(path) not in _ONLY_BY_NAME
+        and (extension(path) in _ONLY_BY_NAME) == only_by_name
         and path.is_file()
         and not path.name.lower().startswith(("readme", "licen", "notice", "requirements", "~$"))
         and not any(part.startswith(".") or part == OUTPUT_FOLDER for part in path.relative_to(folder).parts)

@@ -184,6 +184,8 @@ def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mappi
         passed_over[each.reading.path.resolve()] = f"{each.reading.path} has no labels, unlike the files beside it"
     job.passed_over += [f"Passed over: {reason}." for reason in passed_over.values()]
     for folder in (path.resolve() for path in paths if path.is_dir()):
+        unread = (each for each in files_in(folder, only_by_name=True) if each not in found and each not in taken)
+        job.passed_over += [f"Passed over: {each.name}, which is read only if you name it." for each in unread]
         inside = [each.reading for each in job.files[first:] if each.reading.path.resolve().is_relative_to(folder)]
         for reading in inside:
             reading.layout["folder"] = str(folder)
@@ -194,7 +196,13 @@ def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mappi
 def _word_lists(files: Sequence[ReadFile], named: Sequence[Path]) -> list[ReadFile]:
     """In a folder of labelled files, a text file with neither labels nor entities is a lookup table or a note."""
     bare = [each for each in files if not any(u.labels or u.entities for u in each.reading.utterances)]
-    lists = [each for each in bare if extension(each.reading.path) == ".txt" and each.reading.path not in named]
+    lists = [
+        each
+        for each in bare
+        if extension(each.reading.path) in (".txt", ".json")
+        and len(each.reading.layout.get("columns", ())) < 2
+        and each.reading.path not in named
+    ]
     return [each for each in lists if not each.reading.is_unlabelled] if len(bare) < len(files) else []
 
 

@@ -1,6 +1,7 @@
 """Models from the Hugging Face hub or a folder, converted once and kept in the user's cache."""
 
 import hashlib
+import io
 import logging
 import re
 import shutil
@@ -83,13 +84,22 @@ def _download(model: str, advice: str) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
     from tqdm import tqdm
 
-    class Hidden(tqdm):  # type: ignore[type-arg]
+    class Lines(tqdm):  # type: ignore[type-arg]
+        """Says how many megabytes have come, as a message. A caller who does not listen to those hears nothing."""
+
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            options["disable"] = True
+            options.pop("name", None)
+            options.update(disable=False, mininterval=2, miniters=1, file=io.StringIO())
             super().__init__(*arguments, **options)
 
-    # A caller who does not listen to our messages does not want the hub's bars either.
-    bar: Any = None if log.isEnabledFor(logging.INFO) else Hidden
+        def display(self, *_: Any, **__: Any) -> None:
+            said = self.n // 10**6, (self.total or 0) // 10**6
+            if self.unit == "B" and said[1] > 10 and said not in told:
+                told.add(said)
+                log.info("Downloading %s: %d of %d MB.", model, *said)
+
+    told: set[tuple[float, float]] = set()
+    bar: Any = None if log.isEnabledFor(logging.INFO) and sys.stderr.isatty() else Lines
     try:
         # Asked for alone, the first file's error says why a model cannot be had.
         hf_hub_download(model, "config.json", tqdm_class=bar)

@@ -71,6 +71,7 @@ class Pool:
         """Send nothing more. What is in flight is still stored."""
         for lane in self._lanes:
             lane.gate.close()
+            lane.engine.cut_short()
         self.wake_all()
 
     def reports(self) -> list[LaneReport]:

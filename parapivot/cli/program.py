@@ -15,6 +15,7 @@ from typer.core import TyperGroup
 
 from parapivot.cli.output import say
 from parapivot.crawler.errors import Abandoned, ParapivotError
+from parapivot.crawler.records import MODEL_THREAD
 
 
 class _Messages(logging.Handler):
@@ -58,6 +59,16 @@ def _saying_messages() -> Iterator[None]:
 
 
 class _Program(TyperGroup):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().main(*arguments, **options)
+        except SystemExit as end:
+            # After Ctrl-C a local model may be in the middle of a step, whose result nobody wants.
+            if end.code == 1 and any(thread.name == MODEL_THREAD for thread in threading.enumerate()):
+                sys.stdout.flush()
+                os._exit(1)
+            raise
+
     def invoke(self, ctx: Any) -> Any:
         try:
             with _unwinding_when_terminated(), _saying_messages():
@@ -102,8 +113,6 @@ def _start(
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    if not sys.stderr.isatty():
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
 

@@ -115,23 +115,26 @@ function jump(row, step) {
 }
 
 // Requests go one after another, so that the store has the decisions in the order that they were made.
-function save(row, decision, edited, isUndo = false) {
-  const section = row.parentNode;
+function save(row, decision, edited) {
+  const section = row.parentNode, step = { row, section };
+  if (decision !== "back") made.push(step);
   const request = saving.then(async () => {
-    const before = row.candidate;
-    const answer = await call("/decide", { position: section.position, paraphrase: before.text, decision, edited });
-    if (!isUndo) made.push({ row, section, before });
-    fill(row, answer.candidate);
+    const paraphrase = decision === "own" ? edited : row.candidate.text;
+    const answer = await call("/decide", { position: section.position, paraphrase, decision, edited });
+    // An editor that has been opened on the row since must stay open.
+    row.querySelector(".editor") ? (row.candidate = answer.candidate) : fill(row, answer.candidate);
     say("");
     showProgress(answer.progress);
-    if (decision === "undo" && answer.candidate.verdict === "own") {
-      if (row === document.activeElement) move(row, stops()[0] === row ? 1 : -1);
-      row.remove();
-    }
+    if (answer.candidate.verdict === "own" && !answer.candidate.decision) dismiss(row);
     if (decision === "reject" && !about.blind) refill(section);
   });
-  saving = request.catch(() => {});
+  saving = request.catch(() => made.includes(step) && made.splice(made.indexOf(step), 1));
   return request;
+}
+
+function dismiss(row) {
+  if (row.contains(document.activeElement)) move(row, stops()[0] === row ? 1 : -1);
+  row.remove();
 }
 
 function decide(row, decision) {
@@ -150,30 +153,25 @@ async function refill(section) {
   section.append(...(item?.candidates ?? []).filter(({ text }) => !shown.has(text)).map(candidateRow));
 }
 
-async function undo() {
-  await saving;
+function undo() {
   if (!made.length) return say("There is nothing to undo.");
-  const { row, section, before } = made.pop();
+  const { row, section } = made.pop();
   if (!row.parentNode) section.append(row);
   focus(row);
-  save(row, before.decision ?? "undo", before.edited, true).catch((error) => say(error.message, true));
+  save(row, "back").catch((error) => say(`Not saved: ${error.message}`, true));
 }
 
-function openEditor(row, isNew = false) {
+function openEditor(row, isNew = false, value = row?.candidate?.to_edit, problem = "") {
   if (!row?.candidate) return;
-  const value = isNew ? "" : row.candidate.edited ?? row.candidate.text.trim();
   const input = make("input", { type: "text", className: "editor", dir: "auto", value, ariaLabel: "Paraphrase" });
-  const hint = make("p", { className: "facts" }, "Enter saves, and Escape cancels. An entity may be marked as [Oslo](city).");
-  const cancel = () => {
-    if (!isNew) return focus(fill(row, row.candidate));
-    move(row, stops()[0] === row ? 1 : -1);
-    row.remove();
-  };
+  const hint = make("p", { className: problem ? "problem" : "facts" },
+    problem || "Enter saves, and Escape cancels. An entity may be marked as [Oslo](city).");
+  const cancel = () => (isNew ? dismiss(row) : focus(fill(row, row.candidate)));
+  // The editor closes at once, so that the next key is a command. It comes back if the text is refused.
   const submit = () => {
-    if (isNew) row.candidate = { ...row.candidate, text: input.value };
-    save(row, isNew ? "own" : "edit", input.value).then(
-      () => (isNew ? focus(row) : move(row, 1)),
-      (error) => Object.assign(hint, { className: "problem", textContent: error.message }));
+    row.replaceChildren(make("div", { className: "words" }, marked([{ text: input.value }])));
+    isNew ? focus(row) : move(row, 1);
+    save(row, isNew ? "own" : "edit", input.value).catch((error) => openEditor(row, isNew, input.value, error.message));
   };
   input.onkeydown = ({ key, isComposing }) => !isComposing && { Enter: submit, Escape: cancel }[key]?.();
   row.replaceChildren(make("div", { className: "words" }, input, hint),
@@ -183,7 +181,7 @@ function openEditor(row, isNew = false) {
 
 function addOwn(row) {
   if (!row || about.blind) return;
-  const added = make("div", { className: "row candidate", tabIndex: -1, candidate: { text: "" } });
+  const added = make("div", { className: "row candidate", tabIndex: -1, candidate: { text: "", to_edit: "" } });
   row.parentNode.append(added);
   openEditor(added, true);
 }

@@ -8,7 +8,7 @@ import socket
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from aiohttp import web
@@ -37,7 +37,7 @@ class _Listing(BaseModel):
 class _Deciding(BaseModel):
     position: NonNegativeInt
     paraphrase: str
-    decision: Kind
+    decision: Kind | Literal["back"]
     edited: str | None = None
 
 
@@ -181,13 +181,14 @@ class ReviewServer:
 
     async def _decide(self, request: web.Request) -> web.Response:
         asked, desk = _Deciding.model_validate_json(await request.read()), self._desk
-        edited = asked.edited or "" if asked.decision == "edit" else None
-        decision = Decision(
-            self._source(asked.position), asked.paraphrase, asked.decision, edited, blind=self._sample is not None
-        )
+        source, edited = self._source(asked.position), asked.edited or "" if asked.decision == "edit" else None
 
         def work() -> Row:
-            text = desk.decide(asked.position, decision).paraphrase
+            if asked.decision == "back":
+                desk.take_back(asked.position, text := asked.paraphrase)
+            else:
+                decision = Decision(source, asked.paraphrase, asked.decision, edited, blind=self._sample is not None)
+                text = desk.decide(asked.position, decision).paraphrase
             return {"candidate": self._hidden(desk.describe_one(asked.position, text)), "progress": self._progress()}
 
         return await self._answer(work)

@@ -7,10 +7,11 @@ from parapivot.crawler.engines.base import Ask, Pair
 from parapivot.crawler.engines.lists import PROMPT_VERSION, USUAL_CANDIDATES, gather, request_for_paraphrases
 from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName
 from parapivot.crawler.engines.local.lister import Job, Lister
+from parapivot.crawler.engines.local.task import Task
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.limits import Limits
 from parapivot.crawler.models.cache import run_converter
-from parapivot.crawler.records import DIRECT, Outcome
+from parapivot.crawler.records import DIRECT
 
 
 class ChatModelSettings(LocalSettings):
@@ -51,15 +52,15 @@ class ChatModel(LocalEngine):
         run_converter(Path(__file__).with_name("convert_chat.py"), source, target)
         Lister(target, "cpu", 1).check()
 
-    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]]) -> list[Outcome]:
+    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], task: Task) -> None:
         # The same words for any count up to the usual one, so that a shorter list is the start of a longer.
         request = request_for_paraphrases(ask.pair[0], max(ask.candidates, USUAL_CANDIDATES))
-        jobs = [
-            Job(f'{request}: "{" ".join(text.split())}"', before, ask.candidates - len(before), text)
-            for text, before in zip(texts, known, strict=True)
+        jobs = [Job(before, ask.candidates - len(before), text) for text, before in zip(texts, known, strict=True)]
+        lists: dict[int, list[str]] = {}
+        task.outcomes = lambda: [
+            gather(before, lists[at], ask.candidates) if at in lists else None for at, before in enumerate(known)
         ]
-        lists = self.load(Lister, ask.pair).go_on(jobs)
-        return [gather(before, new, ask.candidates) for before, new in zip(known, lists, strict=True)]
+        self.load(Lister, ask.pair).go_on(request, jobs, lists, task)
 
 
 class SmolLm(ChatModel):

@@ -1,11 +1,9 @@
 """What every local kind shares: finding, converting and loading its models, and running them in threads."""
 
-import asyncio
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
@@ -14,11 +12,11 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 from pydantic import AfterValidator, Field, PositiveInt, ValidationInfo
 
 from parapivot.crawler.engines.base import Ask, CandidateCount, Engine, EngineError, Fault, Pair, Reply, Settings
+from parapivot.crawler.engines.local.task import Task
 from parapivot.crawler.errors import require_extra
 from parapivot.crawler.limits import Limits
 from parapivot.crawler.machine import usable_cores
 from parapivot.crawler.models.cache import converted_folder, ensure_converted, model_identity
-from parapivot.crawler.records import Outcome
 
 Loaded = TypeVar("Loaded")
 # Enough for a pivot's two directions and one more engine.
@@ -63,7 +61,7 @@ class LocalEngine(Engine):
         self._replicas = settings.threads or usable_cores()
         # One request more than there are replicas, so that none idles while a reply is stored.
         self.limits = replace(self.request_limits, concurrency=self._replicas + 1)
-        self._threads = ThreadPoolExecutor(self.limits.concurrency, thread_name_prefix=name)
+        self._tasks: set[Task] = set()
         self._refused: set[Pair] = set()
 
     @abstractmethod
@@ -78,8 +76,8 @@ class LocalEngine(Engine):
         """Creates `target`, and tries the converted model on one sentence."""
 
     @abstractmethod
-    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]]) -> list[Outcome]:
-        """`propose`, in a thread of its own."""
+    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], task: Task) -> None:
+        """`propose`, in a thread of its own. It tells the task how far it is, and how to get its outcomes."""
 
     def can_serve(self, folder: Path, pair: Pair) -> bool:
         return True
@@ -115,13 +113,25 @@ class LocalEngine(Engine):
         return await self.propose(texts, Ask(pair), [()] * len(texts))
 
     async def propose(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]]) -> Reply:
+        self._tasks.add(task := Task(len(texts)))
         try:
-            return Reply(await asyncio.get_running_loop().run_in_executor(self._threads, self.work, texts, ask, known))
+            return Reply(await task.run(partial(self.work, texts, ask, known, task)))
         except (RuntimeError, ValueError, OSError) as error:
             advice = (
                 f'set device = "cpu" if the GPU is at fault, or delete {self._folder(ask.pair)} to convert it again'
             )
             raise EngineError(Fault.FATAL, "the model failed", f"{error}; {advice}") from error
+        finally:
+            task.is_stopped = True
+            self._tasks.discard(task)
+
+    @property
+    def done_in_flight(self) -> int:
+        return int(sum(task.size * task.share_done for task in list(self._tasks)))
+
+    def cut_short(self) -> None:
+        for task in self._tasks:
+            task.is_stopped = True
 
     async def close(self) -> None:
         _load.cache_clear()

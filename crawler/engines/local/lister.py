@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parapivot.crawler.engines.lists import as_list, list_items
+from parapivot.crawler.engines.local.task import Task
 from parapivot.crawler.models.devices import load_on_device
 
 
 class Job(NamedTuple):
-    message: str
     # The list so far, how many more items it needs, and the text that they reword.
     known: Sequence[str]
     missing: int
@@ -46,25 +46,41 @@ class Lister:
     def check(self) -> None:
         self._try(self._generator)
 
-    def go_on(self, jobs: Sequence[Job]) -> list[list[str]]:
-        """The new items of each list. Its next number is already written, so that the model cannot chat instead."""
+    def go_on(self, request: str, jobs: Sequence[Job], lists: dict[int, list[str]], task: Task) -> None:
+        """Adds each job's new items to `lists` as it ends. Writing its next number keeps the model from chatting."""
         openings = [f'{len(job.known) + 1}. "' for job in jobs]
         prompts = [
-            [*self._before, *self._tokens(job.message), *self._after, *self._tokens(as_list(job.known) + opening)]
+            [
+                *self._tokens(f': "{" ".join(job.text.split())}"'),
+                *self._after,
+                *self._tokens(as_list(job.known) + opening),
+            ]
             for job, opening in zip(jobs, openings, strict=True)
         ]
         caps = [2 * len(self._tokens(job.text)) + 20 for job in jobs]
-        lines, lengths = [0] * len(jobs), [0] * len(jobs)
+        written, lines, lengths = [list[int]() for _ in jobs], [0] * len(jobs), [0] * len(jobs)
+
+        def finish(row: int) -> None:
+            answer = openings[row] + self._tokenizer.decode(written[row])
+            lists[row] = list_items(answer.rpartition("\n")[0] if lengths[row] > caps[row] else answer)
 
         def is_done(step: Any) -> bool:
             """With its last item, or with an item that does not end."""
             row = step.batch_id
+            written[row] += [step.token_id] * (step.token not in self._ends)
             ends_line = "\n" in self._tokenizer.decode([step.token_id]) and lengths[row] > 0
             lines[row], lengths[row] = lines[row] + ends_line, 0 if ends_line else lengths[row] + 1
-            return bool(lines[row] == jobs[row].missing or lengths[row] > caps[row])
+            if step.is_last or lines[row] == jobs[row].missing or lengths[row] > caps[row]:
+                finish(row)
+            task.share_done = sum(1 if at in lists else lines[at] / job.missing for at, job in enumerate(jobs)) / len(
+                jobs
+            )
+            return task.is_stopped or row in lists
 
-        results = self._generator.generate_batch(
+        self._generator.generate_batch(
             prompts,
+            # The model reads what every prompt starts with once, and keeps its state.
+            static_prompt=[*self._before, *self._tokens(request)],
             max_length=max(
                 len(prompt) + cap * job.missing for prompt, cap, job in zip(prompts, caps, jobs, strict=True)
             ),
@@ -72,11 +88,5 @@ class Lister:
             include_prompt_in_result=False,
             callback=is_done,
         )
-        answers = [
-            opening + self._tokenizer.decode(each.sequences_ids[0])
-            for opening, each in zip(openings, results, strict=True)
-        ]
-        return [
-            list_items(answer.rpartition("\n")[0] if length > cap else answer)
-            for answer, length, cap in zip(answers, lengths, caps, strict=True)
-        ]
+        for row in () if task.is_stopped else set(range(len(jobs))) - set(lists):
+            finish(row)

@@ -1,22 +1,28 @@
 """Runs one converted model on sentences."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from parapivot.crawler.engines.base import Pair
+from parapivot.crawler.engines.local.task import Task
 from parapivot.crawler.engines.local.tokens import Tokens
 from parapivot.crawler.models.devices import load_on_device
 from parapivot.crawler.records import Candidates, Failure
+
+# By sentence.
+Inputs = dict[str, list[str]]
+Results = dict[str, Candidates | Failure]
 
 LONGEST_INPUT_TOKENS = 500
 # Bounds the attention caches, which are most of the memory beyond the weights.
 _TOKENS_PER_BATCH = 3072
 _CUT_OFF = Failure("cut off", "the model did not stop")
 # Rules out a loop, and with it a text's own repetitions, so a plain translation is first tried without.
-_AGAINST_LOOPS = {"no_repeat_ngram_size": 3}
+_AGAINST_LOOPS: dict[str, Any] = {"no_repeat_ngram_size": 3}
 
 
 def output_cap(input_tokens: int) -> int:
@@ -28,7 +34,7 @@ class Runner:
     def __init__(self, folder: Path, device: str, replicas: int) -> None:
         import ctranslate2
 
-        self._tokens = Tokens(folder)
+        self._tokens, self._replicas = Tokens(folder), replicas
         self._translator = load_on_device(partial(ctranslate2.Translator, str(folder)), self._try, device, replicas)
 
     def _try(self, translator: Any) -> None:
@@ -43,33 +49,69 @@ class Runner:
         self._try(self._translator)
 
     def translate(
-        self, sentences: Sequence[str], pair: Pair, beam_size: int, results: int = 1
-    ) -> dict[str, Candidates | Failure]:
-        """Each sentence's best results."""
+        self,
+        sentences: Sequence[str],
+        pair: Pair,
+        results: Results,
+        task: Task,
+        share: float,
+        beam_size: int,
+        count: int = 1,
+    ) -> None:
+        """Adds each sentence's `count` best translations to `results` as they come. That is a `share` of the task."""
         inputs = {sentence: self._tokens.encode(sentence, pair) for sentence in sentences}
-        outcomes: dict[str, Candidates | Failure] = {
-            sentence: Failure("too long", f"a sentence of {len(tokens)} tokens")
-            for sentence, tokens in inputs.items()
-            if len(tokens) > LONGEST_INPUT_TOKENS
-        }
-        fitting = {sentence: tokens for sentence, tokens in inputs.items() if sentence not in outcomes}
-        if results > 1:
-            return outcomes | self._search(fitting, pair, beam_size, num_hypotheses=results, **_AGAINST_LOOPS)
-        # By default the search ends once `beam_size` beams have, even if the best is still mid-sentence.
-        outcomes |= self._search(fitting, pair, beam_size, patience=3 if beam_size > 1 else 1)
-        looping = {sentence: inputs[sentence] for sentence, outcome in outcomes.items() if outcome is _CUT_OFF}
-        return outcomes | self._search(looping, pair, max(beam_size, 4), repetition_penalty=1.3, **_AGAINST_LOOPS)
+        for sentence in [each for each, tokens in inputs.items() if len(tokens) > LONGEST_INPUT_TOKENS]:
+            results[sentence] = Failure("too long", f"a sentence of {len(inputs.pop(sentence))} tokens")
+
+        def advance(done: float) -> None:
+            task.share_done += share * done / len(inputs)
+
+        search = partial(self._search, pair=pair, results=results, task=task, advance=advance)
+        if count > 1:
+            looping = search(inputs, beam_size, num_hypotheses=count, **_AGAINST_LOOPS)
+        else:
+            # By default the search ends once `beam_size` beams have, even if the best is still mid-sentence.
+            looping = search(inputs, beam_size, patience=3 if beam_size > 1 else 1)
+            looping = search(
+                looping, max(beam_size, 4), advance=lambda _: None, repetition_penalty=1.3, **_AGAINST_LOOPS
+            )
+        results |= dict.fromkeys(looping, _CUT_OFF)
 
     def _search(
-        self, inputs: dict[str, list[str]], pair: Pair, beam_size: int, **options: float
-    ) -> dict[str, Candidates | Failure]:
+        self,
+        inputs: Inputs,
+        beam_size: int,
+        pair: Pair,
+        results: Results,
+        task: Task,
+        advance: Callable[[float], None],
+        **options: float,
+    ) -> Inputs:
+        """Returns those that did not end."""
         # Longest first, so that the batch left part-empty is the one with the fewest decoding steps.
         by_length = sorted(inputs, key=lambda sentence: (-len(inputs[sentence]), sentence))
         prompt_length, prefix = len(self._tokens.source_prefix(pair)), self._tokens.target_prefix(pair)
-        pending: list[tuple[str, int, Any]] = []
+        looping: Inputs = {}
+        pending: deque[Iterable[tuple[str, int, Any]]] = deque()
+
+        def collect() -> None:
+            for sentence, cap, result in pending.popleft():
+                # Each sentence is held to its own cap, so its neighbours in the batch decide nothing.
+                outputs = [output for output in result.result().hypotheses if len(output) < cap]
+                # A search that was stopped has cut its outputs short.
+                if task.is_stopped:
+                    return
+                if outputs:
+                    results[sentence] = Candidates(tuple(self._tokens.decode(each[len(prefix) :]) for each in outputs))
+                else:
+                    looping[sentence] = inputs[sentence]
+                advance(beam_size > 1)
+
         for batch in _batches(by_length, inputs, _TOKENS_PER_BATCH // beam_size):
+            if task.is_stopped:
+                break
             caps = [output_cap(len(inputs[sentence]) - prompt_length) for sentence in batch]
-            results = self._translator.translate_batch(
+            searches = self._translator.translate_batch(
                 [inputs[sentence] for sentence in batch],
                 target_prefix=[prefix] * len(batch) if prefix else None,
                 beam_size=beam_size,
@@ -77,20 +119,28 @@ class Runner:
                 max_decoding_length=max(caps),
                 min_decoding_length=0,
                 asynchronous=True,
+                callback=partial(_is_done, caps, task, advance) if beam_size == 1 else None,
                 **options,
             )
-            pending += zip(batch, caps, results, strict=True)
-        outcomes: dict[str, Candidates | Failure] = {}
-        for sentence, cap, result in pending:
-            # Each sentence is held to its own cap, so its neighbours in the batch decide nothing.
-            ended = [
-                self._tokens.decode(output[len(prefix) :]) for output in result.result().hypotheses if len(output) < cap
-            ]
-            outcomes[sentence] = Candidates(tuple(ended)) if ended else _CUT_OFF
-        return outcomes
+            pending.append(zip(batch, caps, searches, strict=True))
+            # No more wait than can be worked on, so that little is left to do after a stop.
+            if len(pending) >= self._replicas:
+                collect()
+        while pending:
+            collect()
+        return looping
 
 
-def _batches(by_length: list[str], inputs: dict[str, list[str]], most_tokens: int) -> Iterator[list[str]]:
+def _is_done(caps: Sequence[int], task: Task, advance: Callable[[float], None], step: Any) -> bool:
+    """Called with each token of a greedy search. A sentence that loops leaves its batch at its own cap."""
+    cap, length = caps[step.batch_id], step.step + 1
+    usual = cap // 3
+    is_done = task.is_stopped or length >= cap
+    advance((max(0, usual - length + 1) if is_done or step.is_last else length <= usual) / usual)
+    return bool(is_done)
+
+
+def _batches(by_length: list[str], inputs: Inputs, most_tokens: int) -> Iterator[list[str]]:
     batch: list[str] = []
     for sentence in by_length:
         if batch and (len(batch) + 1) * len(inputs[batch[0]]) > most_tokens:

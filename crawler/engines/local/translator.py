@@ -9,11 +9,12 @@ from pydantic import AfterValidator, Field
 from parapivot.crawler.engines.base import Ask, Pair
 from parapivot.crawler.engines.lists import gather
 from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName
-from parapivot.crawler.engines.local.runner import Runner
+from parapivot.crawler.engines.local.runner import Results, Runner
+from parapivot.crawler.engines.local.task import Task
 from parapivot.crawler.engines.local.tokens import Tokens
 from parapivot.crawler.limits import Limits
 from parapivot.crawler.models.cache import run_converter
-from parapivot.crawler.records import DIRECT, Candidates, Failure, Outcome
+from parapivot.crawler.records import DIRECT, Failure, Outcome
 from parapivot.crawler.text.languages import plain_code
 from parapivot.crawler.text.sentences import has_letters, rejoin, split_sentences
 
@@ -63,44 +64,50 @@ class LocalTranslator(LocalEngine):
     def can_serve(self, folder: Path, pair: Pair) -> bool:
         return Tokens(folder).supports(pair)
 
-    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]]) -> list[Outcome]:
-        runner, language = self.load(Runner, ask.pair), ask.pair[1]
+    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], task: Task) -> None:
+        runner, language, width = self.load(Runner, ask.pair), ask.pair[1], ask.candidates + _SPARE_RESULTS
         parts = [split_sentences(text, ask.pair[0], _LONGEST_SENTENCE) for text in texts]
-        new = [own for own, before in zip(parts, known, strict=True) if not before]
-        plain = runner.translate(_sentences(new), ask.pair, self._beam_size)
-        firsts = [
-            before[0] if before else _assemble(own, plain, language) for own, before in zip(parts, known, strict=True)
-        ]
-        if ask.candidates == 1:
-            return list(firsts)
-        sound = [own for own, first in zip(parts, firsts, strict=True) if isinstance(first, str) and first]
-        width = ask.candidates + _SPARE_RESULTS
-        best = runner.translate(_sentences(sound), ask.pair, width, width)
-        outcomes: list[Outcome] = []
-        for own, before, first in zip(parts, known, firsts, strict=True):
-            if isinstance(first, str) and first:
-                others = (_assemble(own, best, language, rank) for rank in range(width))
-                outcomes.append(
-                    gather(
-                        before or [first], (each for each in others if isinstance(each, str) and each), ask.candidates
-                    )
-                )
-            else:
-                outcomes.append(first)
-        return outcomes
+        plain: Results = {}
+        best: Results = {}
+
+        def first_of(own: list[str], before: Sequence[str]) -> str | Failure | None:
+            return before[0] if before else _assemble(own, plain, language)
+
+        def outcome(own: list[str], before: Sequence[str]) -> Outcome | None:
+            first = first_of(own, before)
+            if ask.candidates == 1 or not (isinstance(first, str) and first):
+                return first
+            if not best.keys() >= set(_sentences([own])):
+                return None if before else first
+            others = (_assemble(own, best, language, rank) for rank in range(width))
+            return gather(
+                before or [first], (each for each in others if isinstance(each, str) and each), ask.candidates
+            )
+
+        task.outcomes = lambda: list(map(outcome, parts, known))
+        # A wide search takes several times as long as a plain one.
+        plain_share = 1 if ask.candidates == 1 else 0.2
+        new = _sentences([own for own, before in zip(parts, known, strict=True) if not before])
+        runner.translate(new, ask.pair, plain, task, plain_share, self._beam_size)
+        if ask.candidates > 1:
+            sound = [
+                own
+                for own, first in zip(parts, map(first_of, parts, known), strict=True)
+                if isinstance(first, str) and first
+            ]
+            runner.translate(_sentences(sound), ask.pair, best, task, 1 - plain_share, width, count=width)
 
 
 def _sentences(texts: Sequence[list[str]]) -> list[str]:
     return [part.strip() for parts in texts for part in parts if has_letters(part)]
 
 
-def _assemble(
-    parts: list[str], results: dict[str, Candidates | Failure], language: str, rank: int = 0
-) -> str | Failure:
+def _assemble(parts: list[str], results: Results, language: str, rank: int = 0) -> str | Failure | None:
+    """None while some sentence has no result yet."""
     translations = {}
     for sentence in _sentences([parts]):
-        result = results[sentence]
-        if isinstance(result, Failure):
+        result = results.get(sentence)
+        if result is None or isinstance(result, Failure):
             return result
         translations[sentence] = result.texts[min(rank, len(result.texts) - 1)]
         if not has_letters(translations[sentence]):

@@ -1,7 +1,7 @@
 """Where each tool keeps its examples in a JSON document, and what one example looks like."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
 from parapivot.crawler.formats.paths import Place, get_at
@@ -28,22 +28,22 @@ def _as_spoken(text: str) -> str:
 
 class Document(NamedTuple):
     # The keys that lead to a list of examples, with * for each key or item.
-    path: str
+    path: tuple[str, ...]
     # What the object around such a list says of its examples.
     gives: Literal["label", "split"] | None = None
     tidy: Callable[[str], str] = str
 
 
 DOCUMENTS = {
-    "Rasa": Document("rasa_nlu_data common_examples"),
-    "Rasa without its wrapper": Document("common_examples"),
-    "Azure CLU": Document("assets utterances", tidy=_one_line(500)),
-    "LUIS": Document("utterances"),
-    "Watson Assistant": Document("intents * examples", "label", _one_line(1024)),
-    "Alexa": Document("interactionModel languageModel intents * samples", "label", _as_spoken),
-    "Snips": Document("intents * utterances", "label"),
-    "tags and patterns": Document("intents * patterns", "label"),
-    "Dialogflow's first format": Document("userSays", "label"),
+    "Rasa": Document(("rasa_nlu_data", "common_examples")),
+    "Rasa without its wrapper": Document(("common_examples",)),
+    "Azure CLU": Document(("assets", "utterances"), tidy=_one_line(500)),
+    "LUIS": Document(("utterances",)),
+    "Watson Assistant": Document(("intents", "*", "examples"), "label", _one_line(1024)),
+    "Alexa": Document(("interactionModel", "languageModel", "intents", "*", "samples"), "label", _as_spoken),
+    "Snips": Document(("intents", "*", "utterances"), "label"),
+    "tags and patterns": Document(("intents", "*", "patterns"), "label"),
+    "Dialogflow's first format": Document(("userSays",), "label"),
 }
 # The keys under which the object around a list may name its intent. Failing those, its own key does.
 INTENT_KEYS = ("intent", "tag", "name")
@@ -56,13 +56,34 @@ class Example(NamedTuple):
     # Where its columns are.
     columns: Callable[[Any], dict[str, Place]]
     # What a paraphrase does not inherit.
-    own: tuple[Place, ...] = ()
+    own: Callable[[Any], Iterable[Place]] = lambda _: ()
+
+
+def _is_task(item: Any) -> bool:
+    return isinstance(get_at(item, ("data",)), dict) and not columns_named(item, USUAL_NAMES["text"])
+
+
+def _annotation(task: dict[str, Any]) -> int:
+    """The first that its annotator did not skip."""
+    return next(
+        (at for at, each in enumerate(task.get("annotations") or ()) if not get_at(each, ("was_cancelled",))), 0
+    )
 
 
 def _task_columns(task: dict[str, Any]) -> dict[str, Place]:
     texts = [key for key, value in task["data"].items() if isinstance(value, str)]
-    texts = columns_named(texts, USUAL_NAMES["text"]) or texts
-    return {**({"text": ("data", texts[0])} if texts else {}), "entities": ("annotations", 0, "result")}
+    only_text = texts[0] if len(texts) == 1 else None
+    columns: dict[str, Place] = {"text" if key == only_text else key: ("data", key) for key in task["data"]}
+    return columns | {"entities": ("annotations", _annotation(task), "result")}
+
+
+def _task_own(task: dict[str, Any]) -> Iterable[Place]:
+    return (
+        *((key,) for key in ("id", "inner_id", "predictions", "drafts")),
+        ("annotations", slice(_annotation(task) + 1, None)),
+        ("annotations", slice(_annotation(task))),
+        *(("annotations", 0, key) for key in ("id", "task", "unique_id", "prediction")),
+    )
 
 
 EXAMPLES = {
@@ -76,17 +97,9 @@ EXAMPLES = {
         lambda _: {"text": (0,), "label": (1,)},
     ),
     "Dialogflow and Snips": Example(
-        lambda item: are_pieces(get_at(item, ("data",))), lambda _: {"text": ("data",)}, (("id",),)
+        lambda item: are_pieces(get_at(item, ("data",))), lambda _: {"text": ("data",)}, lambda _: [("id",)]
     ),
-    "Label Studio": Example(
-        lambda item: isinstance(get_at(item, ("data",)), dict) and ("annotations" in item or "id" in item),
-        _task_columns,
-        (
-            *((key,) for key in ("id", "inner_id", "predictions", "drafts")),
-            ("annotations", slice(1, None)),
-            *(("annotations", 0, key) for key in ("id", "task", "unique_id", "prediction")),
-        ),
-    ),
+    "Label Studio": Example(_is_task, _task_columns, _task_own),
 }
 
 # A place that only such a document has, and how to get one that can be read.

@@ -1,6 +1,6 @@
 """The one reader and writer of JSON examples: from any dialect to a table's records, and back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ class Shelf(NamedTuple):
     given: Cells
 
 
-def _walk(value: Any, path: list[str], key: str = "") -> Iterator[tuple[str, Any, list[Any]]]:
+def _walk(value: Any, path: Sequence[str], key: str = "") -> Iterator[tuple[str, Any, list[Any]]]:
     """Each list at the path, with the last key that a * stood for and the object around it."""
     step, *rest = path
     children: Iterable[tuple[str, Any]]
@@ -49,7 +49,7 @@ def _describe(document: dict[str, Any]) -> Document | None:
     """None for an object that is one example."""
     has_text = any(isinstance(document[key], str) for key in columns_named(document, USUAL_NAMES["text"]))
     for each in DOCUMENTS.values():
-        if any(items for *_, items in _walk(document, each.path.split())):
+        if any(items for *_, items in _walk(document, each.path)):
             return each
     lists = {
         key: value[0] for key, value in document.items() if isinstance(value, list) and value and _is_example(value[0])
@@ -58,16 +58,16 @@ def _describe(document: dict[str, Any]) -> Document | None:
         own = (*USUAL_NAMES["entities"], "tokens", "label", "annotations", "relations", "options", "predictions")
         lists = {key: first for key, first in lists.items() if not columns_named([key], own)}
     if lists and all(key and key.removeprefix("oos_") in SPLIT_NAMES for key in lists):
-        return Document("*", "split")
+        return Document(("*",), "split")
     if lists and len(lists) == len(document) and all(map(EXAMPLES["Dialogflow and Snips"].fits, lists.values())):
-        return Document("*", "label")
+        return Document(("*",), "label")
     if len(lists) > 1 or has_text:
         lists = {
             key: first
             for key, first in lists.items()
             if isinstance(first, dict) and columns_named(first, USUAL_NAMES["text"])
         }
-    return Document(next(iter(lists))) if len(lists) == 1 and " " not in next(iter(lists)) else None
+    return Document(tuple(lists)) if len(lists) == 1 else None
 
 
 def find_shelves(path: Path, document: Any) -> tuple[list[Shelf], Callable[[str], str]] | None:
@@ -76,13 +76,13 @@ def find_shelves(path: Path, document: Any) -> tuple[list[Shelf], Callable[[str]
         if get_at(document, place) is not None:
             raise InputError(f"{path} is {what}; parapivot does not read that format.")
     if isinstance(document, list):
-        if document and not _is_example(document[0]):
+        if document and not (_is_example(document[0]) or isinstance(document[0], str)):
             raise NoUtterances(f'{path}, item 1: expected an object such as {{"text": "…", "label": "…"}}.')
         return None if EXAMPLES["spaCy"].fits(document) else ([Shelf("", document, {})], str)
     if not (isinstance(document, dict) and (described := _describe(document))):
         return None
     shelves = []
-    for key, around, items in _walk(document, described.path.split()):
+    for key, around, items in _walk(document, described.path):
         if described.gives == "label":
             name = key or next((str(around[each]) for each in INTENT_KEYS if each in around), "")
             shelves.append(Shelf(f"{name} ", items, {"intent": name}))
@@ -119,8 +119,8 @@ def as_item(source: Any, given: Cells, record: Cells, is_paraphrase: bool) -> An
     item = deepcopy(source)
     for name, where in form.columns(source).items():
         if get_at(source, where) is not None:
-            item = set_at(item, where, record[name])
-    for where in form.own if is_paraphrase else ():
+            item = set_at(item, where, record.get(name))
+    for where in form.own(source) if is_paraphrase else ():
         delete_at(item, where)
     return item
 

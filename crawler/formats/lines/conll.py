@@ -1,6 +1,7 @@
 """CoNLL: a token to a line with its tag last, and a blank line after each utterance."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import BinaryIO
@@ -25,13 +26,11 @@ def recognises(reading: Reading, separator: str | None = None) -> bool:
         return True
     lines = [line.strip() for line in islice(whole_lines(reading.path, reading.options.encoding), 2000)]
     rows = [row for line in lines if not _is_comment(line) and len(row := line.split(separator)) > 1]
-    tags = [row[-1] for row in rows]
-    return (
-        are_tags(tags)
-        and "O" in tags
-        and len({len(row) for row in rows}) <= 2
-        and not any(" " in row[0] for row in rows)
-    )
+    tags, widths = [row[-1] for row in rows], Counter(map(len, rows))
+    if "O" not in tags or max(widths.values()) < 0.9 * len(rows) or any(" " in row[0] for row in rows):
+        return False
+    # A few wrong tags make it a CoNLL file with mistakes, which are then named.
+    return sum(are_tags([tag]) for tag in tags) >= 0.5 * len(tags)
 
 
 class _Block:
@@ -55,10 +54,9 @@ class _Block:
     def reword(self, record: list[str], old: Utterance, new: Utterance) -> list[str]:
         rows, column, last = self._parts(record)
         lines = [each[1] + (new.text if each[2] == "text" else each[3]) for each in map(_COMMENT.match, record) if each]
-        # A field that every token shares is the utterance's. One such as the part of speech is not known for new words.
+        # A field may repeat the intent. One such as the part of speech is not known for new words.
         between = [
-            values[0] if len(set(values)) == 1 and (len(rows) > 1 or values[0] in old.labels) else "_"
-            for values in list(zip(*rows, strict=False))[column + 1 : -1]
+            values[0] if values[0] in old.labels else "_" for values in list(zip(*rows, strict=False))[column + 1 : -1]
         ]
         gap = "\t" if any("\t" in line for line in record if not _is_comment(line)) else " "
         for number, (token, tag) in enumerate(
@@ -76,7 +74,10 @@ def read(reading: Reading) -> None:
                 continue
             numbers, own = zip(*block, strict=True)
             ending, record = ending_of(own[0]), [line.rstrip("\r\n") for line in own]
-            if record[0].startswith(_DOCUMENT_START) and len(record) > 1:
+            is_header = numbers[0] == 1 and re.fullmatch(
+                r"(?i)(text|token|word)s?\s+(label|tag|ner\w*)s?", record[0].strip()
+            )
+            if (is_header or record[0].startswith(_DOCUMENT_START)) and len(record) > 1:
                 yield record.pop(0) + ending
             is_utterance = not all(_is_comment(line) or line.startswith(_DOCUMENT_START) for line in record)
             blocks = (

@@ -84,7 +84,11 @@ def holds_offsets(cell: Any) -> bool:
 def choices_in(cell: Any) -> list[Any]:
     """The labels that Label Studio lists for the whole text."""
     items = cell if isinstance(cell, list) else [cell]
-    return [label for item in items for label in get_at(item, ("choices",)) or get_at(item, ("value", "choices")) or ()]
+    values = [get_at(item, ("value",)) or item for item in items]
+    paths = [path for value in values for path in get_at(value, ("taxonomy",)) or ()]
+    return ["/".join(map(str, path)) for path in paths] + [
+        label for value in values for label in get_at(value, ("choices",)) or ()
+    ]
 
 
 def without_offsets(cell: Any) -> Any:

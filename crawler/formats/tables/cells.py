@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from parapivot.crawler.formats.spans.offsets import choices_in
+from parapivot.crawler.formats.spans.tokens import are_tags
 
 LIST_STARTS = ('["', "['", "[]")
 _STRUCTURE_STARTS = (*LIST_STARTS, "[{", "[[", "[(", '{"', "{'", "[ ", "[\n", "{}")
@@ -54,6 +55,8 @@ def parse_labels(cell: Any, separator: str | None = None) -> tuple[str, ...]:
 
 
 def items_of(cell: Any) -> list[Any]:
-    """Of a list, or of a text with spaces between them."""
+    """Of a list, or of a text with spaces between them. Tags may have commas."""
     value = structure_of(cell)
-    return value if isinstance(value, list) else as_text(value).split()
+    if isinstance(value, list):
+        return value
+    return tags if are_tags(tags := as_text(value).replace(",", " ").split()) else as_text(value).split()

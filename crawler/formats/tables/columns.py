@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,8 +18,8 @@ from parapivot.crawler.formats.spans.pairing import counterparts
 from parapivot.crawler.formats.spans.pieces import are_pieces, read_pieces, write_pieces
 from parapivot.crawler.formats.spans.tokens import are_tags, read_tagged, tag_like
 from parapivot.crawler.formats.tables.cells import TRUTH, as_text, items_of, parse_labels, spelt_like, structure_of
-from parapivot.crawler.formats.tables.roles import Roles, find_roles
-from parapivot.crawler.formats.tables.table import Cells, Copied, Table, column_key
+from parapivot.crawler.formats.tables.roles import Roles, find_roles, holds_tokens
+from parapivot.crawler.formats.tables.table import Cells, Copied, Table
 from parapivot.crawler.records import Entity, Utterance
 from parapivot.crawler.text.wording import text_key
 
@@ -33,7 +32,7 @@ class _Columns:
     roles: Roles
     separator: str | None
     reads_entities: bool
-    tidy: Callable[[str], str]
+    table: Table
 
     def parse(self, record: Cells) -> Parsed:
         """Spans that had to be mended are mended in the record too."""
@@ -59,8 +58,8 @@ class _Columns:
         if roles.flag and split.strip():
             split = roles.flag[TRUTH[split.strip().casefold()]]
         # Prodigy keeps the examples that its annotator turned down.
-        is_held = found.is_held or (record.get("answer") in ("reject", "ignore") and "_task_hash" in record)
-        own = tuple(map(as_text, labels))
+        is_turned_down = record.get("answer") in ("reject", "ignore") and "_task_hash" in record
+        is_held, own = found.is_held or is_turned_down, () if is_turned_down else tuple(map(as_text, labels))
         utterance = Utterance(
             found.text, own, found.entities, group, "train", extra | dict(found.extra or {}) or None, is_held
         )
@@ -88,7 +87,7 @@ class _Columns:
 
     @property
     def _text_is_tokens(self) -> bool:
-        return column_key(self.roles.text) in ("token", "word")
+        return holds_tokens(self.roles.text)
 
     def _entities(self, record: Cells, column: str, text: str) -> tuple[tuple[Entity, ...], bool]:
         cell = structure_of(record[column])
@@ -120,8 +119,10 @@ class _Columns:
     def reword(self, record: Cells, old: Utterance, new: Utterance) -> Cells:
         roles, annotations, cell = self.roles, self._annotations(record), record[self.roles.text]
         if not new.entities:
-            new = replace(new, text=self.tidy(new.text))
-        elif self.tidy(new.text) != new.text:
+            new = replace(new, text=self.table.tidy(new.text))
+        elif self.table.tidy(new.text) != new.text:
+            raise ValueError
+        if not all(self.table.can_repeat(as_text(record.get(name))) for name in (roles.label, roles.group) if name):
             raise ValueError
         copy = dict(record) | {name: None for name in roles.not_following if name in record}
         # A tool would take null for a list of no tokens, or for a hash, and works out afresh what is missing.
@@ -150,7 +151,7 @@ class _Columns:
             return {
                 name: spelt_like(record[name], items)
                 if isinstance(structure_of(record[name]), list)
-                else " ".join(items)
+                else (" " if name != column or "," not in record[name] else ",").join(items)
                 for name, items in lists.items()
             }
         if isinstance(cell, str):
@@ -173,7 +174,7 @@ def read_table(reading: Reading, table: Table) -> None:
     if not table.columns:
         return
     roles = find_roles(reading, table)
-    codec = _Columns(roles, reading.options.label_separator, reading.reads_entities, table.tidy)
+    codec = _Columns(roles, reading.options.label_separator, reading.reads_entities, table)
     is_export = bool(roles.source) and {"source", "route"} <= set(table.columns)
     is_free = table.takes_columns and set(table.columns).isdisjoint(EXPORT_COLUMNS)
     names = {role: getattr(roles, role) for role in ("text", "label", "group")} | {"columns": table.columns}

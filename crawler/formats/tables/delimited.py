@@ -60,6 +60,7 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str], is_as_
     check_limits(path, without_blank_rows(_parse(path, lines(), style)))
     table = table_from_grid(path, lambda: _parse(path, lines(), style), wanted, options.header)
     table.layout, table.tidy = {"separator": separator}, partial(_fit_for_a_cell, is_quoted=is_quoted)
+    table.can_repeat = lambda cell: not _is_formula(cell)
     table.write = partial(_write_again, table, style, encoding_of(path, options.encoding))
     if not is_as_typed and "route" in table.columns and "source" in table.columns:
         escaped = table.records

@@ -17,6 +17,7 @@ from parapivot.crawler.formats.base import (
 )
 from parapivot.crawler.formats.spans.markup import read_marked
 from parapivot.crawler.formats.spans.offsets import holds_offsets
+from parapivot.crawler.formats.spans.pieces import are_pieces
 from parapivot.crawler.formats.spans.tokens import are_tags
 from parapivot.crawler.formats.tables.cells import TRUTH, as_text, items_of, structure_of
 from parapivot.crawler.formats.tables.table import USUAL_NAMES, Cells, Table, column_key, columns_named
@@ -27,6 +28,7 @@ _SAMPLE_SIZE, _FEW_VALUES = 2000, 6
 _RARER_NAMES = {"text": ("annot_utt", "tokens"), "label": ("cats", "accept")}
 # Beside one of these, a `category` or a `tag` is a second level.
 _SUREST_LABELS = ("label", "intent", "intent_name")
+_BINARY = {"0", "1", "0.0", "1.0", ""}
 _FLAGS = {
     **dict.fromkeys(("train", "training", "is_train", "is_training"), ("test", "train")),
     **dict.fromkeys(("test", "testing", "is_test"), ("train", "test")),
@@ -93,15 +95,17 @@ def find_roles(reading: Reading, table: Table) -> Roles:
     if options.header and not options.text_column and len(others) == 1 and len(others[0].split()) > 3:
         raise InputError(f"The first row of {reading.path} looks like data. Add --no-header, or --text-column.")
     check_characters(reading.path, "the names of its columns", columns)
+    sample = [record for _, record in islice(table.records(), _SAMPLE_SIZE)]
+    first = next((each[roles.text] for each in sample if each.get(roles.text)), "")
+    if isinstance(first, list | dict) and not (are_pieces(first) or holds_tokens(roles.text)):
+        raise NoUtterances(
+            f"{reading.path} has no text column, since {roles.text} holds no strings. Name one with --text-column."
+        )
     _find_sources(reading, table, roles)
     if reading.is_unlabelled:
         return roles
-    sample = [record for _, record in islice(table.records(), _SAMPLE_SIZE)]
     others = [name for name in others if not (roles.source and name in EXPORT_COLUMNS and "route" in columns)]
-    named = columns_named(others, USUAL_NAMES["entities"])
-    roles.spans = [
-        name for name in others if name in named or any(_has_spans(each, name, roles.text) for each in sample)
-    ]
+    roles.spans = _find_spans(table, others, roles.text, sample)
     roles.tokens = next(iter(columns_named(others, ["tokens"])), None)
     rest = [name for name in others if name not in roles.spans]
     second = "2" if not options.header and rest == ["2"] else None
@@ -112,11 +116,7 @@ def find_roles(reading: Reading, table: Table) -> Roles:
     roles.split = _choose(reading, rest, "split", None)
     values = _few_values(table, [name for name in rest if name not in (roles.group, roles.split)])
     _find_split(reading, roles, values)
-    binary = [
-        name
-        for name, seen in values.items()
-        if name != roles.split and seen <= {"0", "1", "0.0", "1.0", ""} and seen != {""}
-    ]
+    binary = [name for name, seen in values.items() if name != roles.split and seen <= _BINARY and seen != {""}]
     if (
         given is None
         and not roles.label
@@ -135,18 +135,47 @@ def find_roles(reading: Reading, table: Table) -> Roles:
     return roles
 
 
+def holds_tokens(column: str) -> bool:
+    return column_key(column) in ("token", "word")
+
+
+def _find_spans(table: Table, columns: Sequence[str], text_column: str, sample: Sequence[Cells]) -> list[str]:
+    """Entities may be rare, so a column that says nothing in the sample is followed until it does."""
+
+    def is_blank(cell: Any) -> bool:
+        return set(map(as_text, items_of(cell or ""))) <= {"O", "{}"}
+
+    found = {name for name in columns if any(_has_spans(each, name, text_column) for each in sample)}
+    silent = {name for name in columns if all(is_blank(each.get(name)) for each in sample)}
+    for _, record in table.records() if silent and len(sample) == _SAMPLE_SIZE else ():
+        telling = {name for name in silent if not is_blank(record.get(name))}
+        found |= {name for name in telling if _has_spans(record, name, text_column)}
+        if not (silent := silent - telling):
+            break
+    found |= {*columns_named(silent, USUAL_NAMES["entities"]), *columns_named(columns, ["entities"])}
+    return [name for name in columns if name in found]
+
+
 def _has_spans(record: Cells, column: str, text_column: str) -> bool:
     cell, text = structure_of(record.get(column)), record.get(text_column)
+    if not cell or holds_tokens(column):
+        return False
     if isinstance(cell, str) and "]" in cell and (marked := read_marked(cell)).entities:
         return letters_of(marked.text) == letters_of(as_text(text))
-    if (
-        isinstance(cell, list | dict)
-        and column_key(column) != "token"
-        and re.search(r'"(start|offset|begin)\w*": \d', as_text(cell))
-    ):
+    items = items_of(cell)
+    if holds_offsets(cell) or (are_tags(items) and len(items) > 1 and set(items) != {"O"}):
         return True
-    tags = items_of(cell)
-    return holds_offsets(cell) or (are_tags(tags) and len(tags) > 1 and set(tags) != {"O"})
+    # The rest is not understood. Timings and sentence bounds have no name beside their numbers, or are not whole.
+    is_numbered = len(items) > 2 and len(items) == len(items_of(text)) and all(type(each) is int for each in items)
+    if columns_named([column], USUAL_NAMES["entities"]) or (is_numbered and re.search("tag|label|ner|bio", column)):
+        return isinstance(cell, list | dict) or bool(re.search(r"\w\s*[:=]\s*\w|\b[BI]-\w", as_text(cell)))
+    return isinstance(cell, list) and any(_has_bounds(each) and str in map(type, each.values()) for each in cell)
+
+
+def _has_bounds(item: Any) -> bool:
+    return isinstance(item, dict) and any(
+        type(item[key]) is int and re.search("(?i)start|begin|offset", key) for key in item
+    )
 
 
 def _few_values(table: Table, columns: Collection[str]) -> dict[str, set[str]]:
@@ -169,6 +198,16 @@ def _find_split(reading: Reading, roles: Roles, values: dict[str, set[str]]) -> 
         key = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", name).lower()
         is_named_so = key in ("set", "subset", "dataset", "fold")
         if key in _FLAGS and seen <= TRUTH.keys():
+            is_among_labels = (
+                not roles.label and not key.startswith("is_") and sum(each <= _BINARY for each in values.values()) > 1
+            )
+            if is_among_labels and seen <= _BINARY:
+                if reading.options.split:
+                    continue
+                raise InputError(
+                    f"{reading.path}: the column {name} could be a label like those beside it, or the split. "
+                    f"If it is a label, give --split train. If it is the split, rename it is_{key}."
+                )
             roles.split, roles.flag = name, _FLAGS[key]
             return
         if splits and None not in splits and (len(splits) > 1 or is_named_so):
@@ -196,7 +235,9 @@ def _restates(column: str, text_column: str, sample: Sequence[Cells]) -> bool:
     def restates(cell: Any, text: Any) -> bool:
         words, own = items_of(text), letters_of(as_text(text))
         is_per_word = isinstance(structure_of(cell), list) and len(items_of(cell)) == len(words) > 2
-        return is_per_word or (bool(own) and own in letters_of(as_text(cell)))
+        # A label may well be spelt like a short text.
+        repeats = cell == text or (len(words) > 2 and bool(own) and own in letters_of(as_text(cell)))
+        return is_per_word or repeats or any(map(_has_bounds, items_of(cell)))
 
     filled = [each for each in sample[:200] if each.get(column) not in (None, "")]
     count = sum(restates(each[column], each.get(text_column)) for each in filled)

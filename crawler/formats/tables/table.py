@@ -49,6 +49,8 @@ class Table:
     takes_columns: bool = False
     # Gives a paraphrase's text as the file's tool accepts it, or raises ValueError.
     tidy: Callable[[str], str] = str
+    # Whether a paraphrase may have this cell of its source's exactly as it is.
+    can_repeat: Callable[[str], bool] = lambda _: True
     # The rows of a grid, down to its header.
     heading: list[tuple[int, Sequence[str]]] = field(default_factory=list)
 

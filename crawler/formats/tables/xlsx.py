@@ -67,45 +67,44 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Tab
 def _write_again(
     data: BinaryIO, title: str, table: Table, records: Copied, added: Sequence[str], file: BinaryIO
 ) -> None:
-    """The other sheets, and the cells' types and styles, stay. A formula is written as the value that it showed."""
+    """The other sheets stay, and so do the cells' types, styles and notes. A formula that moves becomes its value."""
     import openpyxl
 
     with warnings.catch_warnings(action="ignore"):
-        workbook = openpyxl.load_workbook(data, data_only=True)
+        workbook = openpyxl.load_workbook(data)
+        values: Any = openpyxl.load_workbook(data, data_only=True)[title]
     sheet: Any = workbook[title]
-    shown = dict(table.records())
-    last = table.heading[-1][0] if table.heading else 0
+    shown, last = dict(table.records()), table.heading[-1][0] if table.heading else 0
     for cells in [each for each in sheet.merged_cells.ranges if each.max_row > last]:
         sheet.unmerge_cells(str(cells))
-    before = [
-        [(cell.value, cell._style) for cell in row] for row in sheet.iter_rows(last + 1, max_col=len(table.columns))
-    ]
     sheet.delete_rows(last + 1, sheet.max_row)
     for column, name in enumerate(added, start=len(table.columns) + 1):
         sheet.cell(last, column, name)
     number = last
-    for number, (place, record, _) in enumerate(records, start=last + 1):
+    for number, (place, record, is_paraphrase) in enumerate(records, start=last + 1):
         if number > _MOST_ROWS:
             raise InputError("The export has more rows than a sheet holds. Use .csv.")
-        old = before[int(place.removeprefix("row ")) - last - 1] + [(None, None)] * len(added)
-        for column, (name, (value, style)) in enumerate(zip([*table.columns, *added], old, strict=True), start=1):
-            if value is None or record.get(name) != shown[place].get(name):
-                value = record.get(name) or None
-                value = (
-                    re.sub("[\0-\x08\x0b\x0c\x0e-\x1f]", lambda c: f"_x{ord(c[0]):04X}_", value)
-                    if isinstance(value, str)
-                    else value
-                )
-            cell = sheet.cell(number, column, value)
-            cell._style = copy(style) or cell._style
-            if isinstance(value, str):
+        for column, name in enumerate([*table.columns, *added], start=1):
+            old = values.cell(int(place.removeprefix("row ")), column)
+            is_same = old.value is not None and record.get(name) == shown[place].get(name)
+            cell = sheet.cell(number, column, old.value if is_same else _storable(record.get(name)))
+            cell._style = copy(old._style)
+            if isinstance(cell.value, str):
                 cell.data_type = "s"
+            if not is_paraphrase and (old.comment or old.hyperlink):
+                cell.comment, cell.hyperlink = copy(old.comment), copy(old.hyperlink)
     if sheet.auto_filter.ref:
         sheet.auto_filter.ref = re.sub(r"\d+$", str(number), sheet.auto_filter.ref)
     for each in sheet.tables.values():
         each.ref = re.sub(r"\d+$", str(number), each.ref)
     workbook.save(saved := io.BytesIO())
     _without_dates(saved, file)
+
+
+def _storable(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return re.sub("[\0-\x08\x0b\x0c\x0e-\x1f]", lambda control: f"_x{ord(control[0]):04X}_", value) or None
 
 
 def _without_dates(workbook: BinaryIO, file: BinaryIO) -> None:
