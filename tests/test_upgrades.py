@@ -18,13 +18,15 @@ from parapivot.crawler.store.schema import metadata
 from tests.project import ROOT
 
 RELEASED = Path(__file__).parent / "released"
-COMMITS = ["9eeec6b", "c146b3d", "f823f9b"]
+COMMITS = ["9eeec6b", "c146b3d", "f823f9b", "352d4b4"]
 # Add each migration here when it is released.
 MIGRATIONS = {
     "0001": "31604e9a13ff0f3d",
     "0002": "8bc4c5599e23c80a",
     "0003": "de9dccfb10fdc4bb",
     "0004": "5608963995d3d876",
+    "0005": "90741da1acb48829",
+    "0006": "5cf6065e8493f1eb",
 }
 
 

@@ -10,7 +10,7 @@ from parapivot.analysis.meaning.runtime import OnnxModel
 
 MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 # Its classes, in order.
-CONTRADICTS, ENTAILS, IS_NEUTRAL = range(3)
+CONTRADICTS, ENTAILS = 0, 1
 _LONGEST_PAIR = 256
 
 

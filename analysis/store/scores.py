@@ -42,10 +42,6 @@ def stored_findings(data: Dataset) -> Pages:
     return _stored(data, select(findings))
 
 
-def stored_verdicts(data: Dataset) -> Pages:
-    return _stored(data, select(export_verdicts))
-
-
 def save_verdicts(data: Dataset, verdicts: NDArray[np.object_]) -> None:
     of_corpus = select(round_trips.c.id).join(utterances).where(utterances.c.corpus_id == data.corpus.id)
     with data.store.writing() as connection:

@@ -15,7 +15,7 @@ from parapivot.workflows.options import DEFAULT_DB, Crawling, Judging
 def advise(
     crawling: Crawling,
     judging: Judging,
-    pilot: Annotated[int, Option(min=5, max=5000, metavar="N", help="How many utterances to try.")] = 100,
+    pilot: Annotated[int, Option(min=5, max=5000, metavar="N", help="How many utterances to try each route on.")] = 100,
     by: Annotated[Literal["route", "pivot"], Option(help="Choose single routes, or whole pivots.")] = "route",
     seed: o.Seed = 0,
     corpus: o.CorpusName = None,
@@ -23,7 +23,7 @@ def advise(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Crawl a small pilot, and recommend the few routes worth paying for.
+    """Paraphrase a small sample, and recommend the few routes worth paying for.
 
     With no engine, pivot or route, it judges by the paraphrases that the corpus already has.
 

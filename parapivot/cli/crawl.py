@@ -19,15 +19,19 @@ if TYPE_CHECKING:
 def crawl(
     how: Crawling,
     with_test: o.WithTest = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show the work and its cost; send and store nothing.")] = False,
-    retry_failed: Annotated[bool, Option("--retry-failed", help="Try failed hops again.")] = False,
-    forget: Annotated[bool, Option("--forget", help="Stop asking for the matching routes.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the work and its cost without sending or storing anything.")
+    ] = False,
+    retry_failed: Annotated[bool, Option("--retry-failed", help="Try again the translations that failed.")] = False,
+    forget: Annotated[
+        bool, Option("--forget", help="Drop the matching routes from later crawls. What they made is kept.")
+    ] = False,
     corpus: o.CorpusName = None,
     config: o.Config = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Translate every missing hop.
+    """Paraphrase the corpus along the given routes, translating only what is not stored yet.
 
     With no engine, pivot or route, it goes on with what was asked before.
 

@@ -18,7 +18,7 @@ def remove(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Delete a corpus for good: its texts, paraphrases and scores, and the hops that nothing else needs.
+    """Delete a corpus for good: its texts, paraphrases and scores, and the translations that nothing else needs.
 
     Example: parapivot remove customers
     """
@@ -38,7 +38,7 @@ def discard(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Delete an engine's hops and their paraphrases, so that the next crawl makes them again.
+    """Delete an engine's translations and their paraphrases, so that the next crawl makes them again.
 
     Example: parapivot discard google
     """

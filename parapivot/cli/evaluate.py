@@ -20,7 +20,7 @@ def sheet(
     contexts: Annotated[
         Path | None, Option(metavar="FILE", help="Sentences, one a line. [default: the mined ones]")
     ] = None,
-    per_phrase: Annotated[int, Option(min=1, metavar="N", help="Contexts for each phrase.")] = 5,
+    per_phrase: Annotated[int, Option(min=1, metavar="N", help="How many sentences to show each phrase in.")] = 5,
     lm: o.LanguageModel = None,
     embedding_model: o.EmbeddingModel = None,
     seed: o.Seed = 0,
@@ -42,7 +42,10 @@ def sheet(
 
 def judged(
     files: Annotated[list[Path], Argument(metavar="SHEET...", help="A filled sheet, or a copy from each judge.")],
-    key: Annotated[Path | None, Option(metavar="FILE", help="[default: beside the first sheet]")] = None,
+    key: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The key that was written with the sheet. [default: beside the first sheet]"),
+    ] = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Score a filled sheet per condition. Accuracy is the share with every answer yes.
@@ -57,7 +60,12 @@ def judged(
 
 
 def ratings(
-    file: Annotated[Path, Argument(metavar="FILE", help="Columns phrase, paraphrase and rating; or PPDB's ratings.")],
+    file: Annotated[
+        Path,
+        Argument(
+            metavar="FILE", help="A table with the columns phrase, paraphrase and rating, or PPDB's file of ratings."
+        ),
+    ],
     mined: Mined,
     rating: Rating,
     seed: o.Seed = 0,
@@ -77,10 +85,16 @@ def ratings(
 
 
 def links(
-    gold: Annotated[Path, Argument(metavar="GOLD", help="Links such as 1-1, and 2p3 where only possible.")],
+    gold: Annotated[
+        Path,
+        Argument(metavar="GOLD", help="The right word links, such as 1-1 for a sure link and 2p3 for a possible one."),
+    ],
     source: Annotated[Path, Argument(metavar="SOURCE", help="The gold sentences, tokenised.")],
     given: Links,
-    translations: Annotated[Path | None, Argument(metavar="[PIVOT]", help="Unless SOURCE has `a ||| b`.")] = None,
+    translations: Annotated[
+        Path | None,
+        Argument(metavar="[PIVOT]", help="Their translations, unless SOURCE has `sentence ||| translation` lines."),
+    ] = None,
     train: Annotated[
         tuple[Path, Path] | None, Option(metavar="SOURCE PIVOT", help="More text for the aligner to learn from.")
     ] = None,

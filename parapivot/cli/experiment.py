@@ -47,7 +47,7 @@ def report(
     judging: Judging,
     choosing: Choosing,
     plots: Annotated[Path | None, Option(metavar="DIR", help="Also save each plot in this folder.")] = None,
-    plot_format: Annotated[Literal["png", "svg", "pdf"], Option(help="For --plots.")] = "png",
+    plot_format: Annotated[Literal["png", "svg", "pdf"], Option(help="The file format for --plots.")] = "png",
     force: o.Force = False,
     seed: o.Seed = 0,
     db: o.Db = DEFAULT_DB,

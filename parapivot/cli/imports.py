@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def import_(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="The files or folders to read.")],
     how: Importing,
     glossary: o.GlossaryFile = None,
     db: o.Db = DEFAULT_DB,
@@ -58,7 +58,7 @@ def import_facts(report: "ImportReport") -> Row:
 
 
 def import_paraphrases(
-    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, xlsx or JSON Lines.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV, xlsx or JSON Lines file.")],
     corpus: o.CorpusName = None,
     language: o.Language = None,
     encoding: o.Encoding = None,

@@ -18,13 +18,21 @@ from parapivot.workflows.options import DEFAULT_DB, Aligning, Mined, Rating, Rew
 def mine(
     how: Aligning,
     source: Annotated[
-        Path | None, Argument(metavar="[SOURCE]", help="A sentence a line; or `a ||| b` lines; or TMX.")
+        Path | None,
+        Argument(
+            metavar="[SOURCE]",
+            help="A file with one sentence a line, a file of `sentence ||| translation` lines, or a TMX file.",
+        ),
     ] = None,
     translations: Annotated[Path | None, Argument(metavar="[PIVOT]", help="SOURCE's lines, translated.")] = None,
     language: o.Language = None,
     pivot: Annotated[list[str] | None, Option(metavar="CODE", help="The translations' language.")] = None,
-    from_store: Annotated[bool, Option("--from-store", help="Mine the crawled hops, a corpus per pivot.")] = False,
-    name: Annotated[str | None, Option(help="[default: after SOURCE and the languages]")] = None,
+    from_store: Annotated[
+        bool, Option("--from-store", help="Mine the translations in the store, as one corpus for each pivot language.")
+    ] = False,
+    name: Annotated[
+        str | None, Option(help="A name for this corpus. [default: made from SOURCE and the languages]")
+    ] = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -59,7 +67,7 @@ def list_(db: o.Db = DEFAULT_DB, as_json: o.AsJson = False) -> None:
 
 
 def remove(name: str, db: o.Db = DEFAULT_DB) -> None:
-    """Delete a mined corpus's counts. Hops and stored rewrites stay.
+    """Delete a mined corpus's counts. Translations and stored rewrites stay.
 
     Example: parapivot phrases remove news.en-fr
     """
@@ -95,12 +103,16 @@ def lookup(
 
 
 def export(
-    file: Annotated[Path, Argument(metavar="FILE", help=".tsv or .ppdb, gzipped or not.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="The .tsv or .ppdb file to write. Add .gz to compress it.")],
     mined: Mined,
     rating: Rating,
-    layout: Annotated[Literal["tsv", "ppdb"] | None, Option("--format", help="[default: by FILE's name]")] = None,
+    layout: Annotated[
+        Literal["tsv", "ppdb"] | None, Option("--format", help="The format to write. [default: by FILE's name]")
+    ] = None,
     top: o.Top = 10,
-    min_count: Annotated[int, Option(min=1, metavar="N", help="Only phrases seen this often in a corpus.")] = 1,
+    min_count: Annotated[
+        int, Option(min=1, metavar="N", help="Write only the phrases seen at least this often in a corpus.")
+    ] = 1,
     min_probability: Annotated[float, Option(min=0, max=1, metavar="P")] = 0.01,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -118,7 +130,9 @@ def export(
 
 def patterns(
     mined: Mined,
-    wanted: Annotated[list[str] | None, Argument(metavar="[PATTERN]...", help="[default: the commonest]")] = None,
+    wanted: Annotated[
+        list[str] | None, Argument(metavar="[PATTERN]...", help="The patterns to paraphrase. [default: the commonest]")
+    ] = None,
     top: o.Top = 5,
     longest: o.Longest = 6,
     tagger: Annotated[str | None, Option(metavar="NAME", help="A spaCy pipeline, by name or folder.")] = None,
@@ -142,7 +156,9 @@ def rewrite(
     how: Rewording,
     mined: Mined,
     rating: Rating,
-    sentences: Annotated[list[str] | None, Argument(metavar="[SENTENCE]...", help="[default: the corpus]")] = None,
+    sentences: Annotated[
+        list[str] | None, Argument(metavar="[SENTENCE]...", help="The sentences to rewrite. [default: the corpus's]")
+    ] = None,
     top: o.Top = 5,
     corpus: o.CorpusName = None,
     db: o.Db = DEFAULT_DB,

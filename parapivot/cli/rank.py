@@ -16,8 +16,10 @@ def rank(
     by: Annotated[
         Literal["pivot", "engines", "route", "family", "source", "label"], Option(help="What to compare.")
     ] = "pivot",
-    sort: Annotated[Literal["bleu", "quality"], Option(help="Lowest BLEU first, or highest quality.")] = "bleu",
-    order: Annotated[int, Option(min=1, max=20, metavar="N", help="BLEU's longest n-gram.")] = 4,
+    sort: Annotated[
+        Literal["bleu", "quality"], Option(help="Put the lowest BLEU first, or the highest quality.")
+    ] = "bleu",
+    order: Annotated[int, Option(min=1, max=20, metavar="N", help="The longest run of words that BLEU compares.")] = 4,
     meaning: Annotated[bool, Option(help="Also score meaning and run the checks.")] = True,
     subset: Subset,
     checking: Checking,
@@ -25,10 +27,10 @@ def rank(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Rank pivots by mean smoothed BLEU, beside meaning kept.
+    """Compare pivot languages by how much they change the wording and how well they keep the meaning.
 
-    Low BLEU means changed wording, which nonsense has too. Quality is meaning times change, and 0 for a paraphrase
-    that fails a check.
+    A low BLEU means that the wording changed, as it also does in nonsense. Quality is meaning times change,
+    and 0 for a paraphrase that fails a check.
 
     Example: parapivot rank --by route --sort quality
     """

@@ -22,7 +22,12 @@ def run(
     choosing: Choosing,
     judging: Judging,
     importing: Importing,
-    out: Annotated[Path | None, Option(metavar="DIR", help="[default: parapivot-out/<corpus>]")] = None,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR", help="The folder for the training file and the report. [default: parapivot-out/<corpus>]"
+        ),
+    ] = None,
     unlabelled: Annotated[
         list[Path] | None,
         Option(

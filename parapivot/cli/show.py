@@ -42,7 +42,8 @@ def show(
 def paraphrase(
     *,
     texts: Annotated[
-        list[str] | None, Argument(metavar="[TEXT]...", help="With none, a text a line from standard input.")
+        list[str] | None,
+        Argument(metavar="[TEXT]...", help="The texts. If you give none, each line of standard input is one."),
     ] = None,
     crawling: Crawling,
     choosing: Choosing,
@@ -52,7 +53,7 @@ def paraphrase(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Paraphrase texts on the spot. Their hops are stored, and they join no corpus.
+    """Paraphrase texts on the spot. Their translations are stored, but they join no corpus.
 
     A text may hold entities, as in [Oslo](city).
 

@@ -83,7 +83,11 @@ def coverage(
 
 def lattice(
     files: Annotated[
-        list[Path], Argument(metavar="[TABLE] TEXT", help="With a table, only what it lacks is paraphrased.")
+        list[Path],
+        Argument(
+            metavar="[TABLE] TEXT",
+            help="The sentences. If a phrase table comes first, only what it lacks is paraphrased.",
+        ),
     ],
     mined: Mined,
     how: Widening,
@@ -168,11 +172,14 @@ def experiment(
     search: Searching,
     out: Annotated[Path, Option(metavar="FOLDER")] = Path("parapivot-out", "smt"),
     size: Annotated[
-        list[str] | None, Option(metavar="NUMBERS", help="Training pairs. [default: a quarter, half and all]")
+        list[str] | None,
+        Option(metavar="NUMBERS", help="How many sentence pairs to train on. [default: a quarter, half and all]"),
     ] = None,
     target_language: TargetLanguage = "en",
     lm: Annotated[Path | None, Option(metavar="FILE", help="An ARPA model. [default: estimated from TARGET]")] = None,
-    lm_text: Annotated[list[Path] | None, Option(metavar="FILE", help="More text to estimate it from.")] = None,
+    lm_text: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="More text to estimate the language model from.")
+    ] = None,
     longest: o.Longest = 5,
     rounds: Rounds = 6,
     seed: o.Seed = 0,

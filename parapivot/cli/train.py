@@ -61,7 +61,7 @@ def predict(
     source: TextSource,
     file: Annotated[str | None, Argument(metavar="FILE_OR_TEXT", help="A file of texts, or one text.")] = None,
     text: Annotated[
-        list[str] | None, Option("--text", metavar="TEXT", help="A text, even if it looks like a file.")
+        list[str] | None, Option("--text", metavar="TEXT", help="A text to label, even if it looks like a file's name.")
     ] = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,

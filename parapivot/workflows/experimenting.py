@@ -35,8 +35,8 @@ def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, judg
     task = make_task(data, scope)
     if left := data.still_to_crawl():
         raise UnfinishedCrawl(
-            f"The crawl is unfinished, with {plural(left, 'paraphrase')} to go, so a figure would mislead. Finish it "
-            "with `parapivot crawl`, or choose finished routes with --pivot, --engine or --route."
+            f"The crawl is unfinished, with {plural(left, 'paraphrase')} to go, so a figure would mislead. Repeat "
+            "the `run` or `crawl` command to finish it, or choose finished routes with --pivot, --engine or --route."
         )
     model, has_found = judging.embedding_model, FOUND_ROUTE in data.routes
     finder = open_finder(context.store, data.corpus, data.utterances, model, context.progress) if has_found else None

@@ -39,7 +39,9 @@ def fill(checkout, folder, db):
     with Google() as google:
         google.script = lambda texts: "empty" if len(google.served) == 0 else None
         (folder / "parapivot.toml").write_text(f'[engines.google]\nurl = "{google.url}"\n')
-        run("run", "intents.csv", "--engine", "google", "--pivot", "de", "--max-cost", "1", "--out", "out")
+        (folder / "terms.txt").write_text("Acme\n")
+        glossary = ["--glossary", "terms.txt"] * Path(checkout, "crawler/text/glossary.py").exists()
+        run("run", "intents.csv", "--engine", "google", "--pivot", "de", "--max-cost", "1", "--out", "out", *glossary)
         run("paraphrase", "a text on the spot", "--engine", "google", "--pivot", "de", "--max-cost", "1")
     run("train", "intents.model", "--features", "full")
     if Path(checkout, "analysis/phrases").exists():
@@ -53,7 +55,8 @@ def fill(checkout, folder, db):
         tables = inspect(connection).get_table_names()
         if "parallel_corpora" in tables:
             connection.exec_driver_sql("UPDATE parallel_corpora SET machine = 'elsewhere'")
-        assert all(connection.exec_driver_sql(f"SELECT count(*) FROM {table}").scalar() for table in tables)
+        empty = [table for table in tables if not connection.exec_driver_sql(f"SELECT count(*) FROM {table}").scalar()]
+        assert not empty, empty
     engine.dispose()
 
 
@@ -68,6 +71,9 @@ def main(checkout, commit):
         with closing(sqlite3.connect(folder / "parapivot.db")) as connection:
             save("\n".join(connection.iterdump()), folder, f"{commit}.sqlite.sql.gz")
         shutil.copyfile(folder / "intents.model", HERE / f"{commit}.model")
+        # One store does not overwrite what another wrote.
+        shutil.rmtree(folder / "out")
+        (folder / "intents.model").unlink()
         server = os.environ["PARAPIVOT_TEST_POSTGRES"]
         url = f"{server.rpartition('/')[0]}/released_{commit}"
         subprocess.run(["createdb", "--maintenance-db", server, f"released_{commit}"], check=True)

@@ -51,7 +51,9 @@ def mine_hops(context: Context, language: str | None, pivot: Names, longest: int
     """A corpus for each pivot."""
     (own, pivots), store = _languages(language, pivot), context.store.open()
     if not (pivots := pivots or crawled_pivots(store, own)):
-        raise InputError(f"The store has no hops from {own}. Make some with `parapivot crawl`, or see --language.")
+        raise InputError(
+            f"The store has no translations from {own}. Make some with `parapivot crawl`, or see --language."
+        )
     barred = [each.lower() for each in STAND_INS]
     return [
         _mine(
