@@ -14,7 +14,7 @@ from parapivot.crawler.engines.local.runner import output_cap
 from parapivot.crawler.models.cache import converted_folder
 
 MODEL = "google/flan-t5-base"
-COUNT, TRANSFORMERS_COUNT = 3000, 1000
+COUNT, THEIR_COUNT = 3000, 640
 
 
 def round_trips(translate, tokenizer, texts, batch_size):
@@ -65,8 +65,8 @@ def main():
     ours = {row["utterance"]: row["paraphrase"] for row in rows}
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     for name, load, count, size in (
-        ("CTranslate2", with_ctranslate2, COUNT, 32),
-        ("Transformers", with_transformers, TRANSFORMERS_COUNT, 16),
+        ("CTranslate2", with_ctranslate2, THEIR_COUNT, 32),
+        ("Transformers", with_transformers, THEIR_COUNT, 16),
     ):
         theirs, seconds = clocked(partial(round_trips, load(tokenizer), tokenizer, texts[:count], size))
         scores = meaning(texts, theirs), meaning(texts, [ours.get(text, "") for text in texts[:count]])
