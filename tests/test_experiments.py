@@ -370,7 +370,7 @@ def test_a_test_split_of_few_dialogues_gives_no_verdict(project, dialogues, outc
 def test_the_interval_decides_what_to_do(low, high, best_low, action):
     row = {"gain": (low + high) / 2, "gain_low": low, "gain_high": high}
     advice = advise("words", row, {"is_tested": False, "gain_low": best_low})
-    assert advice["action"] == action and ("most to gain is 4.0" in advice["sentence"]) == (action == "too little data")
+    assert advice["action"] == action and ("probably under 4.0" in advice["sentence"]) == (action == "too little data")
 
 
 def test_a_slot_tagger_shows_paraphrases_that_damage_the_slots(project):

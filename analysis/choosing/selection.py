@@ -20,7 +20,7 @@ from parapivot.crawler.chunks import chunks
 from parapivot.crawler.text.wording import text_key
 
 KEPT = "kept"
-# What a cosine of 1 is worth beside new words. At 1, closeness to the source only settles ties.
+# The weight of closeness to the source, where one new word counts as 1. At this weight it only settles ties.
 _MEANING_IN_WORDS = 1.0
 # A found text with many new words is often about something else, so only the first few count, and its score more.
 _NEW_WORDS_THAT_COUNT, _FOUND_SCORE_IN_WORDS = 2, 3.0
@@ -36,7 +36,7 @@ class Selection:
     keep: Keep
 
     def leave_out(self, data: Dataset, pairs: Collection[tuple[str | None, str]]) -> None:
-        """Of a source and its paraphrase that a file's format could not hold."""
+        """Drops these (source, paraphrase) pairs, which a file's format could not hold."""
         sources = {source for source, _ in pairs}
         for position, rows in self.chosen.items():
             if (source := data.utterances[position].text) in sources:

@@ -30,7 +30,8 @@ def advise(kind: Kind, row: Row, best: Row | None = None) -> Row:
         action, words = "keep original", f"keep your original. The paraphrases change {measured}."
     else:
         action = "too little data"
-        words = f"the data is too small to tell. The most to gain is {most:.1f} points. The file changes {measured}."
+        words = f"the data is too small to tell. Any gain is probably under {most:.1f} points. "
+        words += f"The file changes {measured}."
     figures = {key: row[key] for key in ("gain", "gain_low", "gain_high")}
     return {"kind": kind, "action": action, "sentence": f"For {_MODELS[kind]}: {words}", **figures, "best": best}
 
@@ -39,4 +40,7 @@ def describe_best(best: Row) -> str:
     recipe = f"{best['sources']}, with --keep {best['keep']}"
     if best["is_tested"]:
         return f"Inside the training folds, no recipe beat this one: {recipe}."
-    return f"Inside the training folds, the best recipe was {recipe}. Choosing in that way gave {describe_gain(best)}."
+    return (
+        f"Inside the training folds, the best recipe was {recipe}. "
+        f"On held-out utterances, picking the best gave {describe_gain(best)}."
+    )

@@ -21,7 +21,8 @@ from parapivot.crawler.records import Utterance
 from parapivot.crawler.text.sentences import has_letters
 from parapivot.crawler.text.wording import plain_form
 
-# The chances of its label and of being in scope at which a text is safe, and their product at which it is worth a look.
+# A text is safe if its chances of having its label and of being in scope pass the first two figures.
+# Otherwise it goes to review if their product passes the third.
 _SAFE, _DOUBTFUL = (0.6, 0.75), 0.25
 _MOST_SAFE, _MOST_FOR_REVIEW = 24, 4
 # An utterance takes this many of its nearest messages before any has to go to a farther one.

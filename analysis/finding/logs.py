@@ -51,7 +51,7 @@ class Logs:
         return self._shortlist(self.ids[rows]), near[rows], threshold
 
     def _draw(self, rows: Indices, classes: Indices) -> Indices:
-        """The classes take turns. An id's lot is always the same, so folds draw much the same messages."""
+        """Draws from each class in turn, by a hash of the id, so that folds draw much the same messages."""
         lots = self.ids[rows] * 0x9E3779B1 % 2**32
         rows = rows[np.lexsort((lots, classes[rows]))]
         turns = np.arange(len(rows)) - classes[rows].searchsorted(classes[rows])

@@ -36,7 +36,7 @@ def settle(decision: Decision, source: Utterance, marker: Marker | None = None) 
             found := decision.paraphrase.strip(), entities=marker.mark(found, source.labels)[0], labels=source.labels
         )
         entities = marker.mark(text, source.labels)[0] if entities is None else entities
-    # Entities come with a decision that has been settled before.
+    # A decision that has entities already was checked when it was first made.
     if is_typed and decision.entities is None:
         before, after = (Counter(PLACEHOLDER.findall(each)) for each in (source.text, text))
         if before != after:

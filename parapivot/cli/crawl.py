@@ -71,7 +71,7 @@ def _print_plan(plan: "Plan", as_json: bool) -> None:
     rows = []
     for each in plan.estimates:
         counts = {name: getattr(each, name) for name in ("engine", "hops", "estimated_hops", "characters")}
-        time = "this machine's" if each.seconds is None else duration(each.seconds)
+        time = "depends on this machine" if each.seconds is None else duration(each.seconds)
         as_numbers = {"cost": each.nanodollars / NANODOLLARS, "seconds": each.seconds}
         rows.append(counts | (as_numbers if as_json else {"cost": dollars(each.nanodollars), "time": time}))
     print_result(as_json, rows, routes=len(plan.orders), cost=plan.cost, spent=plan.spent / NANODOLLARS)

@@ -37,7 +37,7 @@ def sheet(
     with opened(db) as context:
         row, conditions = write_sheet(context, file, phrases, contexts, per_phrase, lm, mined, rating, seed)
     print_result(as_json, [row], conditions=conditions)
-    say("Judges fill in meaning and grammar with y or n. Keep the key from them.")
+    say("Judges fill in meaning and grammar with y or n. Do not show them the key.")
 
 
 def judged(

@@ -87,7 +87,7 @@ def print_result_table(result: "Result") -> None:
     say(f"Method: {result.method}; seed {result.settings['seed']}.")
     first_rows = {row["classifier"]: row["condition"] for row in reversed(result.rows)}
     for classifier, condition in reversed(first_rows.items()):
-        say(f'From "{condition}" on: {classifier}.')
+        say(f'The rows from "{condition}" down use {classifier}.')
     for note in result.notes:
         say(note)
 
@@ -107,7 +107,7 @@ def print_verdict(result: "Result | None", verdict: str) -> None:
 def _print_findings(findings: Row) -> None:
     for key, heading in (
         ("best_pivot_by_label", "Best pivot per label, in hindsight"),
-        ("combination", "Folds whose combination has each pivot"),
+        ("combination", "How many folds chose each pivot"),
     ):
         if listing := ", ".join(f"{name} {value}" for name, value in findings.get(key, {}).items()):
             print(visible(f"{heading}: {listing}."))

@@ -49,7 +49,7 @@ def export_facts(report: "ExportReport") -> Row:
 
 def describe_export(report: "ExportReport", per_utterance: int) -> None:
     if report.also_in_test:
-        say(f"Left out, being test texts too: {plural(report.also_in_test, 'training utterance')}.")
+        say(f"Left out {plural(report.also_in_test, 'training utterance')} that the test split also holds.")
     for what, count in report.altered.items():
         say(f"{what[0].upper()}{what[1:]}: {count:,}.")
     if report.short:

@@ -32,7 +32,7 @@ def status(corpus: o.CorpusName = None, db: o.Db = DEFAULT_DB, as_json: o.AsJson
     if any(row["left"] for row in found.routes):
         say("To make what is left, repeat the `run` or `crawl` command that asked for it.")
     if any(row["temporary"] for row in found.failures):
-        say("To try again the translations that failed for a passing fault: parapivot crawl --retry-failed")
+        say("To try again the translations that failed for a temporary fault: parapivot crawl --retry-failed")
     if not all(row["temporary"] for row in found.failures):
         say("A failure that is not temporary lies in the text, or in the engine's answer to it, and would recur.")
 

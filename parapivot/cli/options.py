@@ -44,7 +44,8 @@ Engines = Annotated[
     Option(
         "--engine",
         metavar="NAMES",
-        help="The engines to use, with commas between them. `parapivot engines` lists them.",
+        help="The engines to crawl with, or whose paraphrases to use, with commas between them. `parapivot engines` "
+        "lists them. `run --engine none` only searches your logs.",
         autocompletion=_engine_names,
     ),
 ]
@@ -98,7 +99,7 @@ FIELDS: dict[str, Any] = {
     "sheet": Annotated[str | None, Option(metavar="NAME", help="Which sheet of a workbook to read.")],
     "split": Annotated[
         Literal["train", "test", "unlabelled"] | None,
-        Option(help="Put every row in this split. Unlabelled texts are searched for paraphrases."),
+        Option(help="Put every row in this split. `import` also takes `unlabelled`, for texts to find paraphrases in."),
     ],
     "validation": Annotated[
         Literal["train", "test"] | None, Option(help="Read the validation rows too, and put them in this split.")
@@ -132,7 +133,7 @@ FIELDS: dict[str, Any] = {
         Option(
             metavar="LANGUAGES",
             help="The languages to translate through, by code or name. `direct` is a chat model's rewording, and "
-            "`found` is your logs.",
+            "`found` picks what an earlier search of your logs found.",
         ),
     ],
     "route": Annotated[
@@ -180,7 +181,7 @@ FIELDS: dict[str, Any] = {
         FeatureName | None,
         Option(
             help="What the classifier sees. The first choice is words alone, and each later one adds to it: "
-            "groups of letters, then sentence embeddings, then larger embeddings."
+            "groups of letters, then sentence embeddings, then larger embeddings. [default: full, if there is a model]"
         ),
     ],
     "exclude_label": Annotated[list[str] | None, Option(metavar="LABELS", help="Leave out these labels.")],
@@ -210,7 +211,7 @@ FIELDS: dict[str, Any] = {
     "extras": Annotated[
         bool,
         Option(
-            help="Also measure learning curves. With --protocol paper, also try combinations of routes, and "
+            help="Also compare recipes and measure learning curves. With --protocol paper, try sets of pivots and "
             "parapivot's own classifiers."
         ),
     ],

@@ -66,7 +66,11 @@ def list_(db: o.Db = DEFAULT_DB, as_json: o.AsJson = False) -> None:
         say("Nothing has been mined.")
 
 
-def remove(name: str, db: o.Db = DEFAULT_DB) -> None:
+def remove(
+    name: Annotated[str, Argument(metavar="NAME", help="The mined corpus.")],
+    db: o.Db = DEFAULT_DB,
+    as_json: o.AsJson = False,
+) -> None:
     """Delete a mined corpus's counts. Translations and stored rewrites stay.
 
     Example: parapivot phrases remove news.en-fr
@@ -75,6 +79,8 @@ def remove(name: str, db: o.Db = DEFAULT_DB) -> None:
 
     with opened(db) as context:
         mining.remove(context, name)
+    if as_json:
+        print_json([{"name": name}])
     say(f"Removed {name}.")
 
 
@@ -113,7 +119,9 @@ def export(
     min_count: Annotated[
         int, Option(min=1, metavar="N", help="Write only the phrases seen at least this often in a corpus.")
     ] = 1,
-    min_probability: Annotated[float, Option(min=0, max=1, metavar="P")] = 0.01,
+    min_probability: Annotated[
+        float, Option(min=0, max=1, metavar="P", help="Leave out paraphrases less likely than this.")
+    ] = 0.01,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:

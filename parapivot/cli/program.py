@@ -106,7 +106,7 @@ def _show_version(asked: bool) -> None:
 def _start(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Paraphrase utterances by round-trip translation, and measure whether it helps."""
+    """Add paraphrases to labelled sentences, from translation, a chat model or your logs, and test if they help."""
     # Rows come by the million and hold no cycles. By default, looking for those takes a fifth of the time.
     gc.set_threshold(100_000, 20, 20)
     # The hub's own warnings would repeat our messages.

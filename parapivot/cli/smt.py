@@ -170,7 +170,9 @@ def experiment(
     test: Annotated[tuple[Path, Path], Option(metavar="SOURCE TARGET", help="Held-out text to measure on.")],
     mined: Mined,
     search: Searching,
-    out: Annotated[Path, Option(metavar="FOLDER")] = Path("parapivot-out", "smt"),
+    out: Annotated[Path, Option(metavar="FOLDER", help="Where the tables and results go.")] = Path(
+        "parapivot-out", "smt"
+    ),
     size: Annotated[
         list[str] | None,
         Option(metavar="NUMBERS", help="How many sentence pairs to train on. [default: a quarter, half and all]"),

@@ -49,7 +49,7 @@ def train(
         print_table([score_row(row) for row in trained.rows])
     for note in trained.notes:
         say(note)
-    say(f"These are validation scores, seed {seed}. The best was chosen for its score, so it is a little high.")
+    say(f"These are validation scores, seed {seed}. They picked the winner, so its own is a little too high.")
     if trained.test:
         scores = f"macro F1 {trained.test['macro_f1']:.4f}, micro F1 {trained.test['micro_f1']:.4f}"
         say(f"On {plural(trained.test_utterances, 'test utterance')}: {scores}.")

@@ -52,7 +52,7 @@ def crawled_aside(
     choosing: Choosing | None = None,
     unlabelled: Iterable[str] | None = None,
 ) -> Iterator[tuple[Dataset, str | None]]:
-    """Their paraphrases, and what a rerun could still do."""
+    """Yields the utterances' paraphrases, and why the crawl is unfinished if it is."""
     only_finds = unlabelled is not None and crawls_nothing(how)
     possible = [] if only_finds else check_routes(context, how, Corpus(0, "", language), choosing)
     with unlisted_corpus(context.store, utterances, language, glossary or NO_GLOSSARY, unlabelled or ()) as corpus:

@@ -51,7 +51,7 @@ def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool
     if choice or not asked:
         return choice.orders(context.registry, context.corpus(corpus))
     if not retrying and any(each.only_picked for each in asked):
-        log.info("`crawl` takes routes in full. To go on only where paraphrases are lacking, repeat the `run` command.")
+        log.info("`crawl` sends every utterance along every route. Repeat `run` to send only those that need more.")
     return [
         Order(
             each.corpus,
@@ -79,7 +79,7 @@ def crawl(context: Context, how: Crawling, corpus: str | None, with_test: bool, 
     with context.store.reading() as connection:
         others = [each for each in list_requests(connection) if (each.corpus.id, each.route) not in crawled]
         if left := sum(each.left for each in measure_progress(connection, others)):
-            log.info(f"Routes asked for earlier lack {plural(left, 'paraphrase')}. A bare `crawl` goes on with all.")
+            log.info(f"Routes asked for earlier lack {plural(left, 'paraphrase')}. `parapivot crawl` makes them.")
     return summary
 
 

@@ -84,5 +84,5 @@ def fetch_judge(context: Context, language: str, how: Judging) -> Signals | None
             return context.signals
     except ModelError as error:
         why = str(error)
-    context.warn_once(f"The judge does not run, so a stricter cosine decides and more junk gets through. {why}")
+    context.warn_once(f"The judge does not run, so only embeddings test the meaning, and more junk gets through. {why}")
     return None
