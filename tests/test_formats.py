@@ -326,7 +326,8 @@ def test_the_formats_own_libraries_load_our_exports(project, monkeypatch):
     }
     second = datasets.Dataset.from_parquet(str(export("data.parquet")))[1]
     assert (second["id"], second["label"], second["entities"]) == (None, 7, [{"start": 25, "end": 30, "label": "city"}])
-    model = fasttext.train_supervised(str(export("fasttext.txt")), dim=2, thread=1, verbose=0)
+    # With fewer threads, fastText leaves part of its weights unset. With no rate of learning, it only reads the file.
+    model = fasttext.train_supervised(str(export("fasttext.txt")), dim=10, thread=10, lr=0, verbose=0)
     assert sorted(model.labels) == ["__label__book", "__label__hotel"] and "please" in model.words
 
 

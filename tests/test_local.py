@@ -163,5 +163,11 @@ def test_a_local_crawl_shows_progress_within_a_request_and_ctrl_c_stores_what_is
         assert process.poll() is None
     process.send_signal(signal.SIGINT)
     assert process.wait() == 1
-    stored = dict(project.sql("SELECT sent, returned FROM translations WHERE source_language = 'en'"))
-    assert len(stored) > 50 and all(len(back) > 0.6 * len(sent) for sent, back in stored.items())
+    outward = "SELECT sent, returned FROM translations WHERE source_language = 'en'"
+    stored = dict(project.sql(outward))
+    assert len(stored) > 50
+    # None was cut short: a crawl that is left alone gives the same.
+    project("discard", "flan-t5", "--yes")
+    project("crawl", "--engine", "flan-t5", "--pivot", "de")
+    whole = dict(project.sql(outward))
+    assert sum(whole[sent] != returned for sent, returned in stored.items()) <= len(stored) // 50
