@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.request import Request, urlopen
 
 from benchmarks.support import clocked, intents, parapivot, report, write_csv
+from tests.project import TRIP_COLUMNS
 
 LINES = {
     "csv": ("id,text,label\n", lambda number, text, label: f"{number},{text} {number},{label}\n"),
@@ -23,7 +24,6 @@ LINES = {
     "ft": ("", lambda number, text, label: f"__label__{label} {text} {number}\n"),
     "conll": ("", lambda number, text, label: "".join(f"{word} O\n" for word in text.split()) + f"{number} B-n\n\n"),
 }
-TRIP_COLUMNS = ["utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase"]
 
 
 def queries():

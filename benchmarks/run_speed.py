@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.back_translation import back_translate
 from benchmarks.support import clocked, intents, parapivot, report, write_csv
+from tests.project import TRIP_COLUMNS
 
 COUNT, THEIR_COUNT = 1000, 192
-COLUMNS = ["utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase"]
 
 
 def main():
@@ -27,7 +27,7 @@ def main():
         )
         theirs, seconds = clocked(lambda: back_translate([text for text, _ in rows[:THEIR_COUNT]]))
         trips = [(*row, "nlpaug", "de", "nlpaug", text) for row, text in zip(rows, theirs, strict=False)]
-        parapivot("import-paraphrases", write_csv(Path(folder, "theirs.csv"), COLUMNS, trips), cwd=folder)
+        parapivot("import-paraphrases", write_csv(Path(folder, "theirs.csv"), TRIP_COLUMNS, trips), cwd=folder)
         usable = parapivot("export", "theirs.jsonl", "--engine", "nlpaug", "--json", cwd=folder).json["kept"]
     kept = ours.json["kept"]
     beside = f"nlpaug's recipe ({usable} usable of {THEIR_COUNT} in {seconds:.0f} s), for as many"

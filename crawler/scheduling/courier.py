@@ -113,9 +113,9 @@ class Courier:
             if len(reply.outcomes) != len(texts):
                 fault = Fault.BAD_BATCH if len(texts) > 1 else Fault.TRANSIENT
                 return EngineError(fault, _WRONG_COUNT, f"{len(reply.outcomes)} for {len(texts)} texts")
-            reached = [each for each in zip(attempt.batch.items(), reply.outcomes, strict=True) if each[1] is not None]
-            attempt.batch = dict(item for item, _ in reached)
-            outcomes = [checked(text, outcome) for (_, text), outcome in reached if outcome is not None]
+            reached = {key: each for key, each in zip(attempt.batch, reply.outcomes, strict=True) if each is not None}
+            attempt.batch = {key: attempt.batch[key] for key in reached}
+            outcomes = list(map(checked, attempt.batch.values(), reached.values()))
             if reply.nanodollars is not None:
                 # Within the slot, so that the next request is not refused for money that this one only reserved.
                 await self._save(attempt, outcomes)
