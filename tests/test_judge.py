@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from parapivot.analysis.meaning import entailment, language_model
-from tests.project import TRIP_COLUMNS
-from tests.standins.server import RefusingHub
+from tests.project import EXAMPLE, TRIP_COLUMNS
+from tests.standins.server import MirrorWithoutListings, RefusingHub
 
 PARCEL, BILL = "where is my parcel", "I need a copy of my bill"
 TRIPS = [
@@ -65,7 +65,7 @@ def test_a_word_that_its_label_already_has_is_not_new(project):
         assert kept(project, "--per-utterance", 1, "--corpus", other) == {expected}
 
 
-def test_without_its_models_the_command_says_so_and_cuts_more_strictly(project):
+def test_without_its_models_a_command_stops_before_it_writes_or_pays(project):
     from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
     from parapivot.crawler.models.cache import cache_folder
 
@@ -77,9 +77,26 @@ def test_without_its_models_the_command_says_so_and_cuts_more_strictly(project):
     own.symlink_to(encoder)
     with RefusingHub() as hub:
         places = {"HF_ENDPOINT": hub.url, "HF_HOME": "hub", "PARAPIVOT_CACHE": "cache"}
-        process = project.start("export", "out.jsonl", env=os.environ | places)
-        assert "The judge does not run" in process.communicate(timeout=60)[1] and process.returncode == 0
+        google, paid = project.serve("google"), ("--engine", "google", "--pivot", "de", "--max-cost", 1)
+        for command in (("export", "out.jsonl"), ("run", EXAMPLE, *paid), ("paraphrase", PARCEL, *paid)):
+            process = project.start(*command, env=os.environ | places)
+            message = process.communicate(timeout=60)[1]
+            assert process.returncode == 1 and "The judge cannot run" in message and "--no-judge" in message
+        assert not google.served and not list(project.folder.glob("*out*"))
+        assert project.start("export", "out.jsonl", "--no-judge", env=os.environ | places).wait(60) == 0
     assert project.sql("SELECT min(meaning) >= 0.8 FROM scored_paraphrases WHERE verdict = 'kept'") == [(1,)]
+
+
+def test_a_model_comes_from_a_mirror_that_lists_no_folder(project):
+    from parapivot.analysis.meaning.encoder import ENGLISH
+    from parapivot.crawler.models.hub import download
+
+    project.add_trips(TRIPS)
+    with MirrorWithoutListings(download(ENGLISH, "")) as hub:
+        places = {"HF_ENDPOINT": hub.url, "HF_HOME": "hub", "PARAPIVOT_CACHE": "cache"}
+        process = project.start("rank", env=os.environ | places)
+        assert process.wait(120) == 0, process.stderr.read()
+    assert list(project.folder.glob("cache/*/*/1_Pooling/config.json"))
 
 
 def test_the_models_agree_with_transformers():

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _PERSONAL = re.compile(
     # An e-mail address, also one that is spelt out.
@@ -20,3 +21,8 @@ _PERSONAL = re.compile(
 
 def has_personal_data(text: str) -> bool:
     return bool(_PERSONAL.search(unicodedata.normalize("NFKC", text)))
+
+
+def personal_spans(texts: Sequence[str], language: str) -> list[list[tuple[int, int]]]:
+    """For each text, the whole values in it that may identify somebody, in order and without overlaps."""
+    return [[match.span() for match in _PERSONAL.finditer(text)] for text in texts]

@@ -42,6 +42,9 @@ class ReadOptions:
     label_column: str | None = None
     group_column: str | None = None
     label_separator: str | None = None
+    # In logs: the column that says who spoke, and the speakers whose turns are wanted, between commas.
+    speaker_column: str | None = None
+    speaker: str | None = None
     header: bool = True
     sheet: str | None = None
     split: Role | None = None

@@ -88,6 +88,7 @@ def read_import(
     options: Mapping[str, Any] | None = None,
     replace: bool = False,
     logs: Sequence[Path] = (),
+    log_options: Mapping[str, Any] | None = None,
 ) -> Import:
     """`options` are fields of `ReadOptions`. Those left out stay as they were when the file was last read."""
     for path in (*paths, *logs):
@@ -102,7 +103,7 @@ def read_import(
         reasons = "".join(f" Skipped {count:,}: {reason}." for reason, count in skipped.items())
         raise InputError(f"There are no utterances in {', '.join(map(str, paths))}.{reasons}")
     if replace and corpus is None and not job.destination.corpus.id and (former := _renamed_from(store, job)):
-        return read_import(store, paths, former.name, language, options, replace, logs)
+        return read_import(store, paths, former.name, language, options, replace, logs, log_options)
     if not (language or job.destination.corpus.id):
         step = 1 + sum(len(reading.utterances) for reading in job.readings) // 500
         own = [reading.utterances for reading in job.readings]
@@ -122,7 +123,8 @@ def read_import(
         )
     ]
     if logs:
-        _read_files(store, job, logs, {"split": "unlabelled"}, {each.path.resolve() for each in job.readings})
+        as_logs = {**(log_options or {}), "split": "unlabelled"}
+        _read_files(store, job, logs, as_logs, {each.path.resolve() for each in job.readings})
     if all(_is_log(file.options) for file in job.files) and not job.destination.corpus.id and corpus is None:
         raise InputError("Unlabelled texts join a corpus of labelled ones. Name it with --corpus.")
     job.retired_files = [file for file in job.retired_files if all(file != each.earlier for each in job.files)]

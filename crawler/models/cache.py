@@ -1,7 +1,6 @@
 """Models from the Hugging Face hub or a folder, converted once and kept in the user's cache."""
 
 import hashlib
-import io
 import logging
 import re
 import shutil
@@ -10,7 +9,6 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from parapivot.crawler.errors import InputError, ModelError
 from parapivot.crawler.models.folder import cache_folder
@@ -81,34 +79,6 @@ def run_converter(*arguments: str | Path) -> None:
 
 
 def _download(model: str, advice: str) -> Path:
-    from huggingface_hub import hf_hub_download, snapshot_download
-    from tqdm import tqdm
+    from parapivot.crawler.models.hub import download
 
-    class Lines(tqdm):  # type: ignore[type-arg]
-        """Says how many megabytes have come, as a message. A caller who does not listen to those hears nothing."""
-
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            options.pop("name", None)
-            options.update(disable=False, mininterval=2, miniters=1, file=io.StringIO())
-            super().__init__(*arguments, **options)
-
-        def display(self, *_: Any, **__: Any) -> None:
-            said = self.n // 10**6, (self.total or 0) // 10**6
-            if self.unit == "B" and said[1] > 10 and said not in told:
-                told.add(said)
-                log.info("Downloading %s: %d of %d MB.", model, *said)
-
-    told: set[tuple[float, float]] = set()
-    bar: Any = None if log.isEnabledFor(logging.INFO) and sys.stderr.isatty() else Lines
-    try:
-        # Asked for alone, the first file's error says why a model cannot be had.
-        hf_hub_download(model, "config.json", tqdm_class=bar)
-        folder = Path(snapshot_download(model, allow_patterns=list(_MODEL_FILES[:-1]), tqdm_class=bar))
-        if not any(folder.glob("*.safetensors")):
-            snapshot_download(model, allow_patterns=[_MODEL_FILES[-1]], tqdm_class=bar)
-    except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
-        cause = error.__cause__ or error
-        status = getattr(getattr(cause, "response", None), "status_code", None)
-        reason = f"the hub answered HTTP {status}" if status else str(cause).strip().partition("\n")[0] or repr(cause)
-        raise ModelError(f"Could not download the model {model}: {reason.rstrip('.')}. {advice}") from error
-    return folder
+    return download(model, advice)

@@ -44,6 +44,7 @@ from parapivot.workflows.options import (
     Importing,
     Judging,
     Learning,
+    LogFiles,
     Names,
     Reviewing,
     Subset,
@@ -97,6 +98,7 @@ class Project:
         max_cost: Dollars | None = None,
         out: Path | None = None,
         unlabelled: Path | list[Path] | None = None,
+        logs_column: str | None = None,
         per_utterance: Count = DEFAULT_PER_UTTERANCE,
         balance: bool = False,
         keep: Keep = "faithful",
@@ -110,6 +112,8 @@ class Project:
         label_column: str | None = None,
         group_column: str | None = None,
         label_separator: str | None = None,
+        speaker_column: str | None = None,
+        speaker: str | None = None,
         header: bool | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
@@ -128,8 +132,7 @@ class Project:
         given = locals()
         groups = _take(Importing, given), _take(Crawling, given), _take(Judging, given), _take(Choosing, given)
         with self._opened() as context:
-            logs = [unlabelled] if isinstance(unlabelled, Path) else unlabelled or []
-            return running.run(context, path, out, logs, *groups, all_routes, force, seed)
+            return running.run(context, path, out, _take(LogFiles, given), *groups, all_routes, force, seed)
 
     @public
     def import_files(
@@ -143,6 +146,8 @@ class Project:
         label_column: str | None = None,
         group_column: str | None = None,
         label_separator: str | None = None,
+        speaker_column: str | None = None,
+        speaker: str | None = None,
         header: bool | None = None,
         sheet: str | None = None,
         encoding: str | None = None,

@@ -89,6 +89,19 @@ FIELDS: dict[str, Any] = {
     "label_separator": Annotated[
         str | None, Option(metavar="TEXT", help="What stands between several labels in one cell.")
     ],
+    "speaker_column": Annotated[str | None, Option(metavar="NAME", help="In logs, the column that says who spoke.")],
+    "speaker": Annotated[
+        str | None, Option(metavar="NAMES", help="In logs, the speakers who are your users, with commas between them.")
+    ],
+    "unlabelled": Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE", help="Real messages, such as logs, to find paraphrases in. They are never sent anywhere."
+        ),
+    ],
+    "logs_column": Annotated[
+        str | None, Option(metavar="NAME", help="The column of the --unlabelled files that holds the messages.")
+    ],
     "header": Annotated[
         bool | None,
         Option(

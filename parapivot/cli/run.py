@@ -13,7 +13,7 @@ from parapivot.cli.imports import import_facts
 from parapivot.cli.output import print_json, print_table, say
 from parapivot.cli.rank import print_ranking
 from parapivot.cli.terminal import opened
-from parapivot.workflows.options import DEFAULT_DB, Choosing, Crawling, Importing, Judging
+from parapivot.workflows.options import DEFAULT_DB, Choosing, Crawling, Importing, Judging, LogFiles
 
 
 def run(
@@ -22,16 +22,11 @@ def run(
     choosing: Choosing,
     judging: Judging,
     importing: Importing,
+    logs: LogFiles,
     out: Annotated[
         Path | None,
         Option(
             metavar="DIR", help="The folder for the training file and the report. [default: parapivot-out/<corpus>]"
-        ),
-    ] = None,
-    unlabelled: Annotated[
-        list[Path] | None,
-        Option(
-            metavar="FILE", help="Real messages, such as logs, to find paraphrases in. They are never sent anywhere."
         ),
     ] = None,
     all_routes: Annotated[
@@ -52,9 +47,7 @@ def run(
     from parapivot.workflows import running
 
     with opened(db, config) as context:
-        done = running.run(
-            context, file, out, unlabelled or [], importing, crawling, judging, choosing, all_routes, force, seed
-        )
+        done = running.run(context, file, out, logs, importing, crawling, judging, choosing, all_routes, force, seed)
     exported, report, tested = done.exported, done.report, done.report.experiment
     if as_json:
         facts = {"imported": import_facts(done.imported), "verdicts": exported.verdicts, **export_facts(exported)}

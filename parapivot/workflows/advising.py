@@ -52,7 +52,10 @@ def advise(
     if as_choice(crawling) or not len(whole):
         utterances = [whole.utterances[position] for position in sample]
         glossary = open_glossary(judging.glossary) or Glossary(whole.glossary())
-        with crawled_aside(context, utterances, whole.corpus.language, crawling, glossary) as (data, unfinished):
+        with crawled_aside(context, utterances, whole.corpus.language, crawling, judging, glossary) as (
+            data,
+            unfinished,
+        ):
             if unfinished:
                 raise UnfinishedCrawl(f"The pilot is unfinished. {unfinished}")
             judged = judge_dataset(context, data, judging)

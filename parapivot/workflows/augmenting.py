@@ -22,7 +22,7 @@ from parapivot.crawler.text.languages import parse_language
 from parapivot.crawler.text.protection import protect
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
-from parapivot.workflows.datasets import current_dataset, judge_dataset
+from parapivot.workflows.datasets import current_dataset, fetch_models, judge_dataset
 from parapivot.workflows.options import Choosing, Crawling, Judging
 from parapivot.workflows.showing import Shown, describe
 from parapivot.workflows.word_lists import open_glossary
@@ -48,6 +48,7 @@ def crawled_aside(
     utterances: Sequence[Utterance],
     language: str,
     how: Crawling,
+    judging: Judging,
     glossary: Glossary | None,
     choosing: Choosing | None = None,
     unlabelled: Iterable[str] | None = None,
@@ -55,6 +56,7 @@ def crawled_aside(
     """Yields the utterances' paraphrases, and why the crawl is unfinished if it is."""
     only_finds = unlabelled is not None and crawls_nothing(how)
     possible = [] if only_finds else check_routes(context, how, Corpus(0, "", language), choosing)
+    fetch_models(context, language, judging, with_judge=not only_finds)
     with unlisted_corpus(context.store, utterances, language, glossary or NO_GLOSSARY, unlabelled or ()) as corpus:
         if only_finds:
             yield load_dataset(context.store, corpus), None
@@ -101,7 +103,7 @@ def paraphrase(
     utterances, code = _utterances(texts, [()] * len(texts), language)
     if not any(map(protect, utterances)):
         raise InputError("There are no words to translate.")
-    with crawled_aside(context, utterances, code, crawling, open_glossary(judging.glossary), choosing) as (
+    with crawled_aside(context, utterances, code, crawling, judging, open_glossary(judging.glossary), choosing) as (
         data,
         unfinished,
     ):
@@ -124,7 +126,7 @@ def augment(
         return []
     utterances, code = _utterances(texts, labels, language)
     with crawled_aside(
-        context, utterances, code, crawling, open_glossary(judging.glossary), choosing, _messages(unlabelled)
+        context, utterances, code, crawling, judging, open_glossary(judging.glossary), choosing, _messages(unlabelled)
     ) as (data, unfinished):
         if unfinished:
             raise UnfinishedCrawl(unfinished)

@@ -6,6 +6,7 @@ from parapivot.analysis.choosing.decided import with_decisions
 from parapivot.analysis.finding.searching import update_findings
 from parapivot.analysis.judge import Judge
 from parapivot.analysis.judging import Judged, check
+from parapivot.analysis.meaning.encoder import Encoder, default_model
 from parapivot.analysis.meaning.signals import Signals
 from parapivot.analysis.store.dataset import Dataset, RouteFilter, load_dataset
 from parapivot.analysis.store.decisions import read_decisions
@@ -77,12 +78,25 @@ def judge_dataset(context: Context, data: Dataset, how: Judging) -> Judged:
 
 
 def fetch_judge(context: Context, language: str, how: Judging) -> Signals | None:
-    """Its models; or None, after saying why."""
-    why = "It was switched off." if not how.judge else "It knows only English." if language != "en" else None
+    """The judge's models, or None if it is switched off or does not know the language."""
+    if not how.judge or language != "en":
+        why = "It knows only English." if how.judge else "It was switched off."
+        context.warn_once(
+            f"The judge does not run, so only embeddings test the meaning, and more junk gets through. {why}"
+        )
+        return None
     try:
-        if not why:
-            return context.signals
+        return context.signals
     except ModelError as error:
-        why = str(error)
-    context.warn_once(f"The judge does not run, so only embeddings test the meaning, and more junk gets through. {why}")
-    return None
+        raise ModelError(
+            f"The judge cannot run, so nothing was written or bought. {error} Then run the same command again. "
+            "To do without the judge, and keep more wrong paraphrases, give --no-judge."
+        ) from error
+
+
+def fetch_models(context: Context, language: str, how: Judging, with_judge: bool = True) -> None:
+    """Called before a crawl, so that nothing is bought that could not then be checked."""
+    if model := how.embedding_model or default_model(language):
+        Encoder(model).fetch()
+    if with_judge:
+        fetch_judge(context, language, how)

@@ -6,13 +6,14 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import ReadOptions
 from parapivot.crawler.importing.files import Import, ImportReport, read_import, store_import
 from parapivot.crawler.importing.round_trips import RoundTripReport, import_round_trips
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.glossary import Glossary
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Importing, TextSource
+from parapivot.workflows.options import Importing, LogFiles, TextSource
 from parapivot.workflows.word_lists import open_glossary
 
 
@@ -25,8 +26,15 @@ def read_options(source: TextSource) -> dict[str, Any]:
     }
 
 
-def read_files(context: Context, paths: Sequence[Path], how: Importing, logs: Sequence[Path] = ()) -> Import:
-    return read_import(context.store, paths, how.corpus, how.language, read_options(how), how.replace, logs)
+def read_files(context: Context, paths: Sequence[Path], how: Importing, logs: LogFiles | None = None) -> Import:
+    logs, options = logs or LogFiles(), read_options(how)
+    log_paths = [logs.unlabelled] if isinstance(logs.unlabelled, Path) else logs.unlabelled or []
+    log_options = {"text_column": logs.logs_column} if logs.logs_column else {}
+    if how.split != "unlabelled":
+        log_options |= {name: options.pop(name) for name in ("speaker_column", "speaker") if name in options}
+        if log_options and not log_paths:
+            raise InputError("--logs-column, --speaker and --speaker-column go with unlabelled files.")
+    return read_import(context.store, paths, how.corpus, how.language, options, how.replace, log_paths, log_options)
 
 
 def store_files(context: Context, job: Import, glossary: Glossary | None) -> ImportReport:

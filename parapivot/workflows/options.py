@@ -37,12 +37,20 @@ class Importing(TextSource):
     label_column: str | None = None
     group_column: str | None = None
     label_separator: str | None = None
+    speaker_column: str | None = None
+    speaker: str | None = None
     split: Literal["train", "test", "unlabelled"] | None = None
     validation: Literal["train", "test"] | None = None
     entities: bool | None = None
     corpus: str | None = None
     language: str | None = None
     replace: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogFiles:
+    unlabelled: Path | list[Path] | None = None
+    logs_column: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,12 +1,10 @@
 """The main job: from a file to a larger file, a verdict and a report."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from parapivot.analysis import exporting, ranking
 from parapivot.analysis.experiments.expansion import Expansion
-from parapivot.analysis.meaning.encoder import Encoder, default_model
 from parapivot.analysis.report.page import Report
 from parapivot.analysis.targets import Outputs, check_export_target, check_target
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
@@ -16,10 +14,10 @@ from parapivot.crawler.importing.files import ImportReport
 from parapivot.crawler.records import FOUND_ROUTE, Row
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
-from parapivot.workflows.datasets import current_dataset, fetch_judge, judge_dataset
+from parapivot.workflows.datasets import current_dataset, fetch_models, judge_dataset
 from parapivot.workflows.experimenting import try_default_experiment
 from parapivot.workflows.importing import read_files, store_files
-from parapivot.workflows.options import Choosing, Crawling, Importing, Judging
+from parapivot.workflows.options import Choosing, Crawling, Importing, Judging, LogFiles
 from parapivot.workflows.ranking import say_if_sampled
 from parapivot.workflows.reporting import Reported
 from parapivot.workflows.thrift import ThriftyCrawl
@@ -40,7 +38,7 @@ def run(
     context: Context,
     path: Path,
     out: Path | None,
-    unlabelled: Sequence[Path],
+    logs: LogFiles,
     importing: Importing,
     crawling: Crawling,
     judging: Judging,
@@ -52,7 +50,7 @@ def run(
     # Whatever can be wrong with the input is found before the store is touched.
     if importing.split == "unlabelled":
         raise InputError("`run` takes the labelled file. Give the unlabelled one with --unlabelled.")
-    job = read_files(context, [path], importing, unlabelled)
+    job = read_files(context, [path], importing, logs)
     planned = job.destination.corpus
     folder = out or Path(OUTPUT_FOLDER, planned.name)
     page = folder / "report.html"
@@ -64,10 +62,7 @@ def run(
     if only_finds and not job.has_logs:
         raise InputError("--engine none only searches unlabelled texts. Name a file of them with --unlabelled.")
     orders = [] if only_finds else check_routes(context, crawling, planned, choosing)
-    if model := judging.embedding_model or default_model(planned.language):
-        Encoder(model).fetch()
-    if orders:
-        fetch_judge(context, planned.language, judging)
+    fetch_models(context, planned.language, judging, with_judge=bool(orders))
 
     imported = store_files(context, job, glossary)
     orders, inputs = (

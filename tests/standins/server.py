@@ -152,3 +152,20 @@ class RefusingHub(StandIn):
             return web.Response(status=403)
 
         return [web.route("*", "/{path:.*}", refuse)]
+
+
+class MirrorWithoutListings(StandIn):
+    """Serves one folder's files as any model's, and answers a bare 404 to everything else."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self._folder = folder
+
+    def routes(self):
+        async def serve(request):
+            path = self._folder / request.match_info["name"]
+            if not path.is_file():
+                return web.Response(status=404)
+            return web.FileResponse(path.resolve(), headers={"X-Repo-Commit": "0" * 40})
+
+        return [web.get("/{owner}/{model}/resolve/main/{name:.*}", serve)]
