@@ -4,18 +4,28 @@ A model that sees its earlier wordings varies more than one that is sampled, giv
 on with a list that is stored.
 """
 
+import ast
+import json
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from parapivot.crawler.records import Candidates, Failure, Outcome
+from parapivot.crawler.text.chatter import bare_wording
 from parapivot.crawler.text.languages import english_name
 from parapivot.crawler.text.wording import letters_of
 
 # Part of the identity of every direct hop. Raise it with any change to the words below.
 PROMPT_VERSION = 1
 USUAL_CANDIDATES = 6
-_NUMBERED = re.compile(r"\s*(?:\d{1,2}[.)]|[-*•])\s+(.*)")
-_QUOTED = re.compile(r'["“„«](.*)["”“»]\.?')
+# Such as "1.", "**2)**", "(3)", "4、" and "Paraphrase 5:", but neither "1.5" nor "10:30".
+_NUMBERED = re.compile(
+    r"[\s#]*(?:[-*•] )?(?P<bold>\*\*|__)?(?:\(?\d{1,2}(?:[)）、]|[.．:：](?!\d)| [-–—] )"
+    r"|[^\W\d_]+ ?#?\d{1,2}(?:\*\*)? ?[:：](?!\d))(?P<item>.*)"
+)
+_BULLETED = re.compile(r"\s*[-*•–]\s(?P<item>.*)")
+_STRING_ON_A_LINE = re.compile(r'\s*\[?\s*(?P<item>".*"),?\s*')
+_OPENING_QUOTES = ('"', "“")
 
 
 def request_for_paraphrases(language: str, count: int) -> str:
@@ -27,14 +37,55 @@ def as_list(items: Sequence[str]) -> str:
     return "".join(f'{number}. "{item}"\n' for number, item in enumerate(items, start=1))
 
 
-def list_items(answer: str) -> list[str]:
-    """Whatever is not numbered is the model's chatter, and so is a remark after an item's closing quote."""
-    items = [match[1].strip() for line in answer.splitlines() if (match := _NUMBERED.match(line))]
-    return [quoted[1].strip() if (quoted := _QUOTED.fullmatch(item)) else item for item in items if _is_whole(item)]
+def list_items(answer: str, source: str = "") -> list[str]:
+    """The wordings of `source` in an answer. Whatever is not in its list is the model's chatter."""
+    lines = answer.splitlines()
+    numbered = [match for match in map(_NUMBERED.match, lines) if match]
+    # Beside plain numbers, a line such as "Note 1:" is a remark, and so is a bullet under a numbered item.
+    plain = [match for match in numbered if not re.search(r"[^\W\d_]", match.string[: match.start("item")])]
+    ways = (
+        map(_after_number, plain or numbered),
+        (match["item"] for match in map(_BULLETED.match, lines) if match),
+        _json_items(answer),
+        (match["item"].replace('\\"', '"') for match in map(_STRING_ON_A_LINE.fullmatch, lines) if match),
+    )
+    for items in ways:
+        if wordings := [text for item in items if _is_whole(text := bare_wording(source, item), source)]:
+            return wordings
+    return []
 
 
-def _is_whole(item: str) -> bool:
-    return bool(_QUOTED.fullmatch(item)) or not item.startswith(('"', "“"))
+def _after_number(match: re.Match[str]) -> str:
+    """Bold that starts before the number ends after it, or after the whole item."""
+    item, bold = match["item"].strip(), match["bold"]
+    if not bold or match.string[: match.start("item")].count(bold) > 1:
+        return item
+    return item.removeprefix(bold) if item.startswith(bold) else bold + item
+
+
+def _json_items(answer: str) -> list[str]:
+    if found := re.search(r"""[\[{]\s*["'{].*[\]}]""", answer, re.DOTALL):
+        for parse in (lambda text: json.JSONDecoder().raw_decode(text)[0], ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return [re.sub(r"^\d{1,2}[.)] ", "", text) for text in _strings_in(parse(found[0]))]
+    return []
+
+
+def _strings_in(value: object) -> list[str]:
+    """An object may hold the list, or hold one wording beside a shorter word on its style."""
+    if isinstance(value, dict):
+        value = next((each for each in value.values() if isinstance(each, list)), list(value.values()))
+    if not isinstance(value, list):
+        return []
+    items = (max(_strings_in(each), key=len, default="") if isinstance(each, dict) else each for each in value)
+    return [item for item in items if isinstance(item, str)]
+
+
+def _is_whole(item: str, source: str) -> bool:
+    """A heading is no wording, and nor is a quotation that breaks off or has more words after it."""
+    if not item or (item.endswith((":", "：")) and not source.rstrip().endswith((":", "："))):
+        return False
+    return not item.startswith(_OPENING_QUOTES) or any(quote in source for quote in _OPENING_QUOTES)
 
 
 def gather(known: Sequence[str], new: Iterable[str], count: int) -> Outcome:

@@ -254,7 +254,7 @@ class Apertium(StandIn):
 class Chat(StandIn):
     name = "openai"
     names = codes(en="English", pt="Portuguese", fr="French", de="German", he="Hebrew", zh="Chinese")
-    choice = None
+    choice, lists_models = None, True
     usage: ClassVar = {"prompt_tokens": 60, "completion_tokens": 10}
 
     def __init__(self, latency=0.0):
@@ -281,13 +281,18 @@ class Chat(StandIn):
     def bad_request(self):
         return self.error(400, "context_length_exceeded")
 
-    async def list(self, request):
+    def check_key(self, request):
         if request.headers.get("Authorization") != f"Bearer {KEY}":
             raise self.error(401, "invalid_api_key")
+
+    async def list(self, request):
+        self.check_key(request)
+        if not self.lists_models:
+            raise self.error(401, "authentication_error")
         return web.json_response({"data": [{"id": "chat"}]})
 
     async def parse(self, request):
-        await self.list(request)
+        self.check_key(request)
         self.last_body = body = await request.json()
         self.require(body["model"] == "chat" and "max_tokens" in body, "no model or cap", self.bad_request())
         system, user, *earlier = body["messages"]

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from parapivot.crawler.engines.base import Ask, CandidateCount, Fault, Pair, Reply
+from parapivot.crawler.engines.base import Ask, CandidateCount, EngineError, Fault, Pair, Reply
 from parapivot.crawler.engines.hosted import refusals
 from parapivot.crawler.engines.hosted.refusals import Meaning
 from parapivot.crawler.engines.hosted.service import Call, Service
@@ -20,6 +20,7 @@ from parapivot.crawler.engines.lists import PROMPT_VERSION, as_list, gather, lis
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.limits import Limits
 from parapivot.crawler.records import DIRECT, Failure
+from parapivot.crawler.text.chatter import THINKING_ENDS, bare_wording, reply_proper
 from parapivot.crawler.text.languages import english_name
 
 _INSTRUCTIONS = (
@@ -41,6 +42,10 @@ _REFUSAL = re.compile(
     r"(?:translate|provide a translation|(?:assist|comply|help) with (?:that|this)(?: request)?\.?$)",
     re.IGNORECASE,
 )
+# Gemini adds its own reason to OpenAI's, or gives it alone.
+_BLOCKED = re.compile("content_filter|safety|prohibited_content|blocklist|recitation|spii|refusal", re.IGNORECASE)
+# A list may have one short line before it. A model that is still thinking speaks of "the user".
+_STARTS_A_LIST = re.compile(r"(?!.*\b[Tt]he user\b)(?:.{0,120}\n\s*)?(?:\W*(?:\w+ )?1\b|\[|```)|[-*•] ")
 
 
 class ChatSettings(HostedSettings):
@@ -63,8 +68,9 @@ class OpenAiChat(Service):
     url_variable = "OPENAI_BASE_URL"
     key_variables = ("OPENAI_API_KEY",)
     self_hosted = rewords = has_candidates = True
-    # Not every compatible server lists its models, and a restricted key may not ask.
-    list_refusals = (403, 404)
+    # Not every compatible server lists its models, and a restricted key may not ask. Anthropic's has answered 401
+    # to a key that works.
+    list_refusals = (401, 403, 404)
 
     def __init__(self, name: str, settings: ChatSettings) -> None:
         super().__init__(name, settings.model_copy(update={"texts_per_request": 1}))
@@ -81,6 +87,7 @@ class OpenAiChat(Service):
         self._token_prices = None if None in prices else (prices[0] or 0, prices[1] or 0)
         # Some servers let a model think beyond its cap. Later requests are then booked with this much more.
         self._margin = 0
+        self._key_refusal: EngineError | None = None
 
     @cached_property
     def url(self) -> str:
@@ -133,6 +140,8 @@ class OpenAiChat(Service):
 
     def parse(self, body: Any, texts: Sequence[str]) -> Reply:
         answer = _answer(body["choices"][0], texts[0])
+        if isinstance(answer, str):
+            answer = bare_wording(texts[0], answer)
         # Chinese takes a third of the characters that English does, and as many bytes.
         if isinstance(answer, str) and len(answer) > 2 * len(texts[0].encode()) + 40:
             answer = Failure("no translation", "the answer is far longer than the text")
@@ -156,10 +165,8 @@ class OpenAiChat(Service):
 
         def parse(body: Any) -> Reply:
             choice = body["choices"][0]
-            if choice.get("finish_reason") == "length" and (whole := _content(choice).rpartition("\n")[0]):
-                choice = {"message": {"content": whole}}
-            answer = _answer(choice, text)
-            outcome = gather(before, list_items(answer), ask.candidates) if isinstance(answer, str) else answer
+            answer = _whole_lines(choice, text) or _answer(choice, text)
+            outcome = gather(before, list_items(answer, text), ask.candidates) if isinstance(answer, str) else answer
             return Reply([outcome], self._billed(body, text, ask.candidates))
 
         return await self.fetch(self._call(turns, missing), parse)
@@ -178,7 +185,8 @@ class OpenAiChat(Service):
         return Call("/chat/completions", body=body)
 
     def _billed(self, body: Any, text: str, candidates: int) -> int | None:
-        tokens = _reported_tokens(body.get("usage"), text, body["choices"][0]["message"].get("content") or "")
+        choice = body["choices"][0]
+        tokens = _reported_tokens(body.get("usage"), text, _content(choice), _is_blocked(choice))
         if not (self._token_prices and tokens):
             return None
         billed = self._token_cost(*tokens)
@@ -186,12 +194,24 @@ class OpenAiChat(Service):
         return billed
 
     async def fetch_pairs(self) -> None:
-        await self.fetch(Call("/models"), lambda _: None)
+        self._key_refusal = None
+        try:
+            await self.fetch(Call("/models"), lambda _: None)
+        except EngineError as error:
+            if re.search("(?i)(invalid|incorrect).api.key", error.detail):
+                self._key_refusal = error
+            raise
+
+    async def key_works(self) -> bool:
+        """A crawl leaves it to its first request to try the key. A check believes a server that calls it wrong."""
+        if self._key_refusal:
+            raise self._key_refusal
+        return await super().key_works()
 
     def meaning(self, status: int, text: str) -> Meaning | None:
         if status == 429 and re.search("insufficient_quota|billing_|credit_balance|spend_limit", text):
             return refusals.ALLOWANCE_SPENT
-        if "invalid_api_key" in text:
+        if re.search("invalid_api_key|API_KEY_INVALID|API key not valid", text):
             return refusals.BAD_KEY
         if status == 400 and re.search("unsupported_parameter|unsupported_value", text):
             return Meaning(Fault.FATAL, "a setting was refused; see temperature, reasoning_effort and output_cap_field")
@@ -206,24 +226,40 @@ class OpenAiChat(Service):
 
 
 def _content(choice: Any) -> str:
-    return re.sub(r"^\s*<think>.*?(</think>|$)", "", choice["message"].get("content") or "", flags=re.DOTALL).strip()
+    """Gemini sends no message when it has blocked a text, or has spent the whole cap on thinking."""
+    message = (choice.get("message") or {}) if choice.get("finish_reason") else choice["message"]
+    content = message.get("content") or ""
+    if isinstance(content, list):  # Mistral sends the thinking and the answer as parts.
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return str.strip(content)
+
+
+def _is_blocked(choice: Any) -> bool:
+    return bool(_BLOCKED.match(choice.get("finish_reason") or "") or (choice.get("message") or {}).get("refusal"))
+
+
+def _whole_lines(choice: Any, source: str) -> str:
+    """What can be saved of a list that reached its cap. Thinking that never ended may have no tag to tell it by."""
+    if choice.get("finish_reason") != "length":
+        return ""
+    answer = reply_proper(source, content := _content(choice))
+    return answer.rpartition("\n")[0] if THINKING_ENDS.search(content) or _STARTS_A_LIST.match(answer) else ""
 
 
 def _answer(choice: Any, source: str) -> str | Failure:
-    message = choice["message"]
     if choice.get("finish_reason") == "error":
         return Failure("server error", "the answer broke off", temporary=True)
     if choice.get("finish_reason") == "length":
         return Failure("cut off", "the answer reached its cap; a model that thinks first needs reasoning_tokens")
-    if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
+    if _is_blocked(choice):
         return Failure("refused", "the model declined")
-    answer = _content(choice)
+    answer = reply_proper(source, _content(choice))
     if _REFUSAL.search(answer.replace("’", "'")) and not _REFUSAL.search(source):
         return Failure("refused", "the model declined")
     return answer
 
 
-def _reported_tokens(usage: Any, sent: str, answer: str) -> tuple[int, int] | None:
+def _reported_tokens(usage: Any, sent: str, answer: str, is_blocked: bool) -> tuple[int, int] | None:
     """The tokens read and written, thinking included. None where the report cannot be true."""
     usage = usage if isinstance(usage, dict) else {}
     details = usage.get("completion_tokens_details")
@@ -233,7 +269,8 @@ def _reported_tokens(usage: Any, sent: str, answer: str) -> tuple[int, int] | No
     )
     read, written, total, thought = (int(count) if isinstance(count, int | float) else 0 for count in counts)
     written = max(written + (thought if thought >= written else 0), total - read)
-    is_credible = read > len(sent) / _LONGEST_TOKEN and written > len(answer) / _LONGEST_TOKEN
+    wrote_enough = written > len(answer) / _LONGEST_TOKEN or (is_blocked and not answer)
+    is_credible = read > len(sent) / _LONGEST_TOKEN and wrote_enough
     return (read, written) if is_credible else None
 
 

@@ -6,10 +6,13 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from parapivot.crawler.engines.base import KEY_REFUSED, Fault
 
 _MESSAGE_KEYS = ("explanation", "message", "error", "responseDetails")
+# Google's services say when to come back in the body.
+_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"(\d+(?:\.\d+)?)s"')
 
 
 @dataclass(frozen=True)
@@ -47,16 +50,22 @@ def usual_meaning(status: int, text: str) -> Meaning:
 def may_be_billed(status: int, headers: Mapping[str, str], text: str) -> bool:
     """Only a refusal shows that no work was done. After a crash or a gateway's error, the work may have been."""
     if status == 503:  # Gateways send it for a lost connection too, but not as JSON, nor with a time to come back.
-        return not text.lstrip().startswith("{") and retry_after(headers) is None
+        return not isinstance(_body_of(text), dict) and retry_after(headers, text) is None
     return not (300 <= status < 500 or status == 529) or status in (408, 499)
 
 
-def status_in(text: str) -> int | None:
-    """The status that a JSON error names, or 0 if it names none. None if the text is no such error."""
+def _body_of(text: str) -> Any:
+    """The JSON of an error, which Gemini wraps in a list. None if it is not JSON."""
     try:
         body = json.loads(text)
     except ValueError:
         return None
+    return body[0] if isinstance(body, list) and body else body
+
+
+def status_in(text: str) -> int | None:
+    """The status that a JSON error names, or 0 if it names none. None if the text is no such error."""
+    body = _body_of(text)
     if not isinstance(body, dict) or not any(map(body.get, _MESSAGE_KEYS)):
         return None
     parts = [part for part in (body.get("error"), body) if isinstance(part, dict)]
@@ -66,19 +75,19 @@ def status_in(text: str) -> int | None:
 
 
 def message_in(text: str) -> str:
-    try:
-        body = json.loads(text)
-    except ValueError:
+    if (body := _body_of(text)) is None:
         return "an HTML page" if text.lstrip().startswith("<") else text
     while isinstance(body, dict):
         body = next(filter(None, map(body.get, _MESSAGE_KEYS)), None)
     return body if isinstance(body, str) else text
 
 
-def retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after(headers: Mapping[str, str], text: str) -> float | None:
     try:
         if "retry-after-ms" in headers:
             seconds = float(headers["retry-after-ms"]) / 1000
+        elif "Retry-After" not in headers and (delay := _RETRY_DELAY.search(text)):
+            seconds = float(delay[1])
         elif headers["Retry-After"][:1].isdigit():
             seconds = float(headers["Retry-After"])
         else:

@@ -245,7 +245,7 @@ class Service(Engine):
             meaning.fault,
             meaning.cause,
             detail,
-            wait_seconds=retry_after(headers),
+            wait_seconds=retry_after(headers, text),
             resets_in=meaning.resets_in,
             billed=may_be_billed(status, headers, text),
             status=status,
@@ -260,7 +260,7 @@ class Service(Engine):
             meaning.fault,
             meaning.cause,
             f"HTTP 200 with an error: {self._safe(message_in(text))}",
-            wait_seconds=retry_after(headers),
+            wait_seconds=retry_after(headers, text),
             resets_in=meaning.resets_in,
             billed=meaning.fault in (Fault.TRANSIENT, Fault.BAD_BATCH),
         )
