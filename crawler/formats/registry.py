@@ -12,6 +12,7 @@ from parapivot.crawler.formats.base import Export, NoUtterances, Reading, ReadOp
 from parapivot.crawler.formats.json import agent_zip
 from parapivot.crawler.formats.json import files as json_files
 from parapivot.crawler.formats.lines import conll, plain_text, rasa_markdown
+from parapivot.crawler.formats.logs import files as log_files
 from parapivot.crawler.formats.marks import generated_texts
 from parapivot.crawler.formats.tables import delimited, parquet, xlsx
 from parapivot.crawler.formats.tables.table import Table
@@ -99,7 +100,10 @@ def files_in(folder: Path, only_by_name: bool = False) -> list[Path]:
 def read_file(path: Path, options: ReadOptions) -> Reading:
     kind = format_of(path)
     reading = Reading(path, options, generated_texts(path) if options.skip_generated else None)
-    kind.read(reading)
+    if reading.is_unlabelled:
+        log_files.read(reading, extension(path), kind.read, kind.open_table)
+    else:
+        kind.read(reading)
     reading.report_flaws()
     if not (reading.utterances or reading.marked or reading.skipped) and "rasa" not in reading.layout:
         raise NoUtterances(f"{path} holds no utterances.")

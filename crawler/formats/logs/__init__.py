@@ -1,0 +1,1 @@
+"""Logs as people have them, reduced to the messages that users typed."""
