@@ -1,7 +1,7 @@
 """What found paraphrases do for classifiers that we did not write: python -m benchmarks.found [validate] [PART...]
 
 `validate` uses other samples and no test text, and is the one to choose settings with. The parts are five-shot, best,
-bots and foreign.
+bots, foreign and copies.
 """
 
 import json
@@ -96,10 +96,34 @@ def best_classifier(name, seed, validating):
     return scores
 
 
+def near_copy(text, generator):
+    at = generator.randrange(len(text) - 1)
+    return generator.choice([f"hi {text}", f"{text} please", text[:at] + text[at + 1] + text[at] + text[at + 2 :]])
+
+
+def copies(seed):
+    """The gain on 20 of BANKING77's intents, with honest logs and with a near-copy of each test text among them."""
+    train, logs, test = five_shot("banking77", seed, validating=True)
+    generator, gains = random.Random(seed), {}
+    labels = set(generator.sample(sorted({label for _, label in train}), 20))
+    train, logs, test = ([row for row in rows if row[1] in labels] for rows in (train, logs, test))
+    logs, test, project = logs[:600], test[:300], parapivot.Project(work_folder() / "copies.db")
+    for name, own in (("honest", logs), ("copied", logs + [(near_copy(t, generator), label) for t, label in test])):
+        corpus = f"{name}-{seed}"
+        for split, rows in (("train", train), ("unlabelled", own), ("test", test)):
+            path = write_csv(work_folder() / f"{corpus}-{split}.csv", ["text", "label"], rows)
+            project.import_files(path, corpus=corpus, split=split)
+        before, after = project.experiment(corpus=corpus, features="words", extras=False).rows[-2:]
+        gains[f"gain with {name} logs"] = 100 * (after["micro_f1"] - before["micro_f1"])
+    return gains
+
+
 def main(*arguments):
     validating = "validate" in arguments
-    parts = set(arguments) - {"validate"} or {"five-shot", "best", "bots", "foreign"}
+    parts = set(arguments) - {"validate"} or {"five-shot", "best", "bots", "foreign", "copies"}
     seeds = range(1 if validating else 5)
+    if "copies" in parts:
+        show("banking77, 20 intents", [copies(seed) for seed in range(3)])
     for name in ("banking77", "clinc150"):
         if "five-shot" in parts:
             show(name, [measure(*five_shot(name, seed, validating)) for seed in seeds])

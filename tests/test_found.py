@@ -11,7 +11,7 @@ import parapivot
 from parapivot.analysis.experiments.expansion import Expander, Expansion
 from parapivot.analysis.experiments.folds import cross_validation, paper_folds
 from parapivot.analysis.finding import logs
-from parapivot.analysis.finding.personal import has_personal_data
+from parapivot.analysis.finding.personal import personal_spans
 from parapivot.analysis.finding.searching import open_finder
 from parapivot.analysis.judging import check
 from tests.project import EXAMPLE
@@ -134,7 +134,7 @@ def test_no_test_text_is_found_and_each_fold_finds_from_its_own_rows_alone(proje
     + [(each, False) for each in ("send $2,500 at 10:30", "my card was charged £120", "in 3 to 5 days")],
 )
 def test_what_may_identify_somebody(text, is_personal):
-    assert has_personal_data(text) == is_personal
+    assert bool(personal_spans([text], "en")[0]) == is_personal
 
 
 def test_personal_data_waits_for_a_person(project):

@@ -10,10 +10,11 @@ import numpy as np
 
 from parapivot.analysis.arrays import Indices
 from parapivot.analysis.checks.speech import adds_obscenity
+from parapivot.analysis.finding.copies import Copies
 from parapivot.analysis.finding.labelling import label
 from parapivot.analysis.finding.logs import Logs
 from parapivot.analysis.finding.marking import Marker, entity_types
-from parapivot.analysis.finding.personal import has_personal_data
+from parapivot.analysis.finding.screening import Screen
 from parapivot.analysis.meaning.encoder import Vectors
 from parapivot.analysis.meaning.label_names import as_words, labels_with_telling_names
 from parapivot.analysis.store.findings import Finding
@@ -30,9 +31,12 @@ _FAIR_SHARE = 4
 
 
 class Finder:
-    def __init__(self, logs: Logs, utterances: Sequence[Utterance], decided: Collection[tuple[str, int]] = ()) -> None:
+    def __init__(
+        self, logs: Logs, utterances: Sequence[Utterance], screen: Screen, decided: Collection[tuple[str, int]] = ()
+    ) -> None:
         """`decided` has each utterance's text with the id of a text that a person has decided about."""
         self._logs, self._utterances, self._form = logs, utterances, cache(plain_form)
+        self._screen, self._copies = screen, Copies([])
         self._decided: dict[str, set[int]] = defaultdict(set)
         for text, message_id in decided:
             self._decided[text].add(message_id)
@@ -40,14 +44,14 @@ class Finder:
         self._seen = {message_id for _, message_id in decided}
 
     def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
-        """For the utterances at these positions. No text with a forbidden plain form plays any part."""
+        """For the utterances at these positions. No text with a forbidden plain form is used, nor a copy of one."""
         train = [at for at in sorted(train) if self._utterances[at].labels and not self._utterances[at].is_held]
         if not train:
             return []
         examples, numbers = [self._utterances[position] for position in train], dict[frozenset[str], int]()
         classes = np.array([numbers.setdefault(frozenset(each.labels), len(numbers)) for each in examples])
         shortlist, nearness, threshold = self._logs.search([each.text for each in examples], classes)
-        rows = self._usable(shortlist.texts, {*forbidden, *(self._form(each.text) for each in examples)}, examples)
+        rows = self._usable(shortlist.texts, set(forbidden), examples)
         if not len(rows):
             return []
         vectors = self._logs.embed([each.text for each in examples])
@@ -78,21 +82,27 @@ class Finder:
                 cosines = pool.vectors[list(messages)] @ vectors[own].T - 4 * ~np.array(fitting)
                 for example, its in _share_out(cosines, findings, is_for_review):
                     found += [each._replace(position=train[own[example]]) for each in its]
-        return found
+        # This comes last because it is slow, and most messages are never kept.
+        personal = self._screen.personal_among({each.text_id: each.text for each in found})
+        return [each._replace(reason="personal_data") if each.text_id in personal else each for each in found]
 
-    def _usable(self, texts: Sequence[str], taken: set[str], examples: Sequence[Utterance]) -> Indices:
+    def _usable(self, texts: Sequence[str], forbidden: set[str], examples: Sequence[Utterance]) -> Indices:
         """The first of each wording, if it is new and of a length like the examples'."""
+        if self._copies.messages is not texts:
+            self._copies = Copies(texts)
+        copies = self._copies.of({each.text for each in self._utterances if self._form(each.text) in forbidden})
+        taken = forbidden | {self._form(each.text) for each in examples}
         longest, rows = max(200, 2 * max(len(each.text) for each in examples)), []
         for row, text in enumerate(texts):
-            if len(text) <= longest and has_letters(text) and (form := self._form(text)) not in taken:
+            if row in copies or len(text) > longest or not has_letters(text):
+                continue
+            if (form := self._form(text)) not in taken:
                 taken.add(form)
                 rows.append(row)
         return np.array(rows, np.int64)
 
 
 def _reason(text: str, is_safe: bool, is_marked: bool) -> str | None:
-    if has_personal_data(text):
-        return "personal_data"
     if adds_obscenity("", text):
         return "obscenity"
     return "doubtful" if not is_safe else None if is_marked else "unmarked_entities"

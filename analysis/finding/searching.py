@@ -1,11 +1,11 @@
 """Keeping the stored found paraphrases in step with a corpus's training utterances and unlabelled texts."""
 
 import hashlib
+import logging
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from parapivot.analysis.finding import VERSION
+from parapivot.analysis.finding.typed import decided_ids, stored_ids, typed_ids
 from parapivot.analysis.meaning.encoder import default_model
 from parapivot.analysis.store.decisions import read_decisions
 from parapivot.analysis.store.findings import latest_search, save_search
@@ -13,21 +13,23 @@ from parapivot.crawler.errors import InputError
 from parapivot.crawler.records import OnProgress, Utterance
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.messages import message_ids
 from parapivot.crawler.store.utterances import read_utterances
 from parapivot.crawler.text.wording import plain_form
 
 if TYPE_CHECKING:
     from parapivot.analysis.finding.finder import Finder
 
+log = logging.getLogger("parapivot")
+
 
 def open_finder(
     store: Store, corpus: Corpus, utterances: list[Utterance], model: str | None, on_progress: OnProgress
 ) -> "Finder | None":
     """None if the corpus has no unlabelled texts."""
-    with store.reading() as connection:
-        ids = np.unique(np.array(message_ids(connection, corpus), np.int64))
-    if not len(ids):
+    ids, mixed = stored_ids(store, corpus)
+    for path in mixed:
+        log.warning(f"{path} is not searched, since it was imported with every speaker's turns. Import it again.")
+    if not len(ids := typed_ids(store, ids)):
         return None
     if not (model := model or default_model(corpus.language)):
         raise InputError(
@@ -35,17 +37,19 @@ def open_finder(
         )
     from parapivot.analysis.finding.finder import Finder
     from parapivot.analysis.finding.logs import Logs
+    from parapivot.analysis.finding.screening import Screen
 
-    decided = [(each.utterance, each.ids[1]) for each in read_decisions(store, corpus)]
-    return Finder(Logs(store, ids, model, on_progress), utterances, decided)
+    decided = decided_ids(store, read_decisions(store, corpus))
+    screen = Screen(store, corpus.language, on_progress)
+    return Finder(Logs(store, ids, model, on_progress), utterances, screen, decided)
 
 
 def update_findings(store: Store, corpus: Corpus, model: str | None, on_progress: OnProgress) -> None:
+    ids, mixed = stored_ids(store, corpus)
     with store.reading() as connection:
-        ids = np.unique(np.array(message_ids(connection, corpus), np.int64))
-        everything = read_utterances(connection, corpus) if len(ids) else {}
+        everything = read_utterances(connection, corpus) if len(ids) or mixed else {}
     utterances, digest = list(everything.values()), None
-    if len(ids):
+    if len(ids) or mixed:
         rows = [(key, each.text, each.labels, each.entities, each.split) for key, each in everything.items()]
         digest = hashlib.sha256(repr((VERSION, model, rows)).encode() + ids.tobytes()).hexdigest()
     if digest == latest_search(store, corpus):
