@@ -7,7 +7,7 @@ from pathlib import Path
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import ReadOptions, check_text
 from parapivot.crawler.formats.registry import open_table
-from parapivot.crawler.formats.spans.markup import parse_markup
+from parapivot.crawler.formats.spans.markup import has_cx_markup, parse_markup, read_marked, without_cx_markup
 from parapivot.crawler.formats.tables.cells import as_text, parse_labels
 from parapivot.crawler.formats.tables.table import columns_named
 from parapivot.crawler.records import FOUND, OWN, Entity, RoundTrip, Route
@@ -46,9 +46,13 @@ def read_round_trips(path: Path, options: ReadOptions) -> tuple[list[RoundTrip],
             labels = (parse_labels(record.get(label)) or None) if label else None
             check_text(path, place, "".join(labels or ()))
             entities: tuple[Entity, ...] = ()
-            if "]" in utterance:
+            if has_cx_markup(utterance):
+                marked = read_marked(utterance)
+                utterance, entities = marked.text, marked.entities
+            elif "]" in utterance:
                 utterance, entities = parse_markup(utterance, strict=False)
                 paraphrase = parse_markup(paraphrase, strict=False)[0] if entities else paraphrase
+            paraphrase = without_cx_markup(paraphrase)
             route = _route(forward, pivot, back)
             trips.append(RoundTrip(utterance, labels, route, pivot_text or None, paraphrase, entities))
         except (ValueError, InputError) as error:

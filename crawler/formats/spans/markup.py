@@ -1,4 +1,6 @@
-"""Inline markup: Rasa's [Oslo](city), [NYC](city:New York) and [Oslo]{"entity": "city"}; MASSIVE's [city : Oslo]."""
+"""Inline markup: Rasa's [Oslo](city), [NYC](city:New York) and [Oslo]{"entity": "city"}; MASSIVE's [city : Oslo];
+and Dialogflow CX's (Oslo)[@sys.geo-city, city], whose entity is named for its parameter.
+"""
 
 import json
 import re
@@ -12,6 +14,11 @@ _ANNOTATION = re.compile(
     r"(?:\((?P<entity>[^:()\n]+)(?::(?P<value>[^()\n]+))?\)|(?P<json>\{[^{}]*\}|\[\s*\{[^\[\]]*\}\s*\]))"
 )
 _SLOT = re.compile(r"\[([\w.-]+) : ([^\[\]]+)\]")
+_CX_PART = r"\((?P<text>(?:[^()]|\([^()]*\))+)\)"
+_CX = re.compile(_CX_PART + r"(?P<annotation>\[@(?P<type>[^\[\],]+)(?:,(?P<parameter>[^\[\],]*))?\])")
+# A translator may put spaces into the markup.
+_LOOSE_CX = re.compile(_CX_PART + r"\s*\[\s*@[^\[\]]+\]")
+_SIGN_OF_CX = re.compile(r"\)\[@|\)\s*\[\s*@[\w.-]+ ?,|\[@sys\.")
 # What is left of markup with a bracket that is wrong, missing or set apart.
 _BROKEN = re.compile(r'\[[^\[\]]+\](?:\s*\{\s*"|\s\([\w-]+\)|\([\w-]+[^()]*$)')
 _HALF = re.compile(r'\][({]|\[[^\[\]]+(?:\([\w-]+\)|\{"entity")[^\]]*$')
@@ -71,7 +78,9 @@ def render_markup(text: str, entities: tuple[Entity, ...]) -> str:
 
 
 def read_marked(marked: str, is_rasa: bool = False) -> Utterance:
-    """A text in either kind of markup, or in none. One whose markup is broken is held as it is."""
+    """A text in any kind of markup, or in none. One whose markup is broken is held as it is."""
+    if not is_rasa and has_cx_markup(marked):
+        return _read_cx(marked)
     if "]" not in marked and not (is_rasa and "[" in marked):
         return Utterance(marked)
     if not is_rasa and _SLOT.search(marked):
@@ -94,13 +103,41 @@ def _read_slots(marked: str) -> Utterance:
     return Utterance(text + marked[position:], (), tuple(entities))
 
 
+def has_cx_markup(marked: str) -> bool:
+    return "@" in marked and bool(_SIGN_OF_CX.search(marked))
+
+
+def without_cx_markup(marked: str) -> str:
+    return _LOOSE_CX.sub(r"\g<text>", marked)
+
+
+def _cx_name(match: re.Match[str]) -> str:
+    return (match["parameter"] or "").strip() or match["type"].strip()
+
+
+def _read_cx(marked: str) -> Utterance:
+    text, entities, position = "", [], 0
+    for match in _CX.finditer(marked):
+        text += marked[position : match.start()] + match["text"]
+        if match["text"].strip():
+            entities.append(Entity(len(text) - len(match["text"].lstrip()), len(text.rstrip()), _cx_name(match)))
+        position = match.end()
+    text += marked[position:]
+    return Utterance(marked, is_held=True) if has_cx_markup(text) else Utterance(text, (), tuple(entities))
+
+
 def mark_like(marked: str, new: Utterance) -> str:
     """In the kind of markup that `marked` has."""
-    if not _SLOT.search(marked):
+    annotations = {_cx_name(match): match["annotation"] for match in _CX.finditer(marked)}
+    if not (annotations or _SLOT.search(marked)):
         return render_markup(new.text, new.entities)
+    if annotations and any(each.entity not in annotations for each in new.entities):
+        raise ValueError("it has an entity whose type is not known.")
     text = new.text
     for each in sorted(new.entities, key=lambda entity: -entity.start):
-        text = f"{text[: each.start]}[{each.entity} : {text[each.start : each.end]}]{text[each.end :]}"
+        value = text[each.start : each.end]
+        span = f"({value}){annotations[each.entity]}" if annotations else f"[{each.entity} : {value}]"
+        text = text[: each.start] + span + text[each.end :]
     return text
 
 

@@ -15,7 +15,7 @@ from parapivot.crawler.formats.decoding import LARGEST_FILE_BYTES, check_size, e
 from parapivot.crawler.formats.flat import flat_grid
 from parapivot.crawler.formats.lines import conll
 from parapivot.crawler.formats.streams import as_text_file, check_limits, ending_of
-from parapivot.crawler.formats.tables import switchboard
+from parapivot.crawler.formats.tables import dialogflow_cx, switchboard
 from parapivot.crawler.formats.tables.cells import as_text
 from parapivot.crawler.formats.tables.columns import read_table
 from parapivot.crawler.formats.tables.roles import text_column_names
@@ -110,6 +110,8 @@ def read(reading: Reading) -> None:
         return conll.read(reading)
     options = reading.options
     table = open_table(reading.path, options, text_column_names(options), is_as_typed=reading.generated is not None)
+    if dialogflow_cx.recognises(table):
+        return dialogflow_cx.read(reading, table)
     (switchboard.read if switchboard.recognises(table) else read_table)(reading, table)
 
 
