@@ -441,7 +441,7 @@ def test_spans_that_are_not_understood_are_named_with_the_option_that_settles_it
         ("a.yml", "type: intent\nname: hotel\n", "Snips"),
         ("a.zip", "no archive", "not a zip archive"),
         ("a.csv", "text,bus,train\nby rail,0,1\nby road,1,0\n", "could be a label"),
-        ("a.txt", "to O\nPorto B-city\nnow o\n", "line 1: it has 3 tokens"),
+        ("a.txt", "to O\nPorto B-city\nnow o\n", 'line 1: the tag "o" is not known'),
         ("a.parquet", "no table", "not a sound Parquet"),
         ("a.csv", "text,label,set\na,b,train\nc,d,holdout\n", "looks like a split"),
         ("a.tsv", "text\tslots\nin Porto now\tO B-city\n", "row 2: it has 3 tokens"),

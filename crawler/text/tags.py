@@ -1,11 +1,11 @@
-"""Entities as a tag for each token: B-city I-city O, and the schemes that also mark an end or a single token."""
+"""Entities as a tag for each token: B-city I-city O, and schemes such as BILOU and BMES that also mark the end."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from parapivot.crawler.records import Entity
 
-TAG = re.compile(r"O|[BIELSU][-_]\S+")
+TAG = re.compile(r"O|[BIMELSUW][-_]\S+")
 
 
 def spans_of_tags(tags: Sequence[str]) -> list[tuple[int, int, str]]:
@@ -13,7 +13,7 @@ def spans_of_tags(tags: Sequence[str]) -> list[tuple[int, int, str]]:
     spans: list[tuple[int, int, str]] = []
     for at, tag in enumerate(tags):
         if tag != "O":
-            if tag[0] in "IEL" and spans and spans[-1][1:] == (at, tag[2:]) and tags[at - 1][0] in "BI":
+            if tag[0] in "IMEL" and spans and spans[-1][1:] == (at, tag[2:]) and tags[at - 1][0] in "BIM":
                 spans[-1] = (spans[-1][0], at + 1, tag[2:])
             else:
                 spans.append((at, at + 1, tag[2:]))

@@ -59,9 +59,8 @@ class _Block:
             values[0] if values[0] in old.labels else "_" for values in list(zip(*rows, strict=False))[column + 1 : -1]
         ]
         gap = "\t" if any("\t" in line for line in record if not _is_comment(line)) else " "
-        for number, (token, tag) in enumerate(
-            zip(*tag_like([row[-1].strip() for row in rows], new), strict=True), start=1
-        ):
+        tagged = tag_like([row[-1].strip() for row in rows], new, [row[column] for row in rows])
+        for number, (token, tag) in enumerate(zip(*tagged, strict=True), start=1):
             lines.append(gap.join([*[str(number)] * column, token, *between, tag]))
         return [" ".join(line.splitlines()) for line in lines] + last
 

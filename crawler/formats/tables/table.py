@@ -88,6 +88,30 @@ def find_header(top_rows: Sequence[Sequence[str]], wanted: Collection[str]) -> i
     return next((index for index in candidates if len(filled[index]) > 1), candidates[0] if candidates else None)
 
 
+def _too_many_cells(path: Path, number: int, columns: str) -> InputError:
+    return InputError(
+        f"{path}, row {number}: more cells than the header has columns ({columns}). "
+        "Put quotes around a text that holds the separator, or name the extra column."
+    )
+
+
+def _unnamed_columns(path: Path, rows: Grid, named: int, width: int) -> list[str]:
+    """A header may end in empty cells. They are columns as far as any row has something under them."""
+    used, first_use, has_short_rows = named, 0, False
+    for number, row in rows:
+        if len(row) > width and "".join(row[named:]).strip():
+            raise _too_many_cells(path, number, f"{width}, of which {named} have names")
+        has_short_rows |= len(row) <= named
+        if filled := [at for at in range(named, len(row)) if row[at].strip()]:
+            used, first_use = max(used, filled[-1] + 1), first_use or number
+    if first_use and has_short_rows:
+        raise InputError(
+            f"{path}, row {first_use}: it has a cell under the header's empty end, which other rows do not reach. "
+            "Name that column; or, if the cell is part of a text that holds the separator, put quotes around the text."
+        )
+    return [""] * (used - named)
+
+
 def table_from_grid(path: Path, grid: Callable[[], Grid], wanted: Collection[str], has_header: bool) -> Table:
     top = list(islice(without_blank_rows(grid()), ROWS_SEARCHED_FOR_A_HEADER))
     if not top:
@@ -100,8 +124,11 @@ def table_from_grid(path: Path, grid: Callable[[], Grid], wanted: Collection[str
         names = [cell.strip() for cell in cells[index]]
     else:
         index, names = -1, [str(number + 1) for number in range(max(len(row) for _, row in top))]
+    width = len(names)
     while names and not names[-1]:
         names.pop()
+    if len(names) < width:
+        names += _unnamed_columns(path, islice(without_blank_rows(grid()), index + 1, None), len(names), width)
     named = [name for name in names if name]
     if repeated := columns_named(
         [name for name, count in Counter(named).items() if count > 1], [*wanted, *_USUAL_KEYS]
@@ -115,10 +142,7 @@ def table_from_grid(path: Path, grid: Callable[[], Grid], wanted: Collection[str
         del skipped["the header again"]
         for number, row in islice(without_blank_rows(grid()), index + 1, None):
             if len(row) > len(keys) and "".join(row[len(keys) :]).strip():
-                raise InputError(
-                    f"{path}, row {number}: more cells than the header has columns ({', '.join(keys)}). "
-                    "Put quotes around a text that holds the separator, or name the extra column."
-                )
+                raise _too_many_cells(path, number, ", ".join(keys))
             if has_header and len(keys) > 1 and row[: len(names)] == names:
                 skipped["the header again"] += 1
             else:
