@@ -142,9 +142,9 @@ def test_other_languages_have_their_own_rules(language, source, paraphrase, reas
 
 def test_spans_are_found_again_with_their_attributes():
     source = utterance('the bank at [bank](stop) on [Monday]{"entity": "day", "role": "out"}')
-    assert find_entities(source, "On monday, the bank near Bank") == (
+    assert find_entities(source, "On monday, the bank at Bank") == (
         Entity(3, 9, "day", {"role": "out"}),
-        Entity(25, 29, "stop"),
+        Entity(23, 27, "stop"),
     )
 
 

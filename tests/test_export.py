@@ -215,6 +215,8 @@ def test_german_is_checked_and_an_unknown_language_is_reported_as_not_run(projec
         "opposite",
         "swapped_speaker",
         "changed_question",
+        "changed_tense",
+        "broken_grammar",
         "obscenity",
         "judge",
     ]

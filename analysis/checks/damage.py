@@ -22,7 +22,7 @@ _COMMON, _RARE, _TELLING_GAP = 4.3, 2.5, 1.5
 
 
 def units(text: str, language: str) -> list[str]:
-    """Words, or characters where a language has no spaces."""
+    """Split a text into words, or into characters where a language has no spaces."""
     return list("".join(words(text))) if language in WRITTEN_WITHOUT_SPACES else words(text)
 
 
@@ -73,7 +73,7 @@ def _loses_a_clause(
 
 @lru_cache(maxsize=1024)
 def _parts(text: str, language: str) -> list[str]:
-    """Sentences, cut again at emoji, where models like to stop."""
+    """Split a text into sentences, and again at emoji, where models like to stop."""
     sentences = split_sentences(text, language, len(text))
     return [part for each in sentences for part in _EMOJI.split(each) if has_letters(part)]
 
@@ -95,7 +95,7 @@ def _scripts(text: str) -> set[str]:
 
 
 def has_pivot_words(source: str, paraphrase: str, language: str, pivot: str, pivot_text: str) -> bool:
-    """A new word that is far commoner in the pivot, or that is rare and came straight from the pivot text."""
+    """Tell whether a new word is far commoner in the pivot, or is rare and came straight from the pivot text."""
     own = word_list(language)
     if not own:
         return False
@@ -111,5 +111,5 @@ def has_pivot_words(source: str, paraphrase: str, language: str, pivot: str, piv
 
 
 def has_invented_words(source: str, paraphrase: str, language: str) -> bool:
-    """Only in English: other languages coin compounds and inflections that no list has."""
+    """This checks only English, since other languages coin compounds and inflections that no list has."""
     return language == "en" and not all(map(word_list(language).zipf, _spellings(paraphrase) - _spellings(source)))

@@ -9,10 +9,10 @@ from parapivot.crawler.text.wording import words
 
 @dataclass(frozen=True)
 class _Negation:
-    # Patterns for whole words, in lower case and without apostrophes.
+    # These are patterns for whole words, in lower case and without apostrophes.
     negators: str
     prefixes: tuple[str, ...] = ()
-    # Words that may stand for a negation, as "broken" does for "not working".
+    # These words may stand for a negation, as "broken" does for "not working".
     negative_words: str = "$^"
     # In these languages, several negators make one negation.
     concord: bool = False
@@ -69,7 +69,7 @@ def flips_negation(source: str, paraphrase: str, language: str) -> bool:
 
 
 def _negation_moved(source: list[str], paraphrase: list[str], negator: re.Pattern[str]) -> bool:
-    """A word that "not" stood before is still there, with no negation near it."""
+    """Tell whether a word that "not" stood before is still there, with no negation near it."""
     negated = {
         word for before, word in pairwise(source) if before.endswith(("not", "nt")) and negator.fullmatch(before)
     }

@@ -4,7 +4,11 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from parapivot.analysis.checks.cjk_numerals import in_digits
+
 _DECIMAL_POINT = {"en", "zh", "ja", "ko", "he", "hi", "th", "ar", "ms", "fil"}
+_CJK = {"zh", "ja", "ko"}
+_NATIVE_DIGIT = re.compile(r"[^\D0-9]")
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -21,11 +25,12 @@ _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
 _WORD = "|".join([*_VALUES, *_SCALES])
 _SPELT = re.compile(rf"\b(?:{_WORD})\b(?:(?:[ -]|(?<=hundred) and )(?:{_WORD})\b)*")
 _UNITS = {
-    "$": r"\$|\b(?:usd|dollar\w*|bucks?|dólar\w*)\b",
-    "€": r"€|\b(?:eur|euros?)\b",
-    "£": r"£|\b(?:gbp|pounds?|quid|pfund)\b",
-    "¥": r"¥|\b(?:yen|yuan)\b",
-    "%": r"%|\b(?:per ?cent|prozent)\b",
+    "$": r"\$|\b(?:usd|dollar\w*|bucks?|dólar\w*)\b|美[元金]|ドル|달러",
+    "€": r"€|\b(?:eur|euros?)\b|[欧歐]元|ユーロ|유로",
+    "£": r"£|\b(?:gbp|pounds?|quid|pfund)\b|英[镑鎊]|ポンド|파운드",
+    "¥": r"¥|\b(?:yen|yuan)\b|人民[币幣]|日[元圓圆]|(?<=\d) ?[元块塊円圓엔]",
+    "₩": r"₩|[韩韓]元|ウォン|(?<=\d) ?원",
+    "%": r"%|\b(?:per ?cent|prozent)\b|٪|パーセント|퍼센트",
 }
 _CLOCK = re.compile(r"\b(\d{1,2})(:\d\d)? ?([ap])\.?m\b")
 _UNIT = re.compile("|".join(f"({pattern})" for pattern in _UNITS.values()))
@@ -58,13 +63,17 @@ def _to_digits(match: re.Match[str]) -> str:
 
 # One utterance is compared with each of its paraphrases in turn.
 @lru_cache(maxsize=64)
-def _units(text: str) -> set[int | None]:
+def _units(text: str, language: str) -> set[int | None]:
+    if language in _CJK:
+        text = in_digits(text, language, counts_lone_one=True)
     return {match.lastindex for match in _UNIT.finditer(text)}
 
 
 @lru_cache(maxsize=64)
 def _numbers(text: str, language: str, loosely: bool) -> list[str]:
-    if language == "en":
+    if language in _CJK:
+        text = re.sub(r"(?<=\d):00(?!\d)", "", in_digits(text, language, counts_lone_one=loosely))
+    elif language == "en":
         if loosely:
             text = _CLOCK.sub(lambda time: f"{int(time[1]) % 12 + 12 * (time[3] == 'p')}{time[2] or ''} ", text)
             text = re.sub(r"\bfirst\b", "1", re.sub(r"\bsecond\b", "2", text))
@@ -74,13 +83,20 @@ def _numbers(text: str, language: str, loosely: bool) -> list[str]:
         text = _SPELT.sub(lambda match: match[0] if match[0] == "one" and not loosely else _to_digits(match), text)
     return [
         ("-" if sign else "") + re.sub(r"\D", "", whole) + f".{fraction}".rstrip("0").rstrip(".")
-        for sign, whole, fraction in _NUMBER[language.split("-")[0] in _DECIMAL_POINT].findall(text)
+        for sign, whole, fraction in _NUMBER[language in _DECIMAL_POINT].findall(text)
     ]
 
 
+def _normalised(text: str, language: str) -> str:
+    text = _NATIVE_DIGIT.sub(lambda digit: str(int(digit[0])), unicodedata.normalize("NFKC", text).lower())
+    # Arabic script has its own signs for thousands and for the decimal point.
+    return text.replace("٬", "").replace("٫", "." if language in _DECIMAL_POINT else ",")
+
+
 def same_numbers(source: str, paraphrase: str, language: str) -> bool:
-    """The same numbers in the same order, in the same currencies."""
-    first, second = (unicodedata.normalize("NFKC", text).lower() for text in (source, paraphrase))
-    return _units(first) == _units(second) and any(
+    """Tell whether both have the same numbers in the same order, and the same currencies."""
+    language = language.split("-")[0]
+    first, second = (_normalised(text, language) for text in (source, paraphrase))
+    return _units(first, language) == _units(second, language) and any(
         _numbers(first, language, loosely) == _numbers(second, language, loosely) for loosely in (False, True)
     )

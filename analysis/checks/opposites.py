@@ -38,7 +38,7 @@ def _inflections(word: str) -> set[str]:
 
 
 def _senses_by_word() -> dict[str, set[tuple[int, int]]]:
-    """Each as its group and its place in the group."""
+    """Map each word to its senses. A sense is the number of a group and a place in that group."""
     senses = defaultdict(set)
     for group, written in enumerate(_GROUPS.split()):
         for place, sense in enumerate(written.split(":")):
@@ -61,7 +61,7 @@ def _verbs(text: list[str], particle: str) -> set[str]:
 
 
 def says_the_opposite(source: str, paraphrase: str) -> bool:
-    """A word gave way to its opposite, or "from" and "to" changed places."""
+    """Tell whether a word gave way to its opposite, or "from" and "to" changed places."""
     before, after = (words(_IDIOM.sub("", _CLOCK.sub(r" 0\1m", text))) for text in (source, paraphrase))
     was, now = (Counter(sense for word in text for sense in _SENSES.get(word, ())) for text in (before, after))
     # "Did not complete" is "failed".

@@ -3,26 +3,27 @@
 import re
 from collections import Counter
 
-from parapivot.analysis.checks import damage, speech
+from parapivot.analysis.checks import damage, speech, verbs
 from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.checks.negation import can_check_negation, flips_negation
 from parapivot.analysis.checks.numbers import same_numbers
 from parapivot.analysis.checks.opposites import says_the_opposite
-from parapivot.analysis.checks.roles import Span, changes_roles
-from parapivot.crawler.records import Utterance
+from parapivot.analysis.checks.roles import changes_roles
+from parapivot.crawler.records import Entity, Utterance
 from parapivot.crawler.text.protection import ADDRESS, PLACEHOLDER
-from parapivot.crawler.text.wording import letters_of
+from parapivot.crawler.text.wording import SPACED_LETTER, letters_of
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
-VERSION = 4
-# Letters, then a digit: KX-2291 or ab12c, but not 7pm or 100-day.
-_CODE = re.compile(r"\b\d*[A-Za-z]{1,5}-?\d[A-Za-z\d-]*")
+VERSION = 5
+# A code has letters and then a digit: KX-2291 or ab12c, but not 7pm or 100-day.
+_CODE = re.compile(rf"(?<!{SPACED_LETTER})\d*[A-Za-z]{{1,5}}-?\d[A-Za-z\d-]*")
+_ENGLISH_ONLY = ("opposite", "swapped_speaker", "changed_question", "changed_tense", "broken_grammar", "obscenity")
 
 
 def checks_not_run(language: str, has_embeddings: bool) -> list[str]:
     can_run = {
         "flipped_negation": can_check_negation(language),
-        **dict.fromkeys(("opposite", "swapped_speaker", "changed_question", "obscenity"), language == "en"),
+        **dict.fromkeys(_ENGLISH_ONLY, language == "en"),
         "pivot_language": damage.can_check_vocabulary(language),
         "meaning_lost": has_embeddings,
         "nearer_other_label": has_embeddings,
@@ -32,7 +33,7 @@ def checks_not_run(language: str, has_embeddings: bool) -> list[str]:
 
 
 def check_wording(source: Utterance, paraphrase: str, language: str, pivot: str, pivot_text: str = "") -> str | None:
-    """The first reason to reject the paraphrase, meaning aside."""
+    """Return the first reason to reject the paraphrase, meaning aside."""
     text = source.text
     if not same_numbers(ADDRESS.sub(" ", text), ADDRESS.sub(" ", paraphrase), language):
         return "changed_number"
@@ -42,7 +43,7 @@ def check_wording(source: Utterance, paraphrase: str, language: str, pivot: str,
     for reason, pattern in (("changed_placeholder", PLACEHOLDER), ("changed_address", ADDRESS)):
         if Counter(pattern.findall(text)) != Counter(pattern.findall(paraphrase)):
             return reason
-    if changes_roles(text, paraphrase, zip(_placeholders(text), _placeholders(paraphrase), strict=True)):
+    if changes_roles(text, paraphrase, _placeholders(text), _placeholders(paraphrase)):
         return "changed_placeholder"
     if any(letters_of(code) not in letters_of(paraphrase) for code in _CODE.findall(text)):
         return "changed_code"
@@ -64,8 +65,9 @@ def check_wording(source: Utterance, paraphrase: str, language: str, pivot: str,
     return _check_english(text, paraphrase, *spoken) if spoken else None
 
 
-def _placeholders(text: str) -> list[Span]:
-    return [match.span() for match in sorted(PLACEHOLDER.finditer(text), key=lambda match: match[0])]
+def _placeholders(text: str) -> list[Entity]:
+    matches = sorted(PLACEHOLDER.finditer(text), key=lambda match: match[0])
+    return [Entity(*match.span(), match[0]) for match in matches]
 
 
 def _check_english(source: str, paraphrase: str, before: list[str], after: list[str]) -> str | None:
@@ -75,4 +77,8 @@ def _check_english(source: str, paraphrase: str, before: list[str], after: list[
         return "swapped_speaker"
     if speech.changes_question(source, paraphrase, before, after):
         return "changed_question"
+    if verbs.changes_tense(before, after):
+        return "changed_tense"
+    if verbs.breaks_an_auxiliary(source, paraphrase):
+        return "broken_grammar"
     return "obscenity" if speech.adds_obscenity(source, paraphrase) else None

@@ -21,7 +21,7 @@ _MAY_BE_CONTRACTED = re.compile(r"'|nt\b|cannot|\bim\b")
 _OTHER_PERSON = {"i": "you", "me": "you", "my": "your", "your": "my"}
 # Beside these, "can I have" and "can you give me" may well ask for the same thing.
 _LINKING = set(words("can could do did will would should may to for with of and if that please"))
-_OPENERS = set(words("hi hello hey please so and but ok okay well"))
+OPENERS = set(words("hi hello hey please so and but ok okay well"))
 _SUBJECTS = set(words("i you we they he she it my your our the this that there"))
 _ASKS = re.compile(r"\?|\b(?:if|whether|wonder\w*|know|tell|check|what|which|how|when|where|why|who)\b")
 # What a question's first two words ask for. "What" can ask for anything, and "where can" much the same as "how can".
@@ -41,15 +41,16 @@ _OBSCENITY = re.compile(
 
 
 def spelt_out(text: str) -> list[str]:
-    """Its words, with contractions written in full."""
+    """Return the words of the text, with contractions written in full."""
     text = text.lower().replace("’", "'")
-    for pattern, long in _CONTRACTED if _MAY_BE_CONTRACTED.search(text) else ():
-        text = pattern.sub(long, text)
+    if _MAY_BE_CONTRACTED.search(text):
+        for pattern, long in _CONTRACTED:
+            text = pattern.sub(long, text)
     return words(text)
 
 
 def swaps_speaker(source: list[str], paraphrase: list[str]) -> bool:
-    """What was said of the speaker is now said of the hearer, or the reverse."""
+    """Tell whether what was said of the speaker is now said of the hearer, or the reverse."""
     before, after = (
         set(pairwise("be" if word in ("am", "are") else word for word in text)) for text in (source, paraphrase)
     )
@@ -66,19 +67,19 @@ def swaps_speaker(source: list[str], paraphrase: list[str]) -> bool:
 
 
 def _opening(text: list[str]) -> list[str]:
-    start = next((index for index, word in enumerate(text) if word not in _OPENERS), 0)
+    start = next((index for index, word in enumerate(text) if word not in OPENERS), 0)
     return [*text[start : start + 2], "", ""][:2]
 
 
 def _asks_for_a_fact(first: str, second: str) -> bool:
-    """Unlike "can you", which is an order said politely."""
+    """A question that opens with "can you" asks for no fact, since it is an order said politely."""
     return first in ("is", "are", "am", "was", "were", "does", "did", "has") or (
         first in ("do", "have") and second in ("i", "you", "we", "they")
     )
 
 
 def changes_question(source_text: str, paraphrase_text: str, source: list[str], paraphrase: list[str]) -> bool:
-    """A question became a statement or an order, a statement became a question, or it asks for something else."""
+    """Tell whether a question became a statement or an order, or the reverse, or now asks for something else."""
     before, after = _opening(source), _opening(paraphrase)
     was, now = (
         next((kind for kind, pattern in _ASKED_FOR.items() if pattern.match(" ".join(each))), None)

@@ -27,7 +27,7 @@ def split_sentences(text: str, language: str, longest: int) -> list[str]:
 
 
 def split_into_pieces(text: str, language: str, longest: int) -> list[str]:
-    """As many whole sentences to a piece as fit in `longest` characters."""
+    """Put as many whole sentences in each piece as fit in `longest` characters."""
     pieces = [""]
     for sentence in split_sentences(text, language, longest):
         if len(pieces[-1]) + len(sentence) > longest:

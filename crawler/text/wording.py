@@ -3,6 +3,12 @@
 import re
 import unicodedata
 
+# In Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, the next word or particle follows with no space.
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
+SPACED_LETTER = rf"[^\W{UNSPACED}]"
+# Arabic and Hebrew write "and", the article and short prepositions as part of the next word.
+CLITICS = r"(?:[وف]?(?:[بك]?ال|لل|[بكل])|[وف]|ו?(?:כ?ש)?(?:[בכל]|מ?ה|מ)|ו?כ?ש|ו)"
+_ENDS_IN_CLITICS = re.compile(rf"(?<!\w){CLITICS}ـ?\Z")
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e])+")
 _ASCII_FOLDING = bytes(ord(chr(code).lower() if code < 128 and chr(code).isalnum() else " ") for code in range(256))
 _NO_APOSTROPHES = str.maketrans("", "", "'’`ʼ")
@@ -14,19 +20,19 @@ _TOKEN = re.compile(
 
 
 def words(text: str) -> list[str]:
-    """Lower case, without punctuation. Vowel signs belong to their word, though they are not letters."""
+    """Return the words in lower case. Vowel signs belong to their word, though they are not letters."""
     if text.isascii():
         return text.encode().translate(_ASCII_FOLDING, b"'`").decode().split()
     return _WORD.findall(unicodedata.normalize("NFKC", text.translate(_NO_APOSTROPHES)).casefold())
 
 
 def letters_of(text: str) -> str:
-    """Equal for texts with the same letters and digits, in any case."""
+    """Return a form that is equal for texts with the same letters and digits, in any case."""
     return "".join(words(text)) or text.strip()
 
 
 def plain_form(text: str) -> str:
-    """Equal for texts that differ only in case, spacing and such punctuation as says nothing.
+    """Return a form that is equal for texts that differ only in case, spacing and such punctuation as says nothing.
 
     A symbol says something, and so does a number's sign or what stands between its digits.
     """
@@ -44,18 +50,27 @@ def plain_form(text: str) -> str:
 
 
 def text_key(text: str) -> int:
-    """Stands for a text within one process. As strings, "kp" and "火" would hash alike."""
+    """Return a number that stands for the text within one process. As strings, "kp" and "火" would hash alike."""
     return hash(text.encode())
 
 
 def whole_word(value: str, pattern: str) -> str:
-    """`pattern`, which matches `value`, but not inside a longer word. Scripts from Thai on have no spaces to go by."""
+    """Keep `pattern`, which matches `value`, from matching inside a word. Scripts from Thai on have no spaces."""
     letter = r"[^\W\u0e00-\U0010ffff]"
     before = f"(?<!{letter})" if re.match(letter, value[:1]) else ""
     return before + pattern + (f"(?!{letter})" if re.match(letter, value[-1:]) else "")
 
 
+def follows_a_clitic(text: str, position: int) -> bool:
+    """Tell whether the word has only an attached conjunction, preposition or article before this position."""
+    return bool(_ENDS_IN_CLITICS.search(text, max(0, position - 6), position))
+
+
 def cuts_a_word(text: str, start: int, end: int) -> bool:
-    """Between two letters, or two digits. "5" may be marked in "5pm", and anything in a script without spaces."""
-    edges = (text[edge - 1 : edge + 1] for edge in (start, end) if 0 < edge < len(text))
+    """Tell whether a span starts or ends between two letters, or between two digits.
+
+    A span may be the "5" of "5pm", a word after its clitics, or anything in a script without spaces.
+    """
+    places = (end,) if follows_a_clitic(text, start) else (start, end)
+    edges = (text[edge - 1 : edge + 1] for edge in places if 0 < edge < len(text))
     return any((pair.isalpha() or pair.isdigit()) and max(pair) < "\u0e00" for pair in edges)
