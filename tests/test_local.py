@@ -71,6 +71,19 @@ def test_a_multilingual_model_is_told_both_languages(project, own_cache, family)
     assert translate("local", TEXTS, ("en", "fr")) == TEXTS
 
 
+@pytest.mark.parametrize("family", ["mbart", "bart"])
+def test_any_other_architecture_is_taken_once_ctranslate2s_tool_has_converted_it(project, own_cache, family):
+    from ctranslate2.converters import TransformersConverter
+
+    source = project.folder / family
+    tiny_models.bart(source, TEXTS) if family == "bart" else tiny_models.multilingual(source, TEXTS, family)
+    project.configure("local", model=family)
+    assert "ct2-transformers-converter" in project.refuses("run", EXAMPLE, "--engine", "local", code=1)
+    TransformersConverter(str(source), copy_files=["tokenizer.json", "tokenizer_config.json"]).convert("converted")
+    project.configure("local", model="converted")
+    assert translate("local", TEXTS, ("en", "de")) == list(map(reverse, TEXTS))
+
+
 def test_a_folder_is_known_by_its_contents_and_a_wrong_direction_is_refused(project, models, own_cache):
     project.add_texts(TEXTS)
     project.configure("local", model=str(models[0] / "plain"))

@@ -9,6 +9,9 @@ import transformers
 
 from tests.project import EXAMPLE
 
+# Several threads that wait for each other on busy cores train these models many times slower.
+torch.set_num_threads(1)
+
 SIZE = {"d_model": 64, "max_position_embeddings": 512, "init_std": 0.02} | {
     f"{side}_{name}": value
     for side in ("encoder", "decoder")
@@ -70,7 +73,7 @@ def marian(folder, texts, source=None, target=None, target_tokens=()):
 
 
 def multilingual(folder, texts, family):
-    """M2M100 or NLLB: it reverses words into German, and copies them into French."""
+    """M2M100, NLLB or mBART-50: it reverses words into German, and copies them into French."""
     folder.mkdir(parents=True)
     pieces = train_pieces(folder / "sentencepiece.bpe.model", model_type="bpe")
     if family == "m2m100":
@@ -78,6 +81,9 @@ def multilingual(folder, texts, family):
         (folder / "vocab.json").write_text(json.dumps({token: index for index, token in enumerate(tokens)}))
         tokenizer = transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(folder / "sentencepiece.bpe.model"))
         codes, size = ("en", "de", "fr"), len(tokens) + 108
+    elif family == "mbart":
+        codes, tokenizer = ("en_XX", "de_DE", "fr_XX"), transformers.MBart50Tokenizer.from_pretrained(folder)
+        size = len(tokenizer)
     else:
         codes = ("eng_Latn", "deu_Latn", "fra_Latn")
         tokenizer = transformers.NllbTokenizer.from_pretrained(folder, extra_special_tokens=list(codes))
@@ -89,6 +95,23 @@ def multilingual(folder, texts, family):
         inputs, labels = inputs + encoded.input_ids, labels + encoded.labels
     torch.manual_seed(0)
     still = {"dropout": 0.0, "attention_dropout": 0.0, "encoder_layerdrop": 0.0, "decoder_layerdrop": 0.0}
-    config = transformers.M2M100Config(vocab_size=size, **SIZE | still)
-    model = teach(transformers.M2M100ForConditionalGeneration(config), tokenizer, inputs, labels)
+    kind = transformers.MBartConfig if family == "mbart" else transformers.M2M100Config
+    config = kind(vocab_size=size, normalize_before=True, decoder_start_token_id=2, **SIZE | still)
+    model = teach(transformers.AutoModelForSeq2SeqLM.from_config(config), tokenizer, inputs, labels)
+    model.save_pretrained(folder), tokenizer.save_pretrained(folder)
+
+
+def byte_tokenizer(**options):
+    """A tokenizer in the manner of BART and of the chat models."""
+    return transformers.RobertaTokenizer(**options).train_new_from_iterator([example_texts()], 400, show_progress=False)
+
+
+def bart(folder, texts):
+    """It reverses the words of `texts`."""
+    tokenizer = byte_tokenizer()
+    ids = {f"{name}_token_id": getattr(tokenizer, f"{name}_token_id") for name in ("bos", "eos", "pad")}
+    config = transformers.BartConfig(vocab_size=len(tokenizer), dropout=0.0, normalize_before=False, **ids, **SIZE)
+    torch.manual_seed(0)
+    inputs, labels = tokenizer(texts).input_ids, tokenizer(list(map(reverse, texts))).input_ids
+    model = teach(transformers.BartForConditionalGeneration(config), tokenizer, inputs, labels)
     model.save_pretrained(folder), tokenizer.save_pretrained(folder)

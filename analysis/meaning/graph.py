@@ -4,15 +4,15 @@ Exporting one would need PyTorch, and not every model is published with one.
 """
 
 import json
-import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
-from scipy.linalg import hadamard
+
+from parapivot.crawler.models.checkpoints import read_checkpoint
+from parapivot.crawler.models.smoothing import rotate_rows, rotation_for
 
 _ONE, _ZERO_POINT = np.array(1, np.float32), np.array(128, np.uint8)
 _ROTATED_TOGETHER = 32
@@ -24,9 +24,7 @@ class Builder:
         self.config = json.loads((folder / "config.json").read_bytes())
         # A model with a head has its type before the name of every other weight.
         prefix = f"{self.config.get('model_type')}."
-        self.weights = {
-            name.removeprefix(prefix): each for name, each in load_file(folder / "model.safetensors").items()
-        }
+        self.weights = {name.removeprefix(prefix): read() for name, read in read_checkpoint(folder).items()}
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -46,16 +44,15 @@ class Builder:
     def dense(self, value: str, *names: str) -> list[str]:
         """Layers that share an input, in 8 bits. Each token has a step of its own, so its neighbours change nothing."""
         weights = [self.weight(f"{name}.weight").T for name in names]
-        # A few features are far larger than the rest. Rotating spreads them out, and the weights rotate back.
-        block = math.gcd(len(weights[0]), _ROTATED_TOGETHER)
-        rotation = (hadamard(block) / block**0.5).astype(np.float32)
-        rotated = self.add("MatMul", self.add("Reshape", value, np.array([-1, block])), rotation)
+        # The graph smooths the input by rotating it, and the weights rotate it back.
+        rotation = rotation_for(len(weights[0]), _ROTATED_TOGETHER)
+        rotated = self.add("MatMul", self.add("Reshape", value, np.array([-1, len(rotation)])), rotation)
         value = self.add("Reshape", rotated, self.add("Shape", value))
         step = self.add("Mul", self.add("ReduceMax", self.add("Abs", value), axes=[-1]), np.array(1 / 127, np.float32))
         value = self.add("QuantizeLinear", self.add("Div", value, step), _ONE, _ZERO_POINT)
         outputs = []
         for name, weight in zip(names, weights, strict=True):
-            weight = (rotation @ weight.reshape(-1, block, weight.shape[1])).reshape(weight.shape)
+            weight = rotate_rows(weight, rotation)
             # Older processors add neighbouring products in 16 bits, so two neighbours must fit in a byte together.
             steps = np.abs(np.vstack([weight, weight[:-1:2] + weight[1::2]])).max(axis=0, initial=1e-12) / 127
             operands = value, np.rint(weight / steps).astype(np.int8), _ONE, steps, _ZERO_POINT

@@ -9,9 +9,10 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from parapivot.crawler.errors import InputError, ModelError
-from parapivot.crawler.models.folder import cache_folder
+from parapivot.crawler.models.folder import cache_folder, is_converted
 
 log = logging.getLogger("parapivot")
 _MODEL_FILES = ("*.json", "*.model", "*.spm", "*.jinja", "*.safetensors", "pytorch_model*.bin")
@@ -27,7 +28,8 @@ def model_identity(model: str) -> str:
     """A folder is known by its contents, so moving it costs nothing and retraining it is noticed."""
     if not is_folder(model):
         return model
-    paths = sorted(path for pattern in _MODEL_FILES for path in Path(model).glob(pattern))
+    patterns = (*_MODEL_FILES, "model.bin") if is_converted(Path(model)) else _MODEL_FILES
+    paths = sorted(path for pattern in patterns for path in Path(model).glob(pattern))
     if not paths:
         raise InputError(f"There is no model in {model}. Name a folder written by save_pretrained().")
     listing = repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths])
@@ -70,9 +72,10 @@ def ensure_converted(model: str, runtime: str, convert: Callable[[Path, Path], N
     return target
 
 
-def run_converter(*arguments: str | Path) -> None:
-    """In a process of its own, so that PyTorch and the full-size weights leave memory afterwards."""
-    result = subprocess.run([sys.executable, "-P", *arguments], capture_output=True, text=True, errors="replace")
+def run_converter(use: Literal["translating", "chatting", "scoring"], source: Path, target: Path) -> None:
+    """Converts to CTranslate2 in a process of its own, so that the full-size weights leave memory afterwards."""
+    command = [sys.executable, "-P", "-m", "parapivot.crawler.models.converter", use, str(source), str(target)]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode:
         last_line = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
         raise ValueError(last_line.split("Error: ")[-1])

@@ -12,6 +12,7 @@ from huggingface_hub.errors import EntryNotFoundError
 from tqdm import tqdm
 
 from parapivot.crawler.errors import ModelError
+from parapivot.crawler.models.folder import WEIGHT_FILES
 
 log = logging.getLogger("parapivot")
 # A model has only some of these.
@@ -31,7 +32,6 @@ _SMALL_FILES = (
     "sentencepiece.bpe.model",
     "config_sentence_transformers.json",
 )
-_WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
 
 
 class _ProgressLines(tqdm):  # type: ignore[type-arg]
@@ -59,7 +59,7 @@ def download(model: str, advice: str) -> Path:
         if modules := _fetch_if_there(model, "modules.json"):
             for module in json.loads(modules.read_bytes()):
                 _fetch_if_there(model, f"{module['path']}/config.json".lstrip("/"))
-        weights = next(filter(None, (_fetch_if_there(model, name) for name in _WEIGHTS)), None)
+        weights = next(filter(None, (_fetch_if_there(model, name) for name in WEIGHT_FILES)), None)
         if weights is None:
             raise FileNotFoundError("it has no weights in safetensors or in PyTorch's format")
         if weights.suffix == ".json":

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -53,26 +54,13 @@ class _NgramModel:
         return [model.score(" ".join(words)) * math.log(10) for words in tokenised]
 
 
-def _convert(source: Path, target: Path) -> None:
-    require_extra("local", "Converting a neural language model", "torch", "transformers")
-    options = [
-        f"--model={source}",
-        f"--output_dir={target}",
-        "--quantization",
-        "int8",
-        "--copy_files",
-        "tokenizer.json",
-    ]
-    run_converter("-m", "ctranslate2.converters.transformers", *options)
-
-
 class _NeuralModel:
     def __init__(self, name: str) -> None:
-        require_extra("local", "A neural language model", "ctranslate2")
         import ctranslate2
         from tokenizers import Tokenizer
 
-        folder = ensure_converted(name, "ctranslate2-int8-lm", _convert, "Check the name, or name an ARPA file.")
+        convert = partial(run_converter, "scoring")
+        folder = ensure_converted(name, "ctranslate2-int8-lm", convert, "Check the name, or name an ARPA file.")
         try:
             self._generator = ctranslate2.Generator(str(folder), inter_threads=usable_cores(), intra_threads=1)
         except (RuntimeError, ValueError):

@@ -49,7 +49,7 @@ class ChatModel(LocalEngine):
         return "the pivot direct, in any language that the model knows"
 
     def convert(self, source: Path, target: Path) -> None:
-        run_converter(Path(__file__).with_name("convert_chat.py"), source, target)
+        run_converter("chatting", source, target)
         Lister(target, "cpu", 1).check()
 
     def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], task: Task) -> None:

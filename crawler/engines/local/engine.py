@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
@@ -13,7 +12,6 @@ from pydantic import AfterValidator, Field, PositiveInt, ValidationInfo
 
 from parapivot.crawler.engines.base import Ask, CandidateCount, Engine, EngineError, Fault, Pair, Reply, Settings
 from parapivot.crawler.engines.local.task import Task
-from parapivot.crawler.errors import require_extra
 from parapivot.crawler.limits import Limits
 from parapivot.crawler.machine import usable_cores
 from parapivot.crawler.models.cache import converted_folder, ensure_converted, model_identity
@@ -93,16 +91,14 @@ class LocalEngine(Engine):
         return self.model_for(pair) is not None and pair not in self._refused
 
     def readiness(self) -> str:
-        return "ready" if find_spec("ctranslate2") else 'needs: pip install ".[local]"'
+        return "ready"
 
     async def connect(self, pairs: Collection[Pair]) -> None:
-        require_extra("local", f"The engine {self.name}", "ctranslate2", "sentencepiece")
         # Nothing else runs on this loop yet, so a download may block it.
         for pair in pairs:
             if model := self.model_for(pair):
-                if not converted_folder(model, self.runtime).exists():
-                    require_extra("local", f"Converting {model}", "torch", "transformers")
-                if not self.can_serve(ensure_converted(model, self.runtime, self.convert, self.advice), pair):
+                folder = ensure_converted(model, self.runtime, self.convert, self.advice)
+                if not self.can_serve(folder, pair):
                     self._refused.add(pair)
 
     def load(self, kind: Callable[[Path, str, int], Loaded], pair: Pair) -> Loaded:

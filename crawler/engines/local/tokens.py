@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from parapivot.crawler.engines.base import Pair
 from parapivot.crawler.text.languages import english_name, plain_code
@@ -12,6 +13,7 @@ from parapivot.crawler.text.languages import english_name, plain_code
 _LANGUAGE_TOKEN = {
     "marian": re.compile(r">>(\w+)<<"),
     "m2m100": re.compile(r"__(\w+)__"),
+    "mbart": re.compile(r"([a-z]{2})_[A-Z]{2}"),
     "nllb": re.compile(r"([a-z]{3}_[A-Z][a-z]{3})"),
 }
 # Where a vocabulary has several tokens for one language, the standard written form.
@@ -34,23 +36,27 @@ class Tokens:
         return {code: match[0] for match in reversed(tagged) if (code := plain_code(match[1]))}
 
     @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        # A user's literal "</s>" is text, not the end of the input.
+        tokenizer.encode_special_tokens = True
+        return tokenizer
+
+    @cached_property
     def _pieces(self) -> Callable[[str], list[str]]:
         if (self._folder / "tokenizer.json").exists():
-            from tokenizers import Tokenizer
-
-            tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
-            tokenizer.no_truncation()
-            tokenizer.no_padding()
-            # A user's literal "</s>" is text, not the end of the input.
-            tokenizer.encode_special_tokens = True
-            return lambda text: list(tokenizer.encode(text, add_special_tokens=False).tokens)
+            return lambda text: list(self._tokenizer.encode(text, add_special_tokens=False).tokens)
         from sentencepiece import SentencePieceProcessor
 
         processor = SentencePieceProcessor(model_proto=(self._folder / "pieces.model").read_bytes())
         return lambda text: list(processor.encode(text, out_type=str))
 
     def supports(self, pair: Pair) -> bool:
-        if self._family == "t5":
+        if self._family in ("t5", "bilingual"):
             return True
         if self._family != "marian":
             return all(language in self._language_tokens for language in pair)
@@ -60,6 +66,8 @@ class Tokens:
         return source in (None, pair[0]) and target in (None, pair[1])
 
     def encode(self, text: str, pair: Pair) -> list[str]:
+        if self._family == "bilingual":
+            return list(self._tokenizer.encode(text).tokens)
         return [*self.source_prefix(pair), *self._pieces(text), "</s>"]
 
     def trial(self) -> list[str]:
@@ -71,13 +79,15 @@ class Tokens:
             return self._pieces(f"translate {english_name(pair[0])} to {english_name(pair[1])}:")
         if self._family == "marian":
             return [self._language_tokens[pair[1]]] if self._language_tokens else []
-        return [self._language_tokens[pair[0]]]
+        return [] if self._family == "bilingual" else [self._language_tokens[pair[0]]]
 
     def target_prefix(self, pair: Pair) -> list[str]:
-        return [self._language_tokens[pair[1]]] if self._family in ("m2m100", "nllb") else []
+        return [self._language_tokens[pair[1]]] if self._family in ("m2m100", "mbart", "nllb") else []
 
-    @staticmethod
-    def decode(tokens: list[str]) -> str:
+    def decode(self, tokens: list[str]) -> str:
+        if self._family == "bilingual":
+            ids = (self._tokenizer.token_to_id(token) for token in tokens)
+            return str(self._tokenizer.decode([each for each in ids if each is not None])).strip()
         return "".join(tokens).replace("▁", " ").strip()
 
 

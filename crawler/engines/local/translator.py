@@ -58,7 +58,7 @@ class LocalTranslator(LocalEngine):
         return len(text) + _SIZE_OF_A_PROMPT
 
     def convert(self, source: Path, target: Path) -> None:
-        run_converter(Path(__file__).with_name("convert.py"), source, target)
+        run_converter("translating", source, target)
         Runner(target, "cpu", 1).check()
 
     def can_serve(self, folder: Path, pair: Pair) -> bool:
