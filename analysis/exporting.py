@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -17,8 +18,10 @@ from parapivot.analysis.store.scores import save_verdicts
 from parapivot.analysis.targets import Outputs
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.errors import InputError
-from parapivot.crawler.exporting import Inputs, write_export
+from parapivot.crawler.exporting import Inputs, matches_disk, write_export
 from parapivot.crawler.formats.base import Export, ExportRow
+from parapivot.crawler.formats.copying import UNFIT
+from parapivot.crawler.records import Utterance
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.wording import plain_form
 
@@ -82,6 +85,48 @@ def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -
                 yield ExportRow(examples.of(row, text), weight, original.text, data.routes[data.route[row]], position)
 
 
+def _job(judged: Judged, selection: Selection, inputs: Inputs, with_test: bool = False) -> Export:
+    originals, set_aside = list[Utterance](), list[Utterance]()
+    for position, each in enumerate(judged.data.utterances):
+        is_exported = position in selection.chosen or (with_test and each.split == "test")
+        (originals if is_exported else set_aside).append(each)
+    layouts = [each.layout for each in inputs.files]
+    return Export(export_rows(judged, selection, with_test), layouts, originals, with_test, set_aside)
+
+
+def _leave_out(data: Dataset, selection: Selection, job: Export) -> None:
+    selection.leave_out(data, {(row.source, row.utterance.text) for row in job.left_out})
+
+
+def drop_unfit(judged: Judged, selection: Selection) -> None:
+    """Takes out of the selection the rows that the corpus's own format cannot hold. It writes no file."""
+    data = judged.data
+    inputs = Inputs.of(data.store, data.corpus)
+    if inputs.can_come_back and any(selection.chosen.values()):
+        job = _job(judged, selection, inputs)
+        with TemporaryDirectory() as nowhere:
+            matches_disk(inputs, Path(nowhere, f"export{inputs.own_name}"), job)
+        _leave_out(data, selection, job)
+
+
+def holds_export(judged: Judged, selection: Selection, path: Path) -> bool:
+    """Whether the file or folder holds just what an export of the selection would write there now."""
+    inputs = Inputs.of(judged.data.store, judged.data.corpus)
+    own = Selection(
+        {key: list(rows) for key, rows in selection.chosen.items()}, selection.verdicts.copy(), selection.keep
+    )
+    try:
+        while path.exists():
+            job = _job(judged, own, inputs)
+            is_same = matches_disk(inputs, path, job)
+            if not job.left_out:
+                return is_same
+            _leave_out(judged.data, own, job)
+    except InputError:
+        pass
+    return False
+
+
 def export(
     judged: Judged,
     selection: Selection,
@@ -94,16 +139,12 @@ def export(
     data = judged.data
     if not selection.chosen:
         raise InputError(f"The corpus {data.corpus.name} has no training utterances to export.")
-    originals = [
-        each
-        for position, each in enumerate(data.utterances)
-        if position in selection.chosen or (with_test and each.split == "test")
-    ]
     inputs, outputs = Inputs.of(data.store, data.corpus, with_test), Outputs(data.store, force)
-    job = Export(
-        export_rows(judged, selection, with_test), [each.layout for each in inputs.files], originals, with_test
-    )
-    written = write_export(inputs, path, job, flat, outputs.approval(data.corpus))
+    job = _job(judged, selection, inputs, with_test)
+    while not (written := write_export(inputs, path, job, flat, outputs.approval(data.corpus))):
+        _leave_out(data, selection, job)
+        job = _job(judged, selection, inputs, with_test)
+    job.altered[UNFIT] = int((selection.verdicts == "unfit_for_format").sum())
     if path.is_dir():
         outputs.clear_outdated(path, written)
         outputs.note_folder(data.corpus, path, written)
@@ -112,15 +153,14 @@ def export(
         bool(each.accepted) and each.utterance not in present for each in read_decisions(data.store, data.corpus)
     )
     job.altered["accepted paraphrases left out, since their utterances have changed or gone"] += orphans
-    selection.leave_out(data, {(row.source, row.utterance.text) for row in job.left_out})
     save_verdicts(data, selection.verdicts)
     return ExportReport(
         path,
-        len(originals),
+        len(job.originals) + len(job.stayed),
         Counter(selection.verdicts),
         sum(len(rows) < per_utterance for rows in selection.chosen.values()),
         sum(not rows for rows in selection.chosen.values()),
-        sum(each.split == "train" for each in data.utterances) - len(selection.chosen),
+        sum(each.split == "train" for each in data.utterances) - len(selection.chosen) - len(job.stayed),
         +job.altered,
         data.still_to_crawl(),
         judged.not_run,

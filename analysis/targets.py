@@ -8,8 +8,10 @@ from pathlib import Path
 
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.exporting import Inputs, is_folder
+from parapivot.crawler.formats.marks import marks_path
 from parapivot.crawler.formats.registry import files_in
 from parapivot.crawler.formats.replacing import Approval
+from parapivot.crawler.store.copies import file_digest
 from parapivot.crawler.store.corpora import Corpus, add_output, is_output, list_files
 from parapivot.crawler.store.database import Store
 
@@ -32,15 +34,17 @@ def check_target(store: Store, path: Path, force: bool = False, inputs: tuple[Pa
         raise InputError(f"{path} is an input file. Write elsewhere; only `export` takes --force for that.")
 
 
-def check_export_target(inputs: Inputs, path: Path, force: bool) -> None:
+def check_export_target(inputs: Inputs, path: Path, force: bool, flat: bool = False) -> None:
     if not is_folder(path):
-        return check_target(inputs.store, path, force)
+        check_target(inputs.store, path, force)
+        return inputs.check_in_place(path, flat)
     if path.is_file():
         raise InputError(f"{path} is a file with no extension, so its format is not known. Name another.")
     files, beside = inputs.places_in(path)
     for target in (*files.values(), *beside.values()):
         check_target(inputs.store, target, force)
         Outputs(inputs.store, force).check(target)
+    inputs.check_in_place(path)
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class Outputs:
             for path in set(files_in(folder)) - set(current):
                 if is_output(connection, _in_folder(folder, path)):
                     path.unlink()
+                    marks_path(path).unlink(missing_ok=True)
 
     def note_folder(self, corpus: Corpus, folder: Path, paths: Collection[Path]) -> None:
         with self.store.writing() as connection:
@@ -104,5 +109,4 @@ def _in_folder(folder: Path, path: Path) -> str:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(path) or ""

@@ -1,25 +1,45 @@
 """Writing an export: as its input came where that can be done, and else in parapivot's own columns."""
 
+import hashlib
 import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 from shutil import copyfileobj
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import BinaryIO
 
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import Export, ExportRow, ReadOptions
 from parapivot.crawler.formats.copying import Copying, Rows
 from parapivot.crawler.formats.decoding import open_bytes
-from parapivot.crawler.formats.marks import MARKS_SUFFIX, marking_beside
+from parapivot.crawler.formats.marks import (
+    MARKS_SUFFIX,
+    Mark,
+    digest_of,
+    find_marks,
+    form_digest,
+    labels_digest,
+    marks_path,
+    read_marks,
+    spans_digest,
+    while_replacing,
+    write_marks,
+)
 from parapivot.crawler.formats.registry import FORMATS, extension, format_of, read_file
-from parapivot.crawler.formats.replacing import Approval, replacing
+from parapivot.crawler.formats.replacing import Approval, Replacement, naming_failures
 from parapivot.crawler.formats.tables.delimited import unescape
-from parapivot.crawler.store.copies import read_copy
+from parapivot.crawler.records import Utterance
+from parapivot.crawler.spool import Spool
+from parapivot.crawler.store.changes import changes_in
+from parapivot.crawler.store.copies import file_digest, read_copy
 from parapivot.crawler.store.corpora import Corpus, SourceFile, list_files
 from parapivot.crawler.store.database import Store
 from parapivot.crawler.store.utterances import splits_by_file
+
+Opener = Callable[[Path], AbstractContextManager[BinaryIO]]
 
 
 def is_folder(path: Path) -> bool:
@@ -79,11 +99,12 @@ class Inputs:
                 f"The corpus {self.corpus.name} cannot be written as a folder. Name a file such as train.jsonl; "
                 "or, if an older version imported it, import it again."
             )
-        root = Path(os.path.commonpath([each.layout.get("folder", each.path.parent) for each in self.files]))
+        named = {each.id: Path(each.layout.get("link", each.path)) for each in self.files}
+        root = Path(os.path.commonpath([each.layout.get("folder", named[each.id].parent) for each in self.files]))
         known = {each.path for each in self.all_files if each.layout}
         beside = {Path(name) for each in self.all_files for name in each.layout.get("beside", ())} - known
         return (
-            {each.id: folder / each.path.relative_to(root) for each in self.files},
+            {key: folder / path.relative_to(root) for key, path in named.items()},
             {
                 each: folder / each.relative_to(root)
                 for each in sorted(beside)
@@ -91,80 +112,224 @@ class Inputs:
             },
         )
 
+    def places(self, path: Path, flat: bool) -> tuple[dict[int, Path], dict[Path, Path]]:
+        """As `places_in`, for a file too. There are none if the export is in parapivot's own columns."""
+        if is_folder(path):
+            return self.places_in(path)
+        return ({self.files[0].id: path} if not flat and self.come_back_as(path) else {}), {}
+
+    def overwritten_by(self, path: Path, flat: bool = False) -> list[SourceFile]:
+        """The files that an export to this path writes in place."""
+        places, _ = self.places(path, flat)
+        return [each for each in self.files if each.id in places and places[each.id].resolve() == each.path]
+
+    def check_in_place(self, path: Path, flat: bool = False) -> None:
+        """Refuses an export that would do more to an imported file than change its generated rows."""
+        places, beside = self.places(path, flat)
+        own = self.overwritten_by(path, flat)
+        with self.store.reading() as connection:
+            imported = {each.path for each in list_files(connection) if each.layout}
+        targets = [*places.values(), *(to for source, to in beside.items() if source != to.resolve())] or [path]
+        for target in targets:
+            if target.exists() and target.resolve() in imported - {each.path for each in own}:
+                raise InputError(
+                    f"{target} is an imported file, and this export would replace its own rows. Write elsewhere; "
+                    "or, to add paraphrases in place, name the corpus's own file or folder, without --flat."
+                )
+        for file in own:
+            if lost := file.layout.get("would_lose"):
+                raise InputError(
+                    f"{file.path} would lose its {lost} if it were written in place, so nothing was written. "
+                    "Export to another name."
+                )
+
+
+class _Marking:
+    """Collects the marks of one written file."""
+
+    def __init__(self, files: list[SourceFile]) -> None:
+        changes = changes_in(files)
+        self._removed = {(each.labels, each.digest): each.source for each in changes if each.kind == "removed"}
+        self._states = {(each.labels, each.digest): each.kind for each in changes if each.kind != "removed"}
+        self._marks = Spool[Mark](tuple, Mark._make)
+        self.generated, self.is_needed = 0, bool(self._removed)
+
+    def note(self, row: ExportRow, written: Utterance | str) -> None:
+        """`written` is the row as a reader will find it, or only its text."""
+        read = replace(row.utterance, text=written) if isinstance(written, str) else written
+        mark = Mark(digest_of(read.text), labels_digest(read.labels), row.weight)
+        if state := self._states.get((mark.labels or "", mark.digest or "")):
+            mark, self.is_needed = mark._replace(state=state), True
+        if row.source is not None:
+            form = form_digest(row.utterance.text)
+            mark = mark._replace(
+                source=digest_of(row.source), route=str(row.route), form=form, spans=spans_digest(read)
+            )
+            # Somebody has since accepted it in review.
+            self._removed.pop((mark.labels or "", form), None)
+            self.generated, self.is_needed = self.generated + 1, True
+        self._marks.append(mark)
+
+    def __iter__(self) -> Iterator[Mark]:
+        yield from self._marks
+        for (labels, form), source in sorted(self._removed.items()):
+            yield Mark(labels=labels, source=source or "-", form=form, state="removed")
+
 
 def write_export(inputs: Inputs, path: Path, export: Export, flat: bool, approve: Approval) -> list[Path]:
-    """Returns the files that it wrote."""
-    # A CSV file whose own cells look escaped gets a list too, which tells a later import that they are not.
-    as_came = is_folder(path) or (not flat and inputs.come_back_as(path))
-    is_ambiguous = as_came and any(
-        unescape(cell) != cell
-        for each in export.originals
-        for cell in (each.text, *each.labels, *(each.extra or {}).values())
-        if isinstance(cell, str)
-    )
-    original_texts = cache(lambda: {each.text for each in export.originals})
-    with marking_beside(path, is_ambiguous) as mark:
+    """Returns the files that it wrote. It writes none if it finds rows to leave out, since the weights then change."""
+    inputs.check_in_place(path, flat)
+    drafts: dict[Path, Replacement] = {}
+    with ExitStack() as cleaning:
 
-        def mark_and_count(row: ExportRow, text: str) -> None:
-            # A person may keep a text that is also an original, which must not be skipped on the way back in.
-            if text in original_texts():
-                return
-            export.altered[
-                f"paraphrases listed in {path.resolve().name}{MARKS_SUFFIX} (keep it beside the export)"
-            ] += row.source is not None
-            mark(row, text)
+        def draft(target: Path) -> AbstractContextManager[BinaryIO]:
+            drafts[target] = Replacement(target)
+            cleaning.callback(drafts[target].discard)
+            return drafts[target].writing()
 
-        job = replace(export, mark_beside=mark_and_count)
-        try:
-            if as_came:
-                places, beside = inputs.places_in(path) if is_folder(path) else ({inputs.files[0].id: path}, {})
-                return _write_as_came(inputs, places, job, approve) + _copy_beside(beside, approve)
-            _write_flat(path, job, approve)
-        except ValueError as error:
-            raise InputError(
-                f"Cannot write {path}: {error} Use .jsonl with --flat, which can hold anything."
-            ) from error
-    return [path]
+        markings = _render(inputs, path, export, flat, draft)
+        if export.left_out:
+            return []
+        for file in inputs.overwritten_by(path, flat):
+            if file_digest(file.path) not in (None, file.layout.get("digest")):
+                raise InputError(f"{file.path} has changed since it was read, so nothing was written. Export again.")
+        for target, each in drafts.items():
+            with naming_failures(target):
+                approve(each.draft, target)
+        # A renamed file has left its list behind, and version 0.4 put one list beside a whole folder.
+        lists = {Path(name) for each in inputs.overwritten_by(path, flat) if (name := each.layout.get("marks"))}
+        former = {each for each in lists if not each.with_suffix("").exists()}
+        _publish(drafts, markings, former | {marks_path(path.resolve() if path.is_dir() else path)})
+    return [*drafts, *inputs.places(path, flat)[1].values()]
 
 
-def _write_flat(path: Path, export: Export, approve: Approval) -> None:
-    kind = format_of(path)
+def _publish(drafts: dict[Path, Replacement], markings: dict[Path, _Marking], former: set[Path]) -> None:
+    """Whichever step fails, every generated row on the disk is marked, and none looks deleted."""
+    changed = {target: each for target, each in drafts.items() if file_digest(each.draft) != file_digest(target)}
+    new = {target for target in markings if not target.exists()}
+    for target, marking in markings.items():
+        if target in new and marking.is_needed:
+            write_marks(marks_path(target), marking)
+        elif target not in new and target in changed and ((old := find_marks(target)) or marking.is_needed):
+            write_marks(marks_path(target), while_replacing(read_marks(old) if old else (), marking))
+    for each in changed.values():
+        each.finish()
+    for target, marking in markings.items():
+        if marking.is_needed and target not in new:
+            write_marks(marks_path(target), marking)
+    needed = {marks_path(target) for target, marking in markings.items() if marking.is_needed}
+    for unneeded in (former | set(map(marks_path, markings))) - needed:
+        with naming_failures(unneeded):
+            unneeded.unlink(missing_ok=True)
+
+
+def matches_disk(inputs: Inputs, path: Path, export: Export, flat: bool = False) -> bool:
+    """Whether each file of the export is already there, byte for byte. It writes nothing, and fills `left_out`."""
+    same = []
+
+    @contextmanager
+    def compared(target: Path) -> Iterator[BinaryIO]:
+        with naming_failures(target), TemporaryFile() as file:
+            yield file
+            file.seek(0)
+            same.append(target.is_file() and _unpacked_digest(target) == hashlib.file_digest(file, "sha256").digest())
+
+    _render(inputs, path, export, flat, compared)
+    return all(same)
+
+
+def _unpacked_digest(path: Path) -> bytes:
+    digest = hashlib.sha256()
+    with open_bytes(path) as file:
+        for block in iter(partial(file.read, 1 << 20), b""):
+            digest.update(block)
+    return digest.digest()
+
+
+def _render(inputs: Inputs, path: Path, export: Export, flat: bool, open_target: Opener) -> dict[Path, _Marking]:
+    places, beside = inputs.places(path, flat)
+    try:
+        if not places:
+            return {path: _write_flat(inputs, path, export, open_target)}
+        markings = _write_as_came(inputs, places, export, open_target)
+    except ValueError as error:
+        raise InputError(f"Cannot write {path}: {error} Use .jsonl with --flat, which can hold anything.") from error
+    for source, target in beside.items():
+        if source != target.resolve():
+            with open_bytes(source) as file, open_target(target) as out:
+                copyfileobj(file, out)
+    return markings
+
+
+def _write_flat(inputs: Inputs, path: Path, export: Export, open_target: Opener) -> _Marking:
+    kind, marking = format_of(path), _Marking(inputs.files)
     if kind.write is None:
         raise InputError(f"Only a corpus that came in one {extension(path)} file can be written as one. Use .jsonl.")
     if not kind.has_columns and any(each.split == "test" for each in export.originals):
         raise InputError(f"{path} has no way to tell test rows from training rows. Leave out --with-test.")
-    with replacing(path, approve) as file:
-        kind.write(export, file)
+    with open_target(path) as file:
+        kind.write(replace(export, mark_beside=partial(_note_flat, marking, extension(path))), file)
+    # Such a table marks its own rows, and a list beside it would say that its cells are not escaped.
+    marking.is_needed &= not kind.has_columns
+    _say_where_marked(export, path, marking)
+    return marking
 
 
-def _write_as_came(inputs: Inputs, places: dict[int, Path], export: Export, approve: Approval) -> list[Path]:
-    rows = Rows(export)
+def _note_flat(marking: _Marking, suffix: str, row: ExportRow, written: Utterance | str) -> None:
+    if isinstance(written, str):
+        labels = () if suffix in (".txt", ".log") else row.utterance.labels
+        written = replace(row.utterance, text=written, labels=labels)
+    marking.note(row, written)
+
+
+def _say_where_marked(export: Export, path: Path, marking: _Marking) -> None:
+    export.altered[f"paraphrases listed in {path.name}{MARKS_SUFFIX} (keep it beside the export)"] += marking.generated
+
+
+def _write_as_came(
+    inputs: Inputs, places: dict[int, Path], export: Export, open_target: Opener
+) -> dict[Path, _Marking]:
+    rows, markings = Rows(export), {}
+    # A CSV file whose own cells look escaped needs a list, which tells a later import that they are not.
+    is_ambiguous = any(
+        unescape(cell) != cell
+        for each in (*export.originals, *export.set_aside)
+        for cell in (each.text, *each.labels, *(each.extra or {}).values())
+        if isinstance(cell, str)
+    )
     for source in inputs.files:
-        with replacing(places[source.id], approve) as out:
-            _copy_with_paraphrases(inputs, source, export, rows, out)
-            if source is inputs.files[-1] and rows.unplaced:
-                raise InputError(f"The stored copy of {source.path} lacks some of its utterances. Import it again.")
-    return list(places.values())
+        target = places[source.id]
+        marking = markings[target] = _Marking([source])
+        marking.is_needed |= is_ambiguous
+        with open_target(target) as out:
+            job = replace(export, mark_beside=marking.note)
+            _copy_with_paraphrases(inputs, source, job, rows, out, target.resolve() == source.path)
+        if len(places) == 1:
+            _say_where_marked(export, target, marking)
+        else:
+            export.altered[f"paraphrases listed in {MARKS_SUFFIX} files (keep them in the folder)"] += marking.generated
+        if lost := source.layout.get("would_lose"):
+            export.altered[f"workbooks copied without all their {lost}"] += 1
+    if rows.unplaced:
+        raise InputError(f"The stored copy of {inputs.files[-1].path} lacks some of its utterances. Import it again.")
+    return markings
 
 
-def _copy_with_paraphrases(inputs: Inputs, source: SourceFile, export: Export, rows: Rows, out: BinaryIO) -> None:
+def _copy_with_paraphrases(
+    inputs: Inputs, source: SourceFile, export: Export, rows: Rows, out: BinaryIO, is_in_place: bool
+) -> None:
     with TemporaryDirectory() as folder:
-        path = Path(folder, source.path.name)
+        path = Path(folder, Path(source.layout.get("link", source.path)).name)
         with path.open("wb") as file:
             file.writelines(read_copy(inputs.store, source.id))
+        # Dialogflow names an intent in a file of its own, beside that of its examples.
+        if (twin := source.path.with_name(path.name.rpartition("_usersays_")[0] + ".json")).is_file():
+            path.with_name(twin.name).write_bytes(twin.read_bytes())
         options = ReadOptions(**source.options, language=inputs.corpus.language)
         if options.split == "test":
-            for _ in (rows.take(each.text, "test") for each in read_file(path, options).utterances):
-                pass
+            for each in read_file(path, options).utterances:
+                rows.take(each.text, "test")
             with open_bytes(path) as unpacked:
                 return copyfileobj(unpacked, out)
         generated = set[str]() if source.layout.get("has_list") else None
-        format_of(path).read(Copying(path, options, generated, out, export=export, rows=rows))
-
-
-def _copy_beside(places: dict[Path, Path], approve: Approval) -> list[Path]:
-    for source, target in places.items():
-        if source != target.resolve():
-            with open_bytes(source) as file, replacing(target, approve) as out:
-                copyfileobj(file, out)
-    return list(places.values())
+        format_of(path).read(Copying(path, options, generated, out, export=export, rows=rows, is_in_place=is_in_place))

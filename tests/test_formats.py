@@ -506,6 +506,7 @@ def test_a_rasa_folder_comes_back_as_a_folder_and_loses_nothing(project):
     assert {text for source, _, text in google.hops() if source == "en"} == {OLD}
     folder = project.folder / "parapivot-out/data/augmented"
     written = {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*.*")}
+    assert written.pop("more/faq.yml.sources")
     faq = YAML(typ="safe").load(written.pop("more/faq.yml"))
     assert faq["nlu"][1]["examples"] == f"- {OLD} today\n" and faq["responses"]
     assert written == {name: content for name, content in files.items() if "faq" not in name}

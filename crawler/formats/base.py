@@ -1,7 +1,7 @@
 """What readers return and writers take."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple, Protocol, TypeVar
@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple, Protocol, TypeVar
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.records import Role, Route, Split, Utterance
 from parapivot.crawler.spool import Spool
+from parapivot.crawler.text.languages import plain_code
 from parapivot.crawler.text.wording import cuts_a_word
 
 LONGEST_TEXT = 30_000
@@ -57,13 +58,16 @@ class ReadOptions:
 class Marked(NamedTuple):
     """A row that an export marked as a paraphrase. Somebody may have edited it since."""
 
-    place: str
     utterance: Utterance
-    split_name: str
-    source: str
-    route: str
-    # The file itself shows that some row beside it is not ours.
-    is_doubtful: bool = False
+    # How many of the file's utterances come before it.
+    position: int
+    # The file itself says that it was generated, and not only the list beside the file.
+    is_claimed: bool
+    source: str = ""
+    route: str = ""
+    # In a Rasa block: the block has this line's checksum; or it has that of another line, which stood here.
+    has_checksum: bool = False
+    replaces: str | None = None
 
 
 class Parsed(NamedTuple):
@@ -72,6 +76,8 @@ class Parsed(NamedTuple):
     # The source and the route, if the record says that it is a paraphrase.
     origin: tuple[str, str] | None = None
     is_mended: bool = False
+    # A project in several languages says that it is not in the corpus's.
+    is_foreign: bool = False
 
 
 class Codec(Protocol[Record]):
@@ -90,11 +96,17 @@ class Reading:
     path: Path
     options: ReadOptions
     # The texts that a file beside this one lists as generated. None if there is no such file.
-    generated: Collection[str] | None = None
+    generated: Container[str] | None = None
     # Where the file is written again, during an export.
     out: BinaryIO | None = None
     utterances: Spool[Utterance] = field(default_factory=lambda: Spool(Utterance.pack, Utterance.unpack))
     marked: list[Marked] = field(default_factory=list)
+    # The file has a way of its own to say which rows were generated.
+    shows_marks: bool = False
+    # Each intent and checksum of a generated Rasa block that none of its lines has.
+    lost_checksums: list[tuple[str, str]] = field(default_factory=list)
+    # The digests of the labels and the form of each generated row that has come here from another file.
+    moved_in: set[tuple[str, str]] = field(default_factory=set)
     skipped: Counter[str] = field(default_factory=Counter)
     # What an export needs to know of the file without reading it.
     layout: dict[str, Any] = field(default_factory=dict)
@@ -133,13 +145,25 @@ class Reading:
     ) -> Sequence[tuple[Record, "ExportRow"]]:
         if parsed.is_mended:
             self.name_row(place, "Spans that were off their words, and were moved onto them")
-        if parsed.origin:
-            self.marked.append(Marked(place, parsed.utterance, parsed.split_name, *parsed.origin))
+        if parsed.is_foreign:
+            self.skipped["in another language than the corpus's (an export keeps them)"] += 1
+        elif parsed.origin:
+            self.add_marked(
+                place, Marked(parsed.utterance, len(self.utterances), True, *parsed.origin), parsed.split_name
+            )
         elif self.generated and parsed.utterance.text in self.generated:
-            self.skipped[GENERATED] += 1
+            self.add_marked(place, Marked(parsed.utterance, len(self.utterances), False), parsed.split_name)
         else:
             self.add(place, parsed.utterance, parsed.split_name)
         return ()
+
+    def add_marked(self, place: str, row: Marked, split_name: str = "") -> None:
+        """An export writes only training rows, so a row that the file puts in another split is a person's."""
+        if not self.options.split and self.split_of(place, split_name) != "train":
+            self.add(place, row.utterance, split_name)
+        elif row.utterance.text:
+            check_text(self.path, place, row.utterance.text)
+            self.marked.append(row if self.reads_entities else row._replace(utterance=without_entities(row.utterance)))
 
     def split_of(self, place: str, name: str) -> Split | None:
         """None for a validation row that is not wanted."""
@@ -179,6 +203,11 @@ class Reading:
             if flaw == UNSOUND:
                 raise InputError(f"{self.path}: {message} Mend them, or import the intents alone with --no-entities.")
             self.notes.append(message)
+
+
+def is_in_language(tag: str, language: str) -> bool:
+    """Whether a vendor's tag, such as `no` or `en-us`, names the corpus's language."""
+    return (plain_code(tag) or tag).partition("-")[0] == language.partition("-")[0]
 
 
 def without_entities(utterance: Utterance) -> Utterance:
@@ -229,9 +258,13 @@ class Export:
     layouts: list[dict[str, Any]]
     originals: list[Utterance]
     with_test: bool = False
-    # Takes each paraphrase whose marks the file has no room for, and its text as the file has it.
-    mark_beside: Callable[[ExportRow, str], None] = lambda *_: None
+    # The corpus's other utterances, which are not to be trained on, but which a file written in place keeps.
+    set_aside: Sequence[Utterance] = ()
+    # Takes each row in the file's order, and the row or its text as the file has it.
+    mark_beside: Callable[[ExportRow, Utterance | str], None] = lambda *_: None
     # Filled by the writer: what it had to alter, and how often.
     altered: Counter[str] = field(default_factory=Counter)
     # And the paraphrases that the format cannot hold.
     left_out: list[ExportRow] = field(default_factory=list)
+    # And the texts of the training utterances that were set aside, and stayed in their file.
+    stayed: list[str] = field(default_factory=list)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
@@ -18,8 +19,17 @@ class Rows:
 
     def __init__(self, export: Export) -> None:
         self._left = Counter[tuple[str, str]]((each.text, each.split) for each in export.originals)
+        self._labelled = {(each.text, each.labels) for each in export.originals}
+        self._held = {each.text for each in export.originals if each.is_held}
+        self.set_aside = {each.text for each in export.set_aside if each.split == "train"}
         self._coming = (list(rows) for _, rows in groupby(export.rows, attrgetter("position")))
         self._waiting: dict[tuple[str, str], deque[list[ExportRow]]] = defaultdict(deque)
+
+    def may_hold(self, found: Utterance, is_claimed: bool) -> bool:
+        """False for a generated row, though it may have the text of one of the originals."""
+        if is_claimed and found.text not in self._held:
+            return False
+        return not found.labels or (found.text, found.labels) in self._labelled
 
     def take(self, text: str, split: str) -> list[ExportRow]:
         """The original and its paraphrases; or nothing, if the export leaves it out."""
@@ -49,18 +59,40 @@ def _gist(utterance: Utterance) -> tuple[object, ...]:
 class Copying(Reading):
     export: Export
     rows: Rows
+    is_in_place: bool = False
 
-    def rows_for(self, text: str, split: str) -> list[ExportRow]:
-        return self.rows.take(text, split)
+    @property
+    def keeps_all(self) -> bool:
+        """The file takes the place of its owner's, on the disk or in a service, so it may lack none of their rows."""
+        return self.is_in_place or bool(self.layout.get("is_project"))
+
+    def rows_for(self, found: Utterance, split: str | None, is_claimed: bool) -> list[ExportRow]:
+        """The row and its paraphrases. There is none for a generated row, or for one that the export leaves out."""
+        if split and self.rows.may_hold(found, is_claimed) and (rows := self.rows.take(found.text, split)):
+            return rows
+        if split != "train":
+            return [ExportRow(found)] if self.keeps_all or (split is None and self.export.with_test) else []
+        if self.keeps_all and not is_claimed and found.text in self.rows.set_aside:
+            self.export.stayed.append(found.text)
+            return [ExportRow(found)]
+        return []
+
+    def take(self, place: str, record: Record, codec: Codec[Record]) -> Sequence[tuple[Record, ExportRow]]:
+        """Reading a record may mend its spans, which must not change a file that is written in place."""
+        as_typed = copy(record) if self.is_in_place else record
+        return [(as_typed if row.source is None else each, row) for each, row in super().take(place, record, codec)]
 
     def _take_parsed(
         self, place: str, record: Record, parsed: Parsed, codec: Codec[Record]
     ) -> Sequence[tuple[Record, ExportRow]]:
-        old, split = parsed.utterance, self.split_of(place, parsed.split_name)
-        if not old.text or (split is None and self.export.with_test):
+        old = parsed.utterance
+        if not old.text or parsed.is_foreign:
             return [(record, ExportRow(old))]
-        rows = self.rows_for(old.text, split or "")
+        split = self.split_of(place, parsed.split_name)
+        rows = self.rows_for(old, split, bool(parsed.origin) and split == "train")
         written = [(record, row) for row in rows[:1]]
+        if rows:
+            self.export.mark_beside(rows[0], old)
         for row in rows[1:]:
             try:
                 row.utterance.text.encode(self.options.encoding or "utf-8")
@@ -72,9 +104,7 @@ class Copying(Reading):
                 is_sound = False
             if not is_sound:
                 self.export.left_out.append(row)
-                self.export.altered[UNFIT] += 1
                 continue
             written.append((reworded, row))
-            if not self.layout.get("has_marks"):
-                self.export.mark_beside(row, again.text)
+            self.export.mark_beside(row, again)
         return written

@@ -6,6 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import Any, BinaryIO
 
 from ruamel.yaml import YAML
@@ -16,19 +17,24 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, FoldedScalarStrin
 
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import GENERATED, Export, ExportRow, Marked, NoUtterances, Reading
+from parapivot.crawler.formats.base import Export, ExportRow, Marked, NoUtterances, Reading
 from parapivot.crawler.formats.copying import Copying
 from parapivot.crawler.formats.decoding import read_text
 from parapivot.crawler.formats.spans.markup import inline_text, read_marked
+from parapivot.crawler.formats.streams import ending_of, pass_through
 from parapivot.crawler.records import Utterance
 
 _LARGEST_YAML_BYTES = 32 << 20
+CHECKSUM_LENGTH = 8
 _MARK = {"generated_by": "parapivot"}
 # Rasa copies a block's metadata to each of its examples, so that must stay short.
 _MOST_LINES_IN_A_BLOCK = 100
 # Rasa takes brackets for an entity whenever a bracket of any kind follows them.
 _ENTITY_TO_RASA = re.compile(r"\[[^\]]+\](?:\([^:)][^)]*\)|\{[^}]+\}|\[.*?\])")
+_COMMENT = re.compile(r"""(?:(?:[^"'#]|"[^"]*"|'[^']*')*\s)?(#.*)""")
 _NOT_TEXT_WHEN_PLAIN = re.compile(r"(?i:y|n|yes|no|on|off|true|false|null)|[^A-Za-z_].*|.*[^\w/+.-].*", re.DOTALL)
+# A block's examples, each with the number of its line and its text in markup.
+_Lines = list[tuple[int, str, Utterance]]
 
 
 class _EverythingIsText(VersionedResolver):
@@ -67,7 +73,7 @@ def read(reading: Reading) -> None:
         raise kind(f"{reading.path}, line {mark.line + 1 if mark else 1}: not valid YAML ({problem}).") from None
     if not isinstance(document, dict) or not isinstance(document.get("nlu"), list):
         raise NoUtterances(f'{reading.path} has no "nlu:" list, so it is not a Rasa NLU file.')
-    characters, rows = 0, list[ExportRow]()
+    characters, blocks = 0, list[tuple[Any, _Lines]]()
     for block in document["nlu"]:
         if not isinstance(block, CommentedMap):
             raise reading.error("nlu", 'each item must start with a key such as "intent:".')
@@ -79,9 +85,7 @@ def read(reading: Reading) -> None:
         try:
             if not isinstance(block["intent"], str) or not block["intent"].strip():
                 raise ValueError("the intent needs a name.")
-            is_generated = options.skip_generated and _is_generated(block)
-            checksums = set(str(block["metadata"].get("checksums", "")).split()) if is_generated else set()
-            origins, unsettled = block["metadata"].get("origins") if is_generated else None, []
+            examples = []
             for line, marked in _numbered_examples(block):
                 if marked is None:
                     reading.name_row(f"line {line}", 'Lines that do not start with "- ", which Rasa also passes over')
@@ -90,34 +94,171 @@ def read(reading: Reading) -> None:
                 # Aliases can make a small file stand for a huge one.
                 if (characters := characters + len(marked) + 1) > 10 * len(source) + 100_000:
                     raise ValueError("its aliases repeat more examples than a file may hold.")
-                if checksums and _checksum(marked) in checksums:
-                    reading.skipped[GENERATED] += 1
-                    continue
                 utterance = replace(read_marked(marked, is_rasa=True), labels=(str(block["intent"]).strip(),))
-                if isinstance(reading, Copying):
-                    rows += reading.rows_for(utterance.text, "train")
-                elif isinstance(origins, list):
-                    unsettled.append(utterance)
-                else:
-                    reading.add(f"line {line}", utterance)
-            reading.marked += _marked_by_origins(place, unsettled, origins) if unsettled else []
+                examples.append((line, marked, utterance))
         except ValueError as error:
             raise reading.error(place, str(error)) from None
+        if isinstance(reading, Copying):
+            blocks.append((block, examples))
+        else:
+            _read_block(reading, block, examples)
+    reading.shows_marks = True
     reading.layout = {"rasa": source, "split": options.split or "train", "has_marks": True, "has_weights": False}
-    if isinstance(reading, Copying) and reading.out:
+    if isinstance(reading, Copying):
+        _write_again(reading, source, document, blocks)
+
+
+def checksum(line: str) -> str:
+    return f"{zlib.crc32(line.encode(errors='replace')):0{CHECKSUM_LENGTH}x}"
+
+
+def _read_block(reading: Reading, block: Any, examples: _Lines) -> None:
+    """In a generated block, a line without a checksum is a rewording if it stands in another's place, or else new."""
+    is_generated = reading.options.skip_generated and _is_generated(block)
+    listed = str(block["metadata"].get("checksums", "")).split() if is_generated else []
+    found = [checksum(marked) for _, marked, _ in examples] if listed else []
+    known, lost, replaced = set(listed), set(listed) - set(found), dict[int, str]()
+    if lost:
+        reading.lost_checksums += [(str(block["intent"]).strip(), each) for each in listed if each in lost]
+        for _, first, last, start, end in SequenceMatcher(None, listed, found, autojunk=False).get_opcodes():
+            new = (index for index in range(start, end) if found[index] not in known)
+            replaced |= zip(new, (each for each in listed[first:last] if each in lost), strict=False)
+    for index, (line, _, utterance) in enumerate(examples):
+        has_checksum = bool(listed) and found[index] in known
+        is_claimed = has_checksum or index in replaced or (is_generated and not listed)
+        if is_claimed or utterance.text in (reading.generated or ()):
+            row = Marked(utterance, len(reading.utterances), is_claimed, "", "", has_checksum, replaced.get(index))
+            reading.add_marked(f"line {line}", row)
+        else:
+            reading.add(f"line {line}", utterance)
+
+
+def _write_again(reading: Copying, source: str, document: Any, blocks: list[tuple[Any, _Lines]]) -> None:
+    """Only the lines of generated rows change, unless the file is in a style of YAML that lines cannot follow."""
+    export, rows, own = reading.export, list[ExportRow](), dict[tuple[int, int], ExportRow]()
+    for number, (block, examples) in enumerate(blocks):
+        listed = set(str(block["metadata"].get("checksums", "")).split()) if _is_generated(block) else set()
+        for index, (_, marked, utterance) in enumerate(examples):
+            if taken := reading.rows_for(utterance, "train", checksum(marked) in listed):
+                rows += taken
+                own[number, index] = taken[0]
+    if not _follows_lines(source, document, blocks, own):
         originals = [row.utterance for row in rows if row.source is None]
-        write(replace(reading.export, rows=rows, layouts=[reading.layout], originals=originals), reading.out)
+        assert reading.out
+        return write(replace(export, rows=rows, layouts=[reading.layout], originals=originals), reading.out)
+    new = _new_lines(
+        replace(export, rows=[row for row in rows if row.source is not None]), set(), reading.options.encoding
+    )
+    waiting = {intent: lines for (_, intent), lines in new.items()}
+    # A line that a person has moved into a block of their own stays there.
+    by_line = {(intent, line): row for intent, lines in waiting.items() for line, row in lines}
+    for number, (block, examples) in enumerate(blocks):
+        for index, (_, marked, utterance) in enumerate(examples):
+            key = (utterance.labels[0], marked)
+            if not _is_generated(block) and (number, index) not in own and key in by_line:
+                own[number, index] = by_line.pop(key)
+                waiting[key[0]].remove((marked, own[number, index]))
+    pass_through(reading, _spliced(export, source, document, blocks, own, waiting))
 
 
-def _checksum(line: str) -> str:
-    return f"{zlib.crc32(line.encode(errors='replace')):08x}"
+def _follows_lines(
+    source: str,
+    document: Any,
+    blocks: list[tuple[Any, _Lines]],
+    own: dict[tuple[int, int], ExportRow],
+) -> bool:
+    lines = list(io.StringIO(source, newline=""))
+    starts = [document["nlu"].lc.item(index)[0] for index in range(len(document["nlu"]))]
+    if document["nlu"].fa.flow_style() or starts != sorted(set(starts)) or not starts:
+        return not blocks
+    return all(
+        isinstance(block["examples"], LiteralScalarString)
+        and "".join(lines[line - 1 : line]).strip()[1:].strip() == marked
+        for number, (block, examples) in enumerate(blocks)
+        for index, (line, marked, _) in enumerate(examples)
+        if (number, index) not in own
+    )
 
 
-def _marked_by_origins(place: str, utterances: list[Utterance], origins: Any) -> list[Marked]:
-    """Blocks from before version 0.3 list where their lines came from, and not the lines themselves."""
-    origin = next((each for each in origins if isinstance(each, dict)), {})
-    source, route = str(origin.get("source", "")), str(origin.get("route", ""))
-    return [Marked(place, each, "", source, route, len(utterances) > len(origins)) for each in utterances]
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _extent(lines: list[str], block: Any) -> tuple[int, int]:
+    """The block's first line and the one after its last. The comments that follow it are not its own."""
+    start = block.lc.line
+    while not lines[start].lstrip().startswith("-"):
+        start -= 1
+    end = start + 1
+    for index in range(start + 1, len(lines)):
+        line = lines[index]
+        if line.lstrip().startswith("#"):
+            end = index + 1 if _indent(line) > block.lc.col else end
+        elif line.strip():
+            if _indent(line) <= _indent(lines[start]):
+                break
+            end = index + 1
+    return start, end
+
+
+def _spliced(
+    export: Export,
+    source: str,
+    document: Any,
+    blocks: list[tuple[Any, _Lines]],
+    own: dict[tuple[int, int], ExportRow],
+    waiting: dict[str, list[tuple[str, ExportRow]]],
+) -> Iterator[str]:
+    """An intent's paraphrases go where its old ones were, or else after the last block."""
+    if not blocks:
+        yield source
+        return
+    lines = list(io.StringIO(source, newline=""))
+    ending, (last_start, last_end) = ending_of(lines[0]), _extent(lines, document["nlu"][-1])
+    margin, done = " " * _indent(lines[last_start]), 0
+
+    def as_block(intent: str, examples: list[tuple[str, ExportRow]], is_generated: bool) -> Iterator[str]:
+        for part in chunks(examples, _MOST_LINES_IN_A_BLOCK):
+            _yaml().dump([_block(intent, [line for line, _ in part], is_generated)], text := io.StringIO())
+            yield from (margin + line + ending for line in text.getvalue().split("\n")[:-1])
+            for line, row in part:
+                _mark(export, row, intent, line)
+
+    for number, (block, examples) in enumerate(blocks):
+        intent, (start, end) = str(block["intent"]).strip(), _extent(lines, block)
+        kept = [(marked, own[number, at]) for at, (_, marked, _) in enumerate(examples) if (number, at) in own]
+        yield from lines[done:start]
+        done = end
+        if _is_generated(block) or (examples and not kept):
+            yield from as_block(intent, kept, False)
+            if _is_generated(block):
+                yield from as_block(intent, waiting.pop(intent, []), True)
+            numbers = {line - 1 for line, _, _ in examples}
+            comments = (_COMMENT.match(lines[at]) for at in range(start, end) if at not in numbers)
+            yield from (margin + each[1].rstrip() + ending for each in comments if each)
+        else:
+            dropped = {line - 1 for at, (line, _, _) in enumerate(examples) if (number, at) not in own}
+            yield from (lines[at] for at in range(start, end) if at not in dropped)
+            for line, row in kept:
+                _mark(export, row, intent, line)
+    yield from lines[done:last_end]
+    if any(waiting.values()) and not lines[last_end - 1].endswith(("\r", "\n")):
+        yield ending
+    for intent, new in waiting.items():
+        yield from as_block(intent, new, True)
+    yield from lines[last_end:]
+
+
+def _mark(export: Export, row: ExportRow, intent: str, line: str) -> None:
+    export.mark_beside(row, replace(read_marked(line, is_rasa=True), labels=(intent,)))
+
+
+def _block(intent: str, lines: list[str], is_generated: bool) -> CommentedMap:
+    block = CommentedMap(intent=_scalar(intent))
+    if is_generated:
+        block["metadata"] = _MARK | {"checksums": DoubleQuotedScalarString(" ".join(map(checksum, lines)))}
+    block["examples"] = LiteralScalarString("".join(f"- {line}\n" for line in lines))
+    return block
 
 
 def _text_of(marked: str) -> str:
@@ -168,19 +309,20 @@ def write(export: Export, file: BinaryIO) -> None:
         if "intent" in block
         for marked in _examples(block)
     }
+    for intent, text in sorted(present):
+        export.mark_beside(ExportRow(Utterance(text, (intent,))), Utterance(text, (intent,)))
     for (is_generated, intent), lines in sorted(_new_lines(export, present).items(), key=lambda item: item[0][0]):
         for part in chunks(lines, _MOST_LINES_IN_A_BLOCK if is_generated else len(lines)):
-            block = CommentedMap(intent=_scalar(intent))
-            if is_generated:
-                block["metadata"] = _MARK | {"checksums": DoubleQuotedScalarString(" ".join(map(_checksum, part)))}
-            block["examples"] = LiteralScalarString("".join(f"- {line}\n" for line in part))
-            blocks.append(block)
-    text = io.StringIO()
-    yaml.dump(document, text)
-    file.write(text.getvalue().encode())
+            blocks.append(_block(intent, [line for line, _ in part], is_generated))
+            for line, row in part:
+                _mark(export, row, intent, line)
+    yaml.dump(document, dumped := io.StringIO())
+    file.write(dumped.getvalue().encode())
 
 
-def _new_lines(export: Export, present: set[tuple[str, str]]) -> dict[tuple[bool, str], list[str]]:
+def _new_lines(
+    export: Export, present: set[tuple[str, str]], encoding: str | None = None
+) -> dict[tuple[bool, str], list[tuple[str, ExportRow]]]:
     """The examples that the document lacks, by whether they are generated and by intent."""
     new = defaultdict(list)
     for row in export.rows:
@@ -192,11 +334,11 @@ def _new_lines(export: Export, present: set[tuple[str, str]]) -> dict[tuple[bool
         if not is_generated and (intent, row.utterance.text) in present:
             continue
         line = _example_line(row.utterance, export)
-        if row.utterance.is_held or _reads_back(line, row.utterance):
-            new[is_generated, intent].append(line)
+        can_be_encoded = not encoding or line.encode(encoding, "replace").decode(encoding) == line
+        if row.utterance.is_held or (can_be_encoded and _reads_back(line, row.utterance)):
+            new[is_generated, intent].append((line, row))
         elif is_generated:
             export.left_out.append(row)
-            export.altered["paraphrases left out, since Rasa would misread their brackets"] += 1
         else:
             raise ValueError(f'Rasa would misread the brackets in "{row.utterance.text[:60]}".')
     return new

@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,10 +18,11 @@ from parapivot.crawler.formats.decoding import LongLine, NotText, whole_lines
 from parapivot.crawler.formats.registry import extension, files_in, read_file
 from parapivot.crawler.importing.census import Census, doubts_about_labels, take_census
 from parapivot.crawler.importing.destination import Destination, find_destination, has_become, known_corpora
-from parapivot.crawler.importing.edits import settle_marked_rows
+from parapivot.crawler.importing.edits import NearbyMarks, forget_moves, settle_marked_rows
 from parapivot.crawler.importing.rows import make_rows, store_messages
 from parapivot.crawler.spool import Spool
-from parapivot.crawler.store.copies import save_copy
+from parapivot.crawler.store.changes import changes_in, with_decided
+from parapivot.crawler.store.copies import file_digest, save_copy
 from parapivot.crawler.store.corpora import Corpus, SourceFile, add_corpus, read_glossary, save_file, save_glossary
 from parapivot.crawler.store.database import Store
 from parapivot.crawler.store.matching import replace_rows
@@ -89,13 +90,15 @@ def read_import(
     replace: bool = False,
     logs: Sequence[Path] = (),
     log_options: Mapping[str, Any] | None = None,
+    leave_alone: Collection[Path] = (),
 ) -> Import:
     """`options` are fields of `ReadOptions`. Those left out stay as they were when the file was last read."""
     for path in (*paths, *logs):
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
     job = Import(find_destination(store, paths, corpus, language))
-    _read_files(store, job, paths, options or {}, {file.resolve() for file in _files_at(logs)})
+    _read_files(store, job, paths, options or {}, {*leave_alone, *(file.resolve() for file in _files_at(logs))})
+    forget_moves(job.readings)
     if job.destination.is_guess and not all(file.earlier for file in job.files):
         raise job.destination.refusal(paths[0])
     if not any(reading.utterances for reading in job.readings):
@@ -119,7 +122,10 @@ def read_import(
         and _is_log(file.options) in {_is_log(each.options) for each in job.files}
         and (
             replace
-            or (any(map(file.path.is_relative_to, folders)) and (not file.path.exists() or str(file.path) in beside))
+            or (
+                any(map(_named(file).is_relative_to, folders))
+                and (not _named(file).exists() or str(file.path) in beside)
+            )
         )
     ]
     if logs:
@@ -129,6 +135,10 @@ def read_import(
         raise InputError("Unlabelled texts join a corpus of labelled ones. Name it with --corpus.")
     job.retired_files = [file for file in job.retired_files if all(file != each.earlier for each in job.files)]
     return job
+
+
+def _named(file: SourceFile) -> Path:
+    return Path(file.layout.get("link", file.path))
 
 
 def _is_log(options: Mapping[str, Any]) -> bool:
@@ -150,6 +160,7 @@ def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mappi
         raise InputError(f"{both[0]} is given both as labelled and as unlabelled. Name another file.")
     found = {file.resolve(): file for file in _files_at(paths) if file.resolve() not in taken}
     missing = [file for file in job.destination.files.values() if not file.path.exists()]
+    nearby = NearbyMarks([] if _is_log(options) else paths)
 
     def read(path: Path, earlier: SourceFile | None) -> ReadFile:
         given = (earlier.options if earlier else {}) | dict(options)
@@ -159,8 +170,13 @@ def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mappi
                 deque(whole_lines(path), 0)
                 del given["encoding"]
         before = path.stat()
+        digest = None if _is_log(given) else file_digest(path)
         reading = read_file(path, ReadOptions(**given, language=job.destination.corpus.language))
-        settle_marked_rows(store, reading)
+        settle_marked_rows(store, reading, nearby)
+        marks = reading.layout.get("marks")
+        reading.layout |= {"digest": digest, "marks_digest": file_digest(Path(marks)) if marks else None}
+        if path.is_symlink():
+            reading.layout["link"] = str(path.parent.resolve() / path.name)
         return ReadFile(reading, given, earlier, _copy_of(reading, before))
 
     def read_as_moved(path: Path) -> ReadFile | None:
@@ -188,11 +204,14 @@ def _read_files(store: Store, job: Import, paths: Sequence[Path], options: Mappi
     for folder in (path.resolve() for path in paths if path.is_dir()):
         unread = (each for each in files_in(folder, only_by_name=True) if each not in found and each not in taken)
         job.passed_over += [f"Passed over: {each.name}, which is read only if you name it." for each in unread]
-        inside = [each.reading for each in job.files[first:] if each.reading.path.resolve().is_relative_to(folder)]
+        inside = [
+            each.reading for each in job.files[first:] if each.reading.path.parent.resolve().is_relative_to(folder)
+        ]
         for reading in inside:
             reading.layout["folder"] = str(folder)
         if inside and not inside[0].is_unlabelled:
             inside[0].layout["beside"] = [str(place) for place in passed_over if place.is_relative_to(folder)]
+            inside[0].layout["beside_digests"] = {str(place): file_digest(place) for place in passed_over}
 
 
 def _word_lists(files: Sequence[ReadFile], named: Sequence[Path]) -> list[ReadFile]:
@@ -240,13 +259,16 @@ def store_import(store: Store, job: Import, glossary: Glossary | None = None) ->
     ]
     rows_by_file: dict[int, Iterable[StoredUtterance]] = {}
     paths, changes = {}, {}
+    decided = {each.key for each in changes_in(job.destination.files.values()) if each.is_decided}
     with store.writing() as connection:
         corpus = add_corpus(connection, job.destination.corpus.name, job.destination.corpus.language)
         save_glossary(connection, corpus, glossary.terms)
         for file, its_rows, text_ids in zip(job.files, rows, logs, strict=True):
             path = file.reading.path.resolve()
             known_as = file.earlier.path if file.earlier else path
-            file_id = save_file(connection, corpus, known_as, path, file.options, file.reading.layout)
+            file_id = save_file(
+                connection, corpus, known_as, path, file.options, with_decided(file.reading.layout, decided)
+            )
             rows_by_file[file_id], paths[file_id] = its_rows, file.reading.path
             changes[file_id] = replace_messages(connection, file_id, text_ids)
             save_copy(connection, file_id, map(file.copy.__getitem__, range(len(file.copy))))

@@ -1,12 +1,22 @@
 """Each imported file's bytes, so that an export can give it back even if it has changed or gone since."""
 
+import hashlib
 import zlib
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from sqlalchemy import Connection, delete, func, select
 
 from parapivot.crawler.store.database import Store
 from parapivot.crawler.store.schema import file_copies
+
+
+def file_digest(path: Path) -> str | None:
+    """None if there is no such file."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def save_copy(connection: Connection, file_id: int, compressed_parts: Iterable[bytes]) -> None:

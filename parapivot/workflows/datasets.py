@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from parapivot.analysis.choosing.decided import with_decisions
+from parapivot.analysis.file_decisions import decide_changes
 from parapivot.analysis.finding.searching import update_findings
 from parapivot.analysis.judge import Judge
 from parapivot.analysis.judging import Judged, check
@@ -69,6 +70,7 @@ def check_dataset(context: Context, data: Dataset, how: Checking) -> Judged:
 
 
 def judge_dataset(context: Context, data: Dataset, how: Judging) -> Judged:
+    decide_changes(data)
     judged = with_decisions(check_dataset(context, data, how), read_decisions(context.store, data.corpus))
     if judged.is_found[: len(data)].all():
         return judged

@@ -6,15 +6,21 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from parapivot.analysis.file_decisions import decide_changes, open_changes
+from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import ReadOptions
 from parapivot.crawler.importing.files import Import, ImportReport, read_import, store_import
+from parapivot.crawler.importing.refreshing import imports_due
 from parapivot.crawler.importing.round_trips import RoundTripReport, import_round_trips
+from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.glossary import Glossary
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Importing, LogFiles, TextSource
 from parapivot.workflows.word_lists import open_glossary
+
+_DECIDED = {"reject": "rejected", "edit": "edited", "own": "kept as you have them"}
 
 
 def read_options(source: TextSource) -> dict[str, Any]:
@@ -57,7 +63,27 @@ def store_files(context: Context, job: Import, glossary: Glossary | None) -> Imp
             log.info(f"{what}: {plural(count, 'text')}.")
     for note in report.notes:
         log.info(note)
+    if kinds := _decide(context, report.corpus):
+        counts = ", ".join(f"{count:,} {_DECIDED[kind]}" for kind, count in sorted(kinds.items()))
+        log.info(f"Your changes to generated rows are now decisions, as in review: {counts}.")
     return report
+
+
+def _decide(context: Context, corpus: Corpus) -> Counter[str]:
+    if not open_changes(context.store, corpus):
+        return Counter()
+    return Counter(each.decision for each in decide_changes(load_dataset(context.store, corpus)))
+
+
+def catch_up_with_files(context: Context, corpus: Corpus, target: Path, is_quiet: bool = False) -> None:
+    """Imports again whatever has changed on the disk, for an export to `target`."""
+    for job in imports_due(context.store, corpus, target):
+        if is_quiet:
+            store_import(context.store, job)
+            _decide(context, corpus)
+        else:
+            log.info("The corpus's files have changed since they were imported, so they are imported again.")
+            store_files(context, job, None)
 
 
 def import_files(context: Context, paths: Sequence[Path], how: Importing, glossary: Path | None = None) -> ImportReport:

@@ -1,6 +1,7 @@
 """Where each tool keeps its examples in a JSON document, and what one example looks like."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -20,8 +21,14 @@ def _one_line(longest: int) -> Callable[[str], str]:
 
 def _as_spoken(text: str) -> str:
     """An Alexa sample has letters, slots, apostrophes, hyphens and abbreviations, and no digit or other sign."""
-    spoken = " ".join(re.sub(r'[?!,;:"]|(?<=\w\w)\.(?!\w)|(?<=\})\.', " ", text.replace("’", "'")).split())
-    if re.search(r"[^\w\s.'-]|\d", re.sub(r"(?<!\S)\{\w+\}(?!\S)", "", spoken)):
+    # These signs stand for words, so a sample cannot do without them.
+    kept = "'-.{}_%&#@/"
+    text = "".join(
+        " " if unicodedata.category(each)[0] == "P" and each not in kept else each for each in text.replace("’", "'")
+    )
+    spoken = " ".join(re.sub(r"\.{2,}|(?<=[^\s.]{2})\.(?!\w)|(?<!\S)[.'-](?!\S)", " ", text).split())
+    words = re.sub(r"(?<!\S)\{\w+\}(?!\S)", "", spoken)
+    if any(unicodedata.category(each)[0] not in "LM" and each not in " .'-_\u200c\u200d" for each in words):
         raise ValueError
     return spoken
 
@@ -32,15 +39,19 @@ class Document(NamedTuple):
     # What the object around such a list says of its examples.
     gives: Literal["label", "split"] | None = None
     tidy: Callable[[str], str] = str
+    # Uploading the file replaces the whole project in its service.
+    is_project: bool = False
 
 
 DOCUMENTS = {
     "Rasa": Document(("rasa_nlu_data", "common_examples")),
     "Rasa without its wrapper": Document(("common_examples",)),
-    "Azure CLU": Document(("assets", "utterances"), tidy=_one_line(500)),
+    "Azure CLU": Document(("assets", "utterances"), tidy=_one_line(500), is_project=True),
     "LUIS": Document(("utterances",)),
-    "Watson Assistant": Document(("intents", "*", "examples"), "label", _one_line(1024)),
-    "Alexa": Document(("interactionModel", "languageModel", "intents", "*", "samples"), "label", _as_spoken),
+    "Watson Assistant": Document(("intents", "*", "examples"), "label", _one_line(1024), is_project=True),
+    "Alexa": Document(
+        ("interactionModel", "languageModel", "intents", "*", "samples"), "label", _as_spoken, is_project=True
+    ),
     "Snips": Document(("intents", "*", "utterances"), "label"),
     "tags and patterns": Document(("intents", "*", "patterns"), "label"),
     "Dialogflow's first format": Document(("userSays",), "label"),

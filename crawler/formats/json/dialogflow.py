@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import NoUtterances
+from parapivot.crawler.formats.base import NoUtterances, is_in_language
 
 _EXAMPLES = re.compile(r"(.+)_usersays_([a-z]{2,3})(?:-\w+)?\.json", re.IGNORECASE)
 
@@ -15,7 +15,7 @@ def intent_of(path: PurePath, language: str, read_beside: Callable[[str], str]) 
     """None for any other kind of file."""
     if not (match := _EXAMPLES.fullmatch(path.name)):
         return None
-    if match[2].lower() != language.partition("-")[0]:
+    if not is_in_language(match[2], language):
         raise NoUtterances(f"{path} has examples in {match[2]}, and not in {language}. To take those, use --language.")
     try:
         return str(json.loads(read_beside(f"{match[1]}.json"))["name"])

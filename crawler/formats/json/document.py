@@ -70,15 +70,15 @@ def _describe(document: dict[str, Any]) -> Document | None:
     return Document(tuple(lists)) if len(lists) == 1 else None
 
 
-def find_shelves(path: Path, document: Any) -> tuple[list[Shelf], Callable[[str], str]] | None:
-    """With what makes a text fit for the document's tool. None if the document is one example."""
+def find_shelves(path: Path, document: Any) -> tuple[list[Shelf], Document] | None:
+    """With the document's dialect. None if the document is one example."""
     for place, what in NOT_READ.items():
         if get_at(document, place) is not None:
             raise InputError(f"{path} is {what}; parapivot does not read that format.")
     if isinstance(document, list):
         if document and not (_is_example(document[0]) or isinstance(document[0], str)):
             raise NoUtterances(f'{path}, item 1: expected an object such as {{"text": "…", "label": "…"}}.')
-        return None if EXAMPLES["spaCy"].fits(document) else ([Shelf("", document, {})], str)
+        return None if EXAMPLES["spaCy"].fits(document) else ([Shelf("", document, {})], Document(()))
     if not (isinstance(document, dict) and (described := _describe(document))):
         return None
     shelves = []
@@ -90,7 +90,7 @@ def find_shelves(path: Path, document: Any) -> tuple[list[Shelf], Callable[[str]
             shelves.append(Shelf("", items, {}))
         elif key.removeprefix("oos_") in SPLIT_NAMES:
             shelves.append(Shelf(f"{key} ", items, {"split": key.removeprefix("oos_")}))
-    return shelves, described.tidy
+    return shelves, described._replace(is_project=described.is_project or "luis_schema_version" in document)
 
 
 def _form_of(item: Any) -> Example | None:

@@ -123,7 +123,9 @@ def table_of_text(path: Path, text: str, encoding: str, given: Cells | None = No
             out.write(_dumped(document, indent and indent[1]) + "\n")
 
     table = table_of_shelves(path, shelves)
-    table.write, table.tidy = write, found[1]
+    table.write, table.tidy = write, found[1].tidy
+    # Only a Dialogflow agent's files are given their intent.
+    table.layout["is_project"] = found[1].is_project or bool(given)
     return table, document
 
 

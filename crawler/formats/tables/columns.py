@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from parapivot.crawler.formats.base import EXPORT_COLUMNS, Parsed, Reading, UnsoundSpan
+from parapivot.crawler.formats.base import EXPORT_COLUMNS, Parsed, Reading, UnsoundSpan, is_in_language
 from parapivot.crawler.formats.spans.markup import mark_like, read_marked
 from parapivot.crawler.formats.spans.offsets import (
     choices_in,
@@ -33,6 +33,7 @@ class _Columns:
     separator: str | None
     reads_entities: bool
     table: Table
+    language: str
 
     def parse(self, record: Cells) -> Parsed:
         """Spans that had to be mended are mended in the record too."""
@@ -63,7 +64,9 @@ class _Columns:
         utterance = Utterance(
             found.text, own, found.entities, group, "train", extra | dict(found.extra or {}) or None, is_held
         )
-        return Parsed(utterance, split, self._origin(record), is_mended)
+        tag = as_text(record.get("language")) if self.table.layout.get("is_project") else ""
+        is_foreign = bool(tag) and not is_in_language(tag, self.language)
+        return Parsed(utterance, split, self._origin(record), is_mended, is_foreign)
 
     def _annotations(self, record: Cells) -> list[str]:
         """The columns that say something of this record's entities. Some tools put spans under `label`."""
@@ -174,8 +177,9 @@ def read_table(reading: Reading, table: Table) -> None:
     if not table.columns:
         return
     roles = find_roles(reading, table)
-    codec = _Columns(roles, reading.options.label_separator, reading.reads_entities, table)
+    codec = _Columns(roles, reading.options.label_separator, reading.reads_entities, table, reading.options.language)
     is_export = bool(roles.source) and {"source", "route"} <= set(table.columns)
+    reading.shows_marks = is_export
     is_free = table.takes_columns and set(table.columns).isdisjoint(EXPORT_COLUMNS)
     names = {role: getattr(roles, role) for role in ("text", "label", "group")} | {"columns": table.columns}
     reading.layout |= table.layout | (names if reading.options.header else {})

@@ -2,12 +2,11 @@
 
 import io
 import re
-import tempfile
-import traceback
 import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from datetime import datetime, time
 from functools import partial
@@ -32,19 +31,33 @@ from parapivot.crawler.formats.tables.table import (
 
 _MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767
 _FREE_COLUMNS, _MOST_FAR_CELLS = 256, 5_000_000
+_SURVIVING_PARTS = re.compile(
+    r".*/|.*\.rels|.*\.vml|\[Content_Types\]\.xml|docProps/.*"
+    r"|xl/(workbook|styles|sharedStrings|calcChain|comments.*|(theme|worksheets|tables|persons)/.*)\.xml"
+)
+# Formulas lose their values, and would not follow the rows that move.
+_FRAGILE = {
+    "formulas": rb"<(\w+:)?f[ >/]",
+    "formatting within cells": rb"<(\w+:)?rPr[ >]",
+    "sparklines or newer rules": rb"<x14:",
+}
+_STYLES = ("font", "fill", "border", "alignment", "number_format", "protection")
 
 
 def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
-    import openpyxl
+    from openpyxl.reader.excel import ExcelReader
 
     data = io.BytesIO(read_bytes(path))
     try:
         if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > LARGEST_FILE_BYTES:
             raise InputError(f"{path} unpacks to more than {LARGEST_FILE_BYTES >> 20} MB, the limit. Split it.")
         with warnings.catch_warnings(action="ignore"):
-            workbook = openpyxl.load_workbook(data, read_only=True, data_only=True)
+            reader = ExcelReader(data, read_only=True, data_only=True)
+            reader.read()
+            workbook, archive = reader.wb, reader.archive
+            parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
             grids = {
-                sheet.title: list(without_blank_rows(_grid(sheet)))
+                sheet.title: list(without_blank_rows(_grid(sheet, archive.read(parts[sheet.title]))))
                 for sheet in workbook.worksheets
                 if options.sheet in (None, sheet.title)
             }
@@ -61,7 +74,28 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Tab
         raise InputError(f"{path}: choose a sheet with --sheet: {', '.join(candidates or workbook.sheetnames)}")
     table = table_from_grid(path, lambda: grids[candidates[0]] if candidates else [], wanted, options.header)
     table.write = partial(_write_again, data, "".join(candidates), table)
+    if candidates:
+        last = table.heading[-1][0] if table.heading else 0
+        table.layout["would_lose"] = _would_lose(archive, archive.read(parts[candidates[0]]), last)
     return table
+
+
+def _would_lose(archive: zipfile.ZipFile, sheet: bytes, header_row: int) -> str:
+    """What the workbook has that does not survive being written again, in words."""
+    lost = set()
+    for name in archive.namelist():
+        if "chart" in name:
+            lost.add("charts")
+        elif not _SURVIVING_PARTS.fullmatch(name):
+            lost.add("drawings or other embedded parts")
+        elif name.startswith(("xl/worksheets/", "xl/sharedStrings")):
+            content = archive.read(name)
+            lost |= {what for what, pattern in _FRAGILE.items() if re.search(pattern, content)}
+    if any(int(last) > header_row for last in re.findall(rb'mergeCell ref="[A-Z]+\d+:[A-Z]+(\d+)"', sheet)):
+        lost.add("merged cells")
+    if "charts" in lost:
+        lost.discard("drawings or other embedded parts")
+    return " and ".join(sorted(lost))
 
 
 def _write_again(
@@ -88,7 +122,9 @@ def _write_again(
             old = values.cell(int(place.removeprefix("row ")), column)
             is_same = old.value is not None and record.get(name) == shown[place].get(name)
             cell = sheet.cell(number, column, old.value if is_same else _storable(record.get(name)))
-            cell._style = copy(old._style)
+            if old.has_style:
+                for style in _STYLES:
+                    setattr(cell, style, copy(getattr(old, style)))
             if isinstance(cell.value, str):
                 cell.data_type = "s"
             if not is_paraphrase and (old.comment or old.hyperlink):
@@ -104,7 +140,8 @@ def _write_again(
 def _storable(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return re.sub("[\0-\x08\x0b\x0c\x0e-\x1f]", lambda control: f"_x{ord(control[0]):04X}_", value) or None
+    value = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", value)
+    return re.sub("[\0-\x08\x0b-\x1f\ufffe\uffff]", lambda control: f"_x{ord(control[0]):04X}_", value) or None
 
 
 def _without_dates(workbook: BinaryIO, file: BinaryIO) -> None:
@@ -117,11 +154,11 @@ def _without_dates(workbook: BinaryIO, file: BinaryIO) -> None:
             target.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
 
 
-def _grid(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _grid(sheet: Any, xml: bytes) -> Iterator[tuple[int, list[str]]]:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()  # Some programs state a wrong size.
-    merged = _merged_downwards(sheet)
+    merged = _merged_downwards(xml)
     carried: dict[int, tuple[str, int]] = {}
     gaps = 0
     for number, row in enumerate(sheet.iter_rows(), start=1):
@@ -139,14 +176,13 @@ def _grid(sheet: Any) -> Iterator[tuple[int, list[str]]]:
         yield number, cells
 
 
-def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+def _merged_downwards(xml: bytes) -> dict[int, list[tuple[int, int]]]:
     """By first row: the column and last row of each merged cell, which openpyxl's streaming mode does not give."""
     from openpyxl.utils import column_index_from_string
 
     merged = defaultdict(list)
-    with sheet._get_source() as source:
-        for column, first, last in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):\1(\d+)"', source.read()):
-            merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+    for column, first, last in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):\1(\d+)"', xml):
+        merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
     return merged
 
 
@@ -170,39 +206,33 @@ def write(export: Export, file: BinaryIO) -> None:
 
 
 def write_grid(grid: Iterable[Sequence[str | float]], file: BinaryIO, widths: Sequence[int] = ()) -> None:
-    from xlsxwriter.exceptions import FileCreateError
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
-    # The library leaves a failed archive open, and finishes it when it is freed. In memory, that cannot fail again.
-    packed = io.BytesIO()
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet("utterances")
+    sheet.freeze_panes = "A2"
+    for number, width in enumerate(widths, start=1):
+        column = sheet.column_dimensions[get_column_letter(number)]
+        column.width, column.number_format = width, "@"
+
+    def as_cell(value: str | float) -> Any:
+        if not (stored := _storable(value)) or not isinstance(value, str):
+            return stored
+        cell = WriteOnlyCell(sheet, stored)
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
     try:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            _write_workbook(grid, packed, folder, widths)
-    except FileCreateError as error:
-        traceback.clear_frames(error.args[0].__traceback__)
-        raise error.args[0] from None
-    file.write(packed.getbuffer())
-
-
-def _write_workbook(
-    grid: Iterable[Sequence[str | float]], file: BinaryIO, scratch_folder: str, widths: Sequence[int]
-) -> None:
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch_folder}) as workbook:
-        # A fixed date, so that the same store gives the same bytes.
-        workbook.set_properties({"created": datetime(2000, 1, 1)})
-        sheet, as_text = workbook.add_worksheet("utterances"), workbook.add_format({"num_format": "@"})
-        for column, width in enumerate(widths):
-            sheet.set_column(column, column, width, as_text)
-        sheet.freeze_panes(1, 0)
         for number, row in enumerate(grid):
             if number == _MOST_ROWS or any(len(str(cell)) > _LONGEST_CELL for cell in row):
                 raise InputError("The export has more rows, or a longer cell, than a sheet holds. Use .csv.")
-            for column, cell in enumerate(row):
-                if not isinstance(cell, str):
-                    sheet.write_number(number, column, cell)
-                elif cell.startswith("<r>") and cell.endswith("</r>"):
-                    # The library would take this for its own rich-text XML.
-                    sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:], as_text)
-                elif cell:
-                    sheet.write_string(number, column, cell, as_text)
+            sheet.append([as_cell(cell) for cell in row])
+    except BaseException:
+        # The library would otherwise finish the sheet when it is freed, and print what fails there.
+        with suppress(Exception):
+            sheet.close()
+        raise
+    workbook.save(saved := io.BytesIO())
+    _without_dates(saved, file)
