@@ -68,7 +68,9 @@ class Copying(Reading):
 
     def rows_for(self, found: Utterance, split: str | None, is_claimed: bool) -> list[ExportRow]:
         """The row and its paraphrases. There is none for a generated row, or for one that the export leaves out."""
-        if split and self.rows.may_hold(found, is_claimed) and (rows := self.rows.take(found.text, split)):
+        # A Dialogflow agent names its intents in other files, which may have gone.
+        known = replace(found, labels=()) if "_usersays_" in self.path.name else found
+        if split and self.rows.may_hold(known, is_claimed) and (rows := self.rows.take(found.text, split)):
             return rows
         if split != "train":
             return [ExportRow(found)] if self.keeps_all or (split is None and self.export.with_test) else []

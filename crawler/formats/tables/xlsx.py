@@ -1,12 +1,14 @@
 """Excel workbooks."""
 
+import errno
 import io
+import os
 import re
 import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from copy import copy
 from datetime import datetime, time
 from functools import partial
@@ -133,8 +135,7 @@ def _write_again(
         sheet.auto_filter.ref = re.sub(r"\d+$", str(number), sheet.auto_filter.ref)
     for each in sheet.tables.values():
         each.ref = re.sub(r"\d+$", str(number), each.ref)
-    workbook.save(saved := io.BytesIO())
-    _without_dates(saved, file)
+    _save(workbook, file)
 
 
 def _storable(value: Any) -> Any:
@@ -144,9 +145,22 @@ def _storable(value: Any) -> Any:
     return re.sub("[\0-\x08\x0b-\x1f\ufffe\uffff]", lambda control: f"_x{ord(control[0]):04X}_", value) or None
 
 
-def _without_dates(workbook: BinaryIO, file: BinaryIO) -> None:
-    """So that the same store gives the same bytes."""
-    with zipfile.ZipFile(workbook) as source, zipfile.ZipFile(file, "w") as target:
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    """openpyxl writes through lxml where that is installed, which calls a full disk IO_ENOSPC."""
+    try:
+        yield
+    except Exception as error:
+        if str(error).startswith("IO_E") and (code := getattr(errno, str(error)[3:], None)):
+            raise OSError(code, os.strerror(code)) from None
+        raise
+
+
+def _save(workbook: Any, file: BinaryIO) -> None:
+    """The workbook's dates are fixed, so that the same store gives the same bytes."""
+    with _as_os_errors():
+        workbook.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(file, "w") as target:
         for name in source.namelist():
             part = source.read(name)
             if name == "docProps/core.xml":
@@ -225,14 +239,14 @@ def write_grid(grid: Iterable[Sequence[str | float]], file: BinaryIO, widths: Se
         return cell
 
     try:
-        for number, row in enumerate(grid):
-            if number == _MOST_ROWS or any(len(str(cell)) > _LONGEST_CELL for cell in row):
-                raise InputError("The export has more rows, or a longer cell, than a sheet holds. Use .csv.")
-            sheet.append([as_cell(cell) for cell in row])
+        with _as_os_errors():
+            for number, row in enumerate(grid):
+                if number == _MOST_ROWS or any(len(str(cell)) > _LONGEST_CELL for cell in row):
+                    raise InputError("The export has more rows, or a longer cell, than a sheet holds. Use .csv.")
+                sheet.append([as_cell(cell) for cell in row])
     except BaseException:
         # The library would otherwise finish the sheet when it is freed, and print what fails there.
         with suppress(Exception):
             sheet.close()
         raise
-    workbook.save(saved := io.BytesIO())
-    _without_dates(saved, file)
+    _save(workbook, file)
