@@ -197,20 +197,26 @@ def write_export(inputs: Inputs, path: Path, export: Export, flat: bool, approve
             with naming_failures(target):
                 approve(each.draft, target)
         # A renamed file has left its list behind, and version 0.4 put one list beside a whole folder.
-        lists = {Path(name) for each in inputs.overwritten_by(path, flat) if (name := each.layout.get("marks"))}
-        former = {each for each in lists if not each.with_suffix("").exists()}
-        _publish(drafts, markings, former | {marks_path(path.resolve() if path.is_dir() else path)})
+        lists = {e.path: Path(name) for e in inputs.overwritten_by(path, flat) if (name := e.layout.get("marks"))}
+        strays = {file: each for file, each in lists.items() if each.is_file() and not each.with_suffix("").exists()}
+        _publish(drafts, markings, strays, {marks_path(path.resolve())} if path.is_dir() else set())
     return [*drafts, *inputs.places(path, flat)[1].values()]
 
 
-def _publish(drafts: dict[Path, Replacement], markings: dict[Path, _Marking], former: set[Path]) -> None:
+def _publish(
+    drafts: dict[Path, Replacement], markings: dict[Path, _Marking], strays: dict[Path, Path], outdated: set[Path]
+) -> None:
     """Whichever step fails, every generated row on the disk is marked, and none looks deleted."""
     changed = {target: each for target, each in drafts.items() if file_digest(each.draft) != file_digest(target)}
     new = {target for target in markings if not target.exists()}
     for target, marking in markings.items():
         if target in new and marking.is_needed:
             write_marks(marks_path(target), marking)
-        elif target not in new and target in changed and ((old := find_marks(target)) or marking.is_needed):
+        elif (
+            target not in new
+            and target in changed
+            and ((old := strays.get(target.resolve()) or find_marks(target)) or marking.is_needed)
+        ):
             write_marks(marks_path(target), while_replacing(read_marks(old) if old else (), marking))
     for each in changed.values():
         each.finish()
@@ -218,7 +224,7 @@ def _publish(drafts: dict[Path, Replacement], markings: dict[Path, _Marking], fo
         if marking.is_needed and target not in new:
             write_marks(marks_path(target), marking)
     needed = {marks_path(target) for target, marking in markings.items() if marking.is_needed}
-    for unneeded in (former | set(map(marks_path, markings))) - needed:
+    for unneeded in {*outdated, *strays.values(), *map(marks_path, markings)} - needed:
         with naming_failures(unneeded):
             unneeded.unlink(missing_ok=True)
 

@@ -178,6 +178,18 @@ def test_a_renamed_file_without_marks_of_its_own_is_still_known(project):
     assert sorted(snapshot()) == ["data/other.jsonl", "data/other.jsonl.sources"]
 
 
+@pytest.mark.parametrize(("imported", "target"), [("data", "data"), ("data/a.md", "data"), ("data/a.md", "data/b.md")])
+def test_a_file_that_was_only_renamed_does_not_come_back(project, imported, target):
+    path = project.write("data/a.md", FILES["nlu.md"])
+    project("import", imported, "--corpus", "data")
+    project.add_trips(TRIPS, "--corpus", "data")
+    project("export", path, "--force")
+    before = snapshot()
+    path.rename("data/b.md")
+    project("export", target, "--force")
+    assert snapshot() == {name.replace("a.md", "b.md"): content for name, content in before.items()}
+
+
 def test_test_and_validation_rows_stay_in_place_and_out_of_a_copy(project):
     own = [f"{LOST},lost,train", "hello,hi,train", "Hello!,hi,test", "good day,hi,dev"]
     path = start(project, "a.csv", "\n".join(["text,label,split", *own, ""]), TRIPS[:1])

@@ -28,6 +28,8 @@ from parapivot.crawler.store.texts import find_texts
 
 # A file that has lost all of this many generated rows was restored or made anew. Nobody judged them one by one.
 _FEWEST_FOR_A_FRESH_START = 10
+# Rows are taken in order, so the first few candidates hold the right one, and time stays linear.
+_MOST_COMPARED = 20
 
 
 @dataclass(slots=True)
@@ -114,7 +116,9 @@ def _match(rows: Sequence[_Row], marks: Sequence[Mark], nearby: NearbyMarks) -> 
     removed = {(mark.form, mark.labels): mark for mark in marks if mark.state == "removed"}
     for row in rows:
         fitting = [
-            index for index in places.get(row.digest, ()) if row.utterance.split == "train" or not marks[index].source
+            index
+            for index in places.get(row.digest, [])[:_MOST_COMPARED]
+            if row.utterance.split == "train" or not marks[index].source
         ]
         if fitting:
             row.index = min(
@@ -185,9 +189,8 @@ def _pair(new: list[_Row], gone: list[Mark], likeness: Callable[[tuple[_Row, Mar
             new.pop(end).mark = gone.pop(end)
     for mark in gone:
         if new and mark.source:
-            row, _ = max(((each, mark) for each in new[:50]), key=likeness)
-            row.mark = mark
-            new[:] = [each for each in new if each is not row]
+            scores = [likeness((each, mark)) for each in new[:_MOST_COMPARED]]
+            new.pop(scores.index(max(scores))).mark = mark
 
 
 def _edits_by_store(store: Store, rows: Sequence[_Row], has_list: bool) -> set[str]:

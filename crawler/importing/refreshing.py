@@ -35,7 +35,7 @@ def imports_due(store: Store, corpus: Corpus, target: Path) -> Iterator[Import]:
         folder = Path(name)
         if not (present := {each.resolve() for each in files_in(folder)}):
             continue
-        others = _outputs(store, present - known) | (known - {each.path for each in files})
+        others = _outputs(store, present - known, files) | (known - {each.path for each in files})
         beside = {
             Path(name): digest for each in files for name, digest in each.layout.get("beside_digests", {}).items()
         }
@@ -55,10 +55,12 @@ def _has_changed(file: SourceFile) -> bool:
     return now != [file.layout.get("digest"), file.layout.get("marks_digest")]
 
 
-def _outputs(store: Store, paths: set[Path]) -> set[Path]:
-    """An export, a sheet or a file of decisions may have been written into an imported folder."""
+def _outputs(store: Store, paths: set[Path], files: Sequence[SourceFile]) -> set[Path]:
+    """Exports and sheets that were written into an imported folder, but not a file written in place and renamed."""
+    gone = {each.layout.get("digest") for each in files if not each.path.exists()}
+    digests = {each: file_digest(each) or "" for each in paths}
     with store.reading() as connection:
-        return {each for each in paths if is_output(connection, file_digest(each) or "")}
+        return {each for each, digest in digests.items() if digest not in gone and is_output(connection, digest)}
 
 
 def _after_a_loss(store: Store, corpus: Corpus, file: SourceFile, known: set[Path], target: Path) -> Sequence[Import]:
@@ -67,7 +69,7 @@ def _after_a_loss(store: Store, corpus: Corpus, file: SourceFile, known: set[Pat
     if target.resolve().parent != folder and not folder.is_relative_to(target.resolve()):
         return []
     alike = {each for each in folder.glob("*") if each.is_file() and extension(each) == extension(file.path)} - known
-    for path in sorted(alike - _outputs(store, alike))[:_MOST_NEIGHBOURS_TRIED]:
+    for path in sorted(alike - _outputs(store, alike, [file]))[:_MOST_NEIGHBOURS_TRIED]:
         with suppress(InputError):
             job = read_import(store, [path], corpus.name)
             if job.files[0].earlier:
