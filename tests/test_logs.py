@@ -68,6 +68,7 @@ FILES = {
         {"parts": [{"author": {"type": a}, "body": f"<p>{b}</p>"} for a, b in turns("lead", "admin")]}
     ),
     "roles.txt": lines("{}: {}", "User", "Bot").replace("has not", "has\nnot").replace("It left", "It\n\nleft"),
+    "colours.log": lines("\x1b[32m14:10\xa0|\xa0{}:\x1b[0m {}", "Ann", "Bo\xa0from\xa0Lux"),
     "bold.md": lines("**{}:** {}\n", "User", "Assistant"),
     "app.log": "2025-01-09 10:00:00,001 DEBUG cache is warm\n" * 50
     + lines("2025-01-09 10:00:01,120 INFO {}: {}", "user", "bot"),
@@ -222,6 +223,7 @@ def test_a_copy_differs_by_a_courtesy_a_few_words_at_an_end_or_a_typo():
         "hi, where is my new card?",
         "where is my new crad please",
         "tell me where is my new card",
+        "plaese stop",
         "hi 我的卡在哪里呀",
     ]
     others = [
@@ -230,7 +232,9 @@ def test_a_copy_differs_by_a_courtesy_a_few_words_at_an_end_or_a_typo():
         "has my new card been sent",
         "I moved house, so where is my new card going",
     ]
-    assert Copies(copies + others).of(["Where is my new card", "我的卡在哪里"]) == set(range(len(copies)))
+    assert Copies(copies + others).of(["Where is my new card", "please stop", "我的卡在哪里"]) == set(
+        range(len(copies))
+    )
 
 
 def test_no_near_copy_of_a_test_text_is_exported_or_trains_its_fold(project):

@@ -22,9 +22,14 @@ _MOST_ADDED, _LEAST_SHARED = 20, 0.6
 _SHORTEST_WITH_A_TYPO, _LETTERS_PER_TYPO = 5, 30
 
 
-def _core(text: str) -> str:
-    own = words(text)
-    return "".join(word for word in own if word not in _COURTESIES) or "".join(own) or text
+def _forms(texts: Sequence[str]) -> tuple[list[int], list[str]]:
+    """Each text's letters, with its position. They come with its courtesies too, since a typo may be in one."""
+    pairs = [
+        (position, form)
+        for position, own in enumerate(map(words, texts))
+        for form in {"".join(own), "".join(word for word in own if word not in _COURTESIES)} - {""}
+    ]
+    return [position for position, _ in pairs], [form for _, form in pairs]
 
 
 def _typos(length: int) -> int:
@@ -42,20 +47,21 @@ class Copies:
     """Compares each test text with the messages once, however many folds test it."""
 
     def __init__(self, messages: Sequence[str]) -> None:
-        self.messages, self._cores = messages, list(map(_core, messages))
-        self._lengths = np.array(list(map(len, self._cores)), np.int32)
+        self.messages = messages
+        self._owners, self._forms = _forms(messages)
+        self._lengths = np.array(list(map(len, self._forms)), np.int32)
         self._allowed = np.array(list(map(_typos, self._lengths.tolist())), np.int32)
         self._rows: dict[str, list[int]] = {}
 
     def of(self, tested: Collection[str]) -> set[int]:
         """The positions of the messages that copy any of these texts."""
         for texts in chunks((text for text in tested if text not in self._rows), 256):
-            cores, rows = list(map(_core, texts)), defaultdict(list)
-            shared = process.cdist(cores, self._cores, scorer=LCSseq.similarity, dtype=np.int32)
-            shorter = np.minimum(np.array(list(map(len, cores)), np.int32)[:, None], self._lengths)
+            (owners, forms), rows = _forms(texts), defaultdict(list)
+            shared = process.cdist(forms, self._forms, scorer=LCSseq.similarity, dtype=np.int32)
+            shorter = np.minimum(np.array(list(map(len, forms)), np.int32)[:, None], self._lengths)
             # A copy has nearly all the letters of the shorter text in their order, which is quick to test.
             for at, row in np.argwhere(shorter - shared <= self._allowed).tolist():
-                if _is_copy(cores[at], self._cores[row]):
-                    rows[at].append(row)
+                if _is_copy(forms[at], self._forms[row]):
+                    rows[owners[at]].append(self._owners[row])
             self._rows |= {text: rows[at] for at, text in enumerate(texts)}
         return {row for text in tested for row in self._rows[text]}

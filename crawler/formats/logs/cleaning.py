@@ -18,7 +18,8 @@ _MENTION = re.compile(r"(?:<[@#!][^<>]{1,80}>|@\u2068[^\u2069]{1,80}\u2069|(?<![
 # "@5pm" is a time, and "jo @mail.example" an address.
 _NO_MENTION = re.compile(r"@(?:\d{1,4}[a-z]{0,4}|[\w-]+(?:\.[\w-]+)+)[,:]?", re.I)
 _BEFORE_AN_OBJECT = re.compile(r"\b(?:to|from|for|with|by|as|is|of|at) $", re.I)
-_DEBRIS = re.compile(r"<This message was edited>|\(edited\)$|[\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_DEBRIS = re.compile(r"<This message was edited>|\(edited\)$")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _PAYLOAD = re.compile(
     r"/[\w./+-]+(?:@[\w.]+)?\s*(?:[{(].*)?|EXTERNAL: \w+|[A-Za-z0-9]+(?:_+[A-Za-z0-9]+)+(?:[:=|]\S*)?"
     r'|\{\s*["\'].*\}|\[\s*\{.*\]|(?i:payload|postback|action|intent)[:=] ?\S+',
@@ -32,14 +33,19 @@ _NOTICE = re.compile(
     r"|(?:(?!i )\S+ ){0,4}(?:joined|left) (?:the|this) (?:chat|conversation|channel|group)\.?"
     r"|(?:chat|conversation) (?:started|ended|closed|transferred)(?: (?:on|at|by|to) .*|:.*|\.)?"
     r"|started on .*\d:\d\d.*|exported from .*\d{4}.*|(?-i:Conversation with(?: [A-Z]\S*){1,4})"
-    r"|[-=*_]{3}(?:.*[-=*_]{3})?[-=*_]*",
+    r"|[-=*_]{3,5}|[-=*_]{3}.*[-=*_]{3}",
     re.I,
 )
 
 
+def visible(text: str) -> str:
+    """Takes out a terminal's colours and the marks of direction, and makes every space an ordinary one."""
+    return _INVISIBLE.sub("", text).replace("\xa0", " ").replace("\u202f", " ")
+
+
 def without_markup(text: str) -> str:
     """Takes out HTML and mentions. A text that has neither comes back as it is."""
-    bare = _DEBRIS.sub("", text)
+    bare = _DEBRIS.sub("", visible(text))
     # Some tools escape their HTML, and a few do so twice.
     for _ in range(3):
         if "<" in bare:
@@ -59,7 +65,7 @@ def _unless_needed(mention: re.Match[str]) -> str:
 
 
 def is_notice(text: str) -> bool:
-    return bool(_NOTICE.fullmatch(text))
+    return bool(_NOTICE.fullmatch(visible(text).strip()))
 
 
 def why_not_typed(text: str) -> str | None:

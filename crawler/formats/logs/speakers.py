@@ -1,6 +1,7 @@
 """Telling a conversation's users from its agents."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -19,7 +20,7 @@ _AGENT = re.compile(
     r"|agente|asistente|assistent|berater|mitarbeiter|conseiller|operador|atendente|оператор|бот|客服|助手|オペレーター"
 )
 # Intercom signs each agent as "Sam from Acme".
-_SIGNED = re.compile(r"\S.* from \S.*")
+_SIGNED = re.compile(r"\S.*\sfrom\s\S.*")
 _MOST_LISTED = 8
 
 
@@ -33,7 +34,7 @@ class Turn(NamedTuple):
 @lru_cache(maxsize=4096)
 def side_of(speaker: str) -> Literal["user", "agent"] | None:
     """Understands a role alone, or beside a name as in "Sam (agent)"."""
-    for part in re.split(r"[()\[\]]", speaker.casefold()):
+    for part in re.split(r"[()\[\]]", unicodedata.normalize("NFKC", speaker).casefold()):
         role = re.sub(r"[\W_]+", " ", part).strip()
         if _USER.fullmatch(role):
             return "user"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from parapivot.crawler.formats.logs.cleaning import is_notice
+from parapivot.crawler.formats.logs.cleaning import is_notice, visible
 from parapivot.crawler.formats.logs.speakers import Turn, side_of
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?\s?m\b\.?)?(?:Z|\s?(?:UTC|GMT)|[+-]\d\d:?\d\d)?"
@@ -33,7 +33,7 @@ def start_of_turn(line: str, any_name: bool = False) -> tuple[str, str] | None:
     """
     if not _MAY_START_A_TURN.search(line):
         return None
-    line = line.strip("\u200e\u200f \t")
+    line = visible(line).strip()
     if stamp := _STAMP.match(line):
         line = line[stamp.end() :]
     elif match := next(filter(None, (each.match(line) for each in _NAME_AND_TIME)), None):
@@ -52,7 +52,7 @@ def _is_role(name: str) -> bool:
 
 def is_timed(lines: Iterable[str]) -> bool:
     """Where turns have times, a line without one starts none, whatever colon it has."""
-    return any(each.match(line.strip("\u200e\u200f \t")) for line in lines for each in (_STAMP, *_NAME_AND_TIME))
+    return any(each.match(visible(line).strip()) for line in lines for each in (_STAMP, *_NAME_AND_TIME))
 
 
 def has_named_turns(lines: Sequence[str]) -> bool:
@@ -72,7 +72,7 @@ def turns_in(lines: Iterable[tuple[str, str]], any_name: bool) -> Iterator[Turn]
     """Takes lines with their places. A line that starts no turn goes on with the one before, if there is one."""
     place, speaker, parts = "", None, list[str]()
     for at, line in lines:
-        start = ("system", line) if is_notice(line.strip()) else start_of_turn(line, any_name)
+        start = ("system", line) if is_notice(line) else start_of_turn(line, any_name)
         if start:
             if parts:
                 yield Turn(place, speaker, "\n".join(parts).strip())
