@@ -103,6 +103,13 @@ def test_a_smoothed_model_from_bfloat16_shards_scores_as_it_does_in_pytorch(tmp_
     assert np.abs(scores(tmp_path / "ours", tokenizer) - expected).mean() < 0.1
 
 
+def test_a_model_whose_tokenizer_has_no_start_token_loads(tmp_path, tokenizer):
+    startless = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer.backend_tokenizer, eos_token="</s>")
+    source = save(tmp_path / "source", random_model("smollm3", startless, **LLAMA), startless)
+    convert("scoring", source, tmp_path / "ours")
+    assert np.isfinite(scores(tmp_path / "ours", startless)).all()
+
+
 def test_smoothing_saves_a_model_with_one_huge_feature(tmp_path, tokenizer):
     model = random_model("llama", tokenizer, **LLAMA)
     with torch.no_grad():

@@ -95,8 +95,11 @@ def multilingual(folder, texts, family):
         inputs, labels = inputs + encoded.input_ids, labels + encoded.labels
     torch.manual_seed(0)
     still = {"dropout": 0.0, "attention_dropout": 0.0, "encoder_layerdrop": 0.0, "decoder_layerdrop": 0.0}
-    kind = transformers.MBartConfig if family == "mbart" else transformers.M2M100Config
-    config = kind(vocab_size=size, normalize_before=True, decoder_start_token_id=2, **SIZE | still)
+    if family == "mbart":
+        published = {"normalize_before": True, "decoder_start_token_id": 2, "tokenizer_class": "MBart50Tokenizer"}
+        config = transformers.MBartConfig(vocab_size=size, **SIZE | still | published)
+    else:
+        config = transformers.M2M100Config(vocab_size=size, **SIZE | still)
     model = teach(transformers.AutoModelForSeq2SeqLM.from_config(config), tokenizer, inputs, labels)
     model.save_pretrained(folder), tokenizer.save_pretrained(folder)
 

@@ -32,12 +32,19 @@ def convert(use: str, source: Path, target: Path) -> None:
     else:
         for path in (source / "model.bin", source / "config.json", *source.glob("*vocabulary.*")):
             shutil.copyfile(path, target / path.name)
+    _name_start_token(target / "config.json")
     if hasattr(tokenizer, "backend_tokenizer"):
         tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))
     else:
         pieces = "source.spm" if conventions.get("family") == "marian" else "sentencepiece.bpe.model"
         shutil.copyfile(source / pieces, target / "pieces.model")
     (target / "parapivot.json").write_text(json.dumps(conventions))
+
+
+def _name_start_token(path: Path) -> None:
+    """CTranslate2 will not load a model that names no start token, and SmolLM3's tokenizer has none."""
+    config = json.loads(path.read_bytes())
+    path.write_text(json.dumps(config | {"bos_token": config.get("bos_token") or config["eos_token"]}, indent=2))
 
 
 def _read_config(source: Path) -> Any:
