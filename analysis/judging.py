@@ -17,10 +17,10 @@ from parapivot.analysis.checks.pair import VERSION, check_wording, checks_not_ru
 from parapivot.analysis.judge import Judge
 from parapivot.analysis.meaning.cache import Embedder
 from parapivot.analysis.meaning.encoder import Vectors, default_model
-from parapivot.analysis.store.dataset import Dataset
+from parapivot.analysis.store.dataset import AddedRow, Dataset
 from parapivot.analysis.store.findings import Finding
 from parapivot.analysis.store.scores import save_checks, stored_checks, stored_findings
-from parapivot.crawler.records import FOUND, FOUND_ROUTE, Entity, OnProgress, Route
+from parapivot.crawler.records import FOUND, FOUND_ROUTE, Entity, OnProgress
 from parapivot.crawler.text.glossary import Glossary
 
 _PER_COMMIT = 4096
@@ -74,6 +74,10 @@ class Judged:
     def is_found_at(self, row: int) -> bool:
         return not np.isnan(self.found_score[row])
 
+    def is_personal(self, row: int) -> bool:
+        """Whether the text seems to hold personal data. No decision changes that."""
+        return bool(self.reasons[row] == "personal_data")
+
     @property
     def usable(self) -> Scores:
         """The judge's probability, or a found text's score. NaN where neither has been worked out."""
@@ -81,8 +85,8 @@ class Judged:
 
     def with_found(self, found: Sequence[Finding]) -> "Judged":
         """These found texts, in place of those that were found with every training utterance in view."""
-        rows = [(each.position, 0, each.text_id, each.text) for each in found]
-        longer = self.with_rows(FOUND_ROUTE, rows, [each.reason for each in found], [each.score for each in found])
+        rows = [AddedRow(each.position, FOUND_ROUTE, each.text_id, each.text) for each in found]
+        longer = self.with_rows(rows, [each.reason for each in found], [each.score for each in found])
         longer.reasons[np.flatnonzero(self.is_found)] = "found_elsewhere"
         if self.embedder:
             vars(longer)["utterance_vectors"] = self.utterance_vectors
@@ -90,20 +94,25 @@ class Judged:
 
     def with_rows(
         self,
-        route: Route,
-        rows: Sequence[tuple[int, int, int, str]],
+        rows: Sequence[AddedRow],
         reasons: Sequence[str | None],
         scores: Sequence[float],
     ) -> "Judged":
         unknown = np.full(len(rows), np.nan)
         return replace(
             self,
-            data=self.data.with_rows(route, rows),
+            data=self.data.with_rows(rows),
             meaning=np.append(self.meaning, unknown),
             change=np.append(self.change, unknown),
             reasons=np.append(self.reasons, np.array(reasons, object)),
             found_score=np.append(self.found_score, scores),
         )
+
+    def with_refused(self, refused: Mapping[int, str]) -> "Judged":
+        changed = replace(self, refused=refused)
+        if "utterance_vectors" in vars(self):
+            vars(changed)["utterance_vectors"] = self.utterance_vectors
+        return changed
 
     def vectors(self, rows: Indices) -> Vectors:
         assert self.embedder

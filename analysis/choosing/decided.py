@@ -6,60 +6,60 @@ from dataclasses import replace
 
 import numpy as np
 
+from parapivot.analysis.arrays import in_parts
 from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.choosing.rejections import Rejections
 from parapivot.analysis.judging import Judged
-from parapivot.analysis.store.dataset import form_key
-from parapivot.analysis.store.decisions import Decision
+from parapivot.analysis.store.dataset import AddedRow
+from parapivot.analysis.store.decisions import Decision, routes_of_kept
 from parapivot.crawler.records import OWN_ROUTE, Entity
 
-_VERDICTS = {"reject": "rejected", "edit": "edited"}
+
+def with_rejections(judged: Judged, rejections: Rejections, first_row: int = 0) -> Judged:
+    if not rejections:
+        return judged
+    data, refused = judged.data, dict(judged.refused)
+    is_concerned = np.array(list(map(rejections.concern, data.utterances)), bool)[data.utterance] | judged.is_found
+    for rows in in_parts(first_row + np.flatnonzero(is_concerned[first_row:])):
+        for row, text in zip(rows.tolist(), data.read(rows), strict=True):
+            if verdict := verdict_of_people(judged, rejections, row, text):
+                refused[row] = verdict
+    return judged.with_refused(refused)
 
 
-def _turned_down(judged: Judged, decisions: Sequence[Decision]) -> dict[int, str]:
-    """The same words must not come back in another case or punctuation, or under another utterance of the label.
-    A found text has no utterance of its own, so it stays out under any."""
-    data, labels_of, against = judged.data, defaultdict(set), defaultdict(list)
-    for source in data.utterances:
-        labels_of[source.text].add(source.labels or source.text)
-    for each in decisions:
-        if each.decision in _VERDICTS:
-            against[form_key(each.paraphrase)].append(each)
-    refused = {}
-    for row in np.flatnonzero(np.isin(data.forms, list(against))).tolist():
-        source = data.utterances[data.utterance[row]]
-        for each in against[data.forms[row]]:
-            if judged.is_found_at(row) or (source.labels or source.text) in labels_of[each.utterance]:
-                refused[row] = _VERDICTS[each.decision]
-    return refused
+def verdict_of_people(judged: Judged, rejections: Rejections, row: int, text: str) -> str | None:
+    """A found text has no utterance of its own, so a rejection keeps it out under every label."""
+    utterance = judged.data.utterances[judged.data.utterance[row]]
+    if verdict := rejections.verdict(utterance, text, under_any_label=judged.is_found_at(row)):
+        return verdict
+    return rejections.verdict_on_personal(text) if judged.is_personal(row) else None
 
 
 def with_decisions(judged: Judged, decisions: Sequence[Decision]) -> Judged:
-    """An accepted text that no route gives is added, on a route of its own."""
-    data, by_text = judged.data, defaultdict(list)
+    """An accepted text that the dataset lacks is added: on the route that gave it, or else as the person's own."""
+    if not decisions:
+        return judged
+    data, accepted_for = judged.data, defaultdict(list)
     for each in decisions:
-        by_text[each.utterance].append(each)
+        if each.accepted is not None:
+            accepted_for[each.utterance].append((each, each.accepted))
+    routes = routes_of_kept(data.store, data.corpus)
+    refused = dict(with_rejections(judged, Rejections(data, decisions)).refused)
     accepted: dict[int, tuple[Entity, ...]] = {}
-    refused = _turned_down(judged, decisions) if decisions else {}
-    added: list[tuple[int, int, int, str]] = []
-    for position, source in enumerate(data.utterances) if by_text else ():
-        if source.text not in by_text:
-            continue
-        rows = range(*data.utterance.searchsorted([position, position + 1]))
-        for each in by_text[source.text]:
-            if each.accepted is None:
-                continue
-            text_id = each.ids[2] or each.ids[1]
+    added: list[AddedRow] = []
+    for position, source in enumerate(data.utterances):
+        for each, text in accepted_for.get(source.text, ()):
+            text_id, rows = each.ids[2] or each.ids[1], range(*data.utterance.searchsorted([position, position + 1]))
             row = next((row for row in rows if data.paraphrase_id[row] == text_id), len(data) + len(added))
             if row >= len(data):
-                added.append((position, each.ids[0], text_id, each.accepted))
-            entities = (
-                find_entities(source, each.accepted.strip(), trusted=True) if each.entities is None else each.entities
-            )
+                route = routes.get((each.ids[0], text_id), OWN_ROUTE)
+                added.append(AddedRow(position, route, text_id, text, each.ids[0]))
+            entities = find_entities(source, text.strip(), trusted=True) if each.entities is None else each.entities
             # The utterance may have been annotated since.
             if entities is None or source.is_held:
                 refused[row] = "unsound_source" if source.is_held else "changed_entity"
             else:
                 accepted[row] = entities
     if added:
-        judged = judged.with_rows(OWN_ROUTE, added, ["unreviewed"] * len(added), [float("nan")] * len(added))
+        judged = judged.with_rows(added, ["unreviewed"] * len(added), [float("nan")] * len(added))
     return replace(judged, accepted=accepted, refused={row: why for row, why in refused.items() if row not in accepted})

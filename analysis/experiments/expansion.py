@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 
 from parapivot.analysis.choosing import AS_USUAL, Choosing
+from parapivot.analysis.choosing.decided import with_rejections
 from parapivot.analysis.choosing.examples import Examples
+from parapivot.analysis.choosing.rejections import Rejections
 from parapivot.analysis.choosing.selection import select_paraphrases
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.finding.finder import Finder
@@ -45,7 +48,8 @@ class Expander:
         self._form = cache(plain_form)
 
     def _find(self, train: tuple[int, ...], forbidden: frozenset[str]) -> Judged:
-        return self._judge().with_found(self._finder.find(train, forbidden) if self._finder else [])
+        judged = self._judge().with_found(self._finder.find(train, forbidden) if self._finder else [])
+        return with_rejections(judged, self._rejections, first_row=len(self._judge().data))
 
     def _judged(self, fold: Fold, expansion: Expansion) -> Judged:
         if self._uses_found(expansion):
@@ -108,7 +112,7 @@ class Expander:
             texts = {position: self._as_decided(position, own, fold) for position, own in texts.items()}
         if self._uses_found(expansion):
             judged = self._judged(fold, expansion)
-            safe = np.flatnonzero(judged.is_found & ~judged.reasons.astype(bool))
+            safe = np.setdiff1d(np.flatnonzero(judged.is_found & ~judged.reasons.astype(bool)), list(judged.refused))
             for position, text in zip(judged.data.utterance[safe].tolist(), judged.data.read(safe), strict=True):
                 texts[position].append(text)
         return texts
@@ -121,21 +125,17 @@ class Expander:
         return by_text
 
     @cached_property
-    def _turned_down(self) -> dict[tuple[str, ...], set[str]]:
-        forms: dict[tuple[str, ...], set[str]] = defaultdict(set)
-        for source in self._data.utterances:
-            own = self._decisions.get(source.text, ())
-            forms[source.labels].update(self._form(each.paraphrase) for each in own if each.accepted != each.paraphrase)
-        return forms
+    def _rejections(self) -> Rejections:
+        return Rejections(self._data, chain.from_iterable(self._decisions.values()))
 
     def _as_decided(self, position: int, texts: list[str], fold: Fold) -> list[str]:
         source = self._data.utterances[position]
-        decisions = self._decisions.get(source.text, ())
-        decided = {self._form(each.paraphrase) for each in decisions} | self._turned_down[source.labels]
-        accepted = [
-            each.accepted for each in decisions if each.accepted and self._form(each.accepted) not in fold.forbidden
+        accepted = [each.accepted for each in self._decisions.get(source.text, ()) if each.accepted]
+        forms = set(map(self._form, accepted))
+        others = [
+            text for text in texts if self._form(text) not in forms and not self._rejections.verdict(source, text)
         ]
-        return accepted + [text for text in texts if self._form(text) not in decided]
+        return [text for text in accepted if self._form(text) not in fold.forbidden] + others
 
     def _refuse_leaks(self, fold: Fold, expansion: Expansion) -> None:
         data = self._data

@@ -128,7 +128,7 @@ class Report:
                 "source": source,
                 # A report gets passed around.
                 "stretches": [("(not shown)", False)]
-                if self.selection.verdicts[row] == "personal_data"
+                if self.judged.is_personal(row) and row not in self.judged.accepted
                 else mark_changes(source, text),
             }
             for row, source, text in zip(rows, sources, data.read(np.array(rows, np.int64)), strict=True)

@@ -11,7 +11,9 @@ import numpy as np
 
 from parapivot.analysis.arrays import Indices
 from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.choosing.decided import verdict_of_people
 from parapivot.analysis.choosing.policy import ask_judge
+from parapivot.analysis.choosing.rejections import Rejections
 from parapivot.analysis.choosing.selection import KEPT, Selection
 from parapivot.analysis.differences import mark_changes
 from parapivot.analysis.finding.marking import Marker
@@ -45,6 +47,10 @@ class Desk:
     @cached_property
     def _marker(self) -> Marker:
         return Marker(self.data.utterances[position] for position in self._selection.chosen)
+
+    @cached_property
+    def _rejections(self) -> Rejections:
+        return Rejections(self.data, self.all_decisions())
 
     def all_decisions(self) -> list[Decision]:
         return [each for own in list(self.decisions.values()) for each in list(own.values())]
@@ -101,7 +107,9 @@ class Desk:
         verdict = "own" if row is None else self._selection.verdicts[row]
         if decision and decision.decision != "own":
             verdict = {"keep": KEPT, "reject": "rejected", "edit": "edited"}[decision.decision]
-        elif verdict in ("rejected", "edited") and row is not None and not self._is_covered(source, text):
+        elif row is not None and (covered := verdict_of_people(self.judged, self._rejections, row, text)):
+            verdict = covered
+        elif row is not None and verdict in ("rejected", "edited"):  # The decision has been taken back.
             verdict = self.judged.reasons[row] or "not_needed"
         return {
             "text": text,
@@ -112,14 +120,11 @@ class Desk:
             if row is None or math.isnan(self.judged.meaning[row])
             else round(float(self.judged.meaning[row]), 2),
             "verdict": verdict,
+            "is_personal": row is not None and self.judged.is_personal(row),
             "decision": decision and decision.decision,
             "edited": decision and decision.edited,
             "to_edit": render_markup(shown, entities) if decision and decision.entities else shown,
         }
-
-    def _is_covered(self, source: Utterance, text: str) -> bool:
-        """By a decision about the same words."""
-        return form_key(text) in map(form_key, list(self.decisions.get(source.text, ())))
 
     def rows_with(self, position: int, text: str) -> list[int]:
         rows = self.queue.rows_of(position)
@@ -170,13 +175,18 @@ class Desk:
             self.decisions[settled.utterance].pop(settled.paraphrase, None)
         else:
             self.decisions[settled.utterance][settled.paraphrase] = settled
+        vars(self).pop("_rejections", None)
 
     def refill(self, position: int) -> None:
         """Brings up the next best for each place that a rejection has freed. It may have to ask the judge."""
         rows, verdicts, forms = self.queue.rows_of(position), self._selection.verdicts, self.data.forms
         own = self.decisions.get(self.data.utterances[position].text, {})
         decided = {form_key(text) for text in own}
-        undecided = [row for row in rows.tolist() if forms[row] not in decided]
+        undecided = [
+            row
+            for row, text in zip(rows.tolist(), self.data.read(rows), strict=True)
+            if forms[row] not in decided and not verdict_of_people(self.judged, self._rejections, row, text)
+        ]
         places = self._per_utterance - sum(each.accepted is not None for each in own.values())
         places -= sum(verdicts[row] == KEPT for row in undecided)
         for row in undecided:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.finding.marking import Marker, entity_types
+from parapivot.analysis.masking import HIDDEN, is_masked
 from parapivot.analysis.store.decisions import Decision
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import check_text
@@ -29,6 +30,8 @@ def settle(decision: Decision, source: Utterance, marker: Marker | None = None) 
         raise InputError(
             "Its markup is broken. Write an entity as [Oslo](city)." if text else "The paraphrase is empty."
         )
+    if is_masked(text):
+        raise InputError(f"It still says {HIDDEN}. Put a made-up value there, or leave that part out.")
     if text == source.text.strip():
         raise InputError("That is the utterance itself.")
     if marker:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,16 @@ PHRASES, OWN_PHRASES = "phrases", "own-phrases"
 ROWS_PER_TRANSACTION = 100_000
 _ARRAYS = ("ids", "utterance", "route", "source_id", "paraphrase_id", "pivot_text_id", "is_first")
 RouteFilter = Callable[[Route], bool]
+
+
+class AddedRow(NamedTuple):
+    """A paraphrase that joins a dataset in memory only."""
+
+    position: int
+    route: Route
+    text_id: int
+    text: str
+    source_id: int = 0
 
 
 @dataclass(frozen=True)
@@ -95,19 +105,23 @@ class Dataset:
     def on_route(self, route: Route) -> NDArray[np.bool_]:
         return np.isin(self.route, [index for index, each in enumerate(self.routes) if each == route])
 
-    def with_rows(self, route: Route, rows: Sequence[tuple[int, int, int, str]]) -> "Dataset":
-        """With more at the end, which have no ids: each a position, its text's id, and a paraphrase's id and text."""
-        routes = self.routes if route in self.routes else [*self.routes, route]
-        columns = dict(zip(("utterance", "source_id", "paraphrase_id"), zip(*rows, strict=True), strict=False))
-        columns["route"] = (routes.index(route),) * len(rows)
+    def with_rows(self, rows: Sequence[AddedRow]) -> "Dataset":
+        """The new rows stand at the end, and have the id 0."""
+        routes = list(dict.fromkeys([*self.routes, *(row.route for row in rows)]))
+        columns = {
+            "utterance": [row.position for row in rows],
+            "route": [routes.index(row.route) for row in rows],
+            "source_id": [row.source_id for row in rows],
+            "paraphrase_id": [row.text_id for row in rows],
+        }
         arrays: dict[str, Any] = {name: getattr(self, name) for name in _ARRAYS}
         arrays = {
             name: np.append(old, np.array(columns.get(name, [0] * len(rows)), old.dtype))
             for name, old in arrays.items()
         }
         longer = replace(self, routes=routes, **arrays)
-        forms = np.append(self.forms, np.array([form_key(row[3]) for row in rows], np.int64))
-        vars(longer).update(forms=forms, utterance_forms=self.utterance_forms)
+        forms = np.append(self.forms, np.array([form_key(row.text) for row in rows], np.int64))
+        vars(longer).update(forms=forms, utterance_forms=self.utterance_forms, sample=self.sample)
         return longer
 
     def glossary(self) -> list[str]:

@@ -7,10 +7,11 @@ from typing import Literal
 
 from sqlalchemy import delete, select
 
-from parapivot.crawler.records import Entity
+from parapivot.crawler.records import NO_ENGINE, Entity, Route
+from parapivot.crawler.store.bulk import Among, insert_new
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.schema import decisions, texts, utterances
+from parapivot.crawler.store.schema import decisions, round_trips, routes, shared_decisions, texts, utterances
 from parapivot.crawler.store.texts import intern_texts
 
 # "own" is a paraphrase that the person wrote. "undo" removes the decision about a pair, and is never stored.
@@ -29,6 +30,10 @@ class Decision:
     blind: bool = False
     # Of the three texts, once it is stored.
     ids: tuple[int, int, int | None] = field(default=(0, 0, None), compare=False)
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.utterance, self.paraphrase
 
     @property
     def accepted(self) -> str | None:
@@ -84,3 +89,40 @@ def save_decisions(store: Store, new: Sequence[Decision], known_ids: Mapping[str
                 edited_id = None if each.edited is None else ids[each.edited]
                 facts = {"decision": each.decision, "entities": spans, "blind": each.blind, "decided_at": now}
                 connection.execute(decisions.insert(), pair | facts | {"edited_id": edited_id})
+
+
+def read_shared(store: Store, corpus: Corpus) -> dict[str, str]:
+    """By the digest of a pair of texts, the digest of the line about it that was last saved or loaded."""
+    query = select(*shared_decisions.c["pair_digest", "line_digest"]).filter_by(corpus_id=corpus.id)
+    with store.reading() as connection:
+        return dict(connection.execute(query).all())
+
+
+def save_shared(store: Store, corpus: Corpus, digests: Mapping[str, str]) -> None:
+    rows = [(corpus.id, *each) for each in (read_shared(store, corpus) | dict(digests)).items()]
+    with store.writing() as connection:
+        connection.execute(delete(shared_decisions).filter_by(corpus_id=corpus.id))
+        insert_new(connection, shared_decisions, shared_decisions.c.keys(), rows)
+
+
+def texts_from_logs(store: Store, text_ids: Sequence[int]) -> list[int]:
+    """Those that no engine is known to have made. A log may have left the store since one of its texts was reviewed."""
+    made = select(round_trips.c.paraphrase_id).join(routes).where(routes.c.forward_engine != NO_ENGINE)
+    with store.reading() as connection:
+        [generated] = Among(made, round_trips.c.paraphrase_id).read(connection, text_ids)
+    return sorted(set(text_ids) - set(generated))
+
+
+def routes_of_kept(store: Store, corpus: Corpus) -> dict[tuple[int, int], Route]:
+    """By the ids of its two texts, a route that gave each paraphrase that a person kept."""
+    is_pair = (decisions.c.source_id == utterances.c.text_id) & (
+        decisions.c.paraphrase_id == round_trips.c.paraphrase_id
+    )
+    query = (
+        select(*decisions.c["source_id", "paraphrase_id"], *routes.c[1:])
+        .select_from(round_trips.join(utterances).join(routes).join(decisions, is_pair))
+        .where(utterances.c.corpus_id == corpus.id, decisions.c.decision == "keep")
+    )
+    with store.reading() as connection:
+        rows = sorted(map(tuple, connection.execute(query)), reverse=True)
+    return {(source_id, paraphrase_id): Route(*route) for source_id, paraphrase_id, *route in rows}

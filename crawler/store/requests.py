@@ -234,6 +234,26 @@ def add_picks(connection: Connection, route: Route, utterance_ids: Sequence[int]
     insert_new(connection, picks, picks.c.keys(), [(route_id, key, in_sample) for key in utterance_ids])
 
 
+def _picks_of(corpus: Corpus) -> ColumnElement[bool]:
+    return picks.c.utterance_id.in_(select(utterances.c.id).filter_by(corpus_id=corpus.id))
+
+
+def read_picks(connection: Connection, corpus: Corpus) -> list[tuple[int, int, bool]]:
+    return [tuple(row) for row in connection.execute(select(picks).where(_picks_of(corpus)))]
+
+
+def restore_picks(connection: Connection, corpus: Corpus, rows: Sequence[tuple[int, int, bool]]) -> None:
+    connection.execute(delete(picks).where(_picks_of(corpus)))
+    insert_new(connection, picks, picks.c.keys(), rows)
+
+
+def drop_unbought_picks(connection: Connection, corpus: Corpus, route: Route) -> None:
+    """What an earlier run wanted and did not get, a run with other options may not need."""
+    route_id = select(routes.c.id).filter_by(**route._asdict()).scalar_subquery()
+    bought = select(round_trips.c.id).filter_by(route_id=picks.c.route_id, utterance_id=picks.c.utterance_id).exists()
+    connection.execute(delete(picks).where(picks.c.route_id == route_id, _picks_of(corpus), ~bought))
+
+
 def picked_for(connection: Connection, corpus: Corpus, route: Route) -> set[int]:
     query = select(picks.c.utterance_id).join(utterances).where(utterances.c.corpus_id == corpus.id)
     return set(connection.scalars(query.join(routes, routes.c.id == picks.c.route_id).filter_by(**route._asdict())))

@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 
 # The newest migration, so that opening a current store need not import Alembic.
-REVISION = "parapivot_0007"
+REVISION = "parapivot_0008"
 # A route's first crawled paraphrase is variant 0, and further candidates count down. Imported ones count up from 1.
 CRAWLED = 0
 
@@ -320,6 +320,23 @@ decisions = Table(
     _required("blind", Boolean),
     _required("decided_at", Text),
     sqlite_with_rowid=False,
+)
+
+# Each decision as a file had it when it was last saved or loaded, which tells whether the file or the store is newer.
+shared_decisions = Table(
+    "shared_decisions",
+    metadata,
+    _link("corpus_id", "corpora", key=True),
+    Column("pair_digest", Text, primary_key=True),
+    _required("line_digest", Text),
+)
+
+exports = Table(
+    "exports",
+    metadata,
+    _link("corpus_id", "corpora", key=True),
+    Column("path", Text, primary_key=True),
+    _required("written_at", Text),
 )
 
 export_verdicts = Table("export_verdicts", metadata, _round_trip_key(), _required("verdict", Text))

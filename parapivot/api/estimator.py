@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, h
 from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE, Keep
 from parapivot.api.calling import Place, Progress
 from parapivot.api.functions import as_texts, augment
+from parapivot.crawler.formats.spans.markup import parse_markup
 from parapivot.workflows.options import Names
 
 
@@ -87,15 +88,15 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         return self.estimator_.classes_
 
     def predict(self, X: Iterable[str]) -> Any:
-        return self._fitted().predict(X)
+        return self._fitted().predict(_without_markup(X))
 
     @_inner_has("predict_proba")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Iterable[str]) -> Any:
-        return self._fitted().predict_proba(X)
+        return self._fitted().predict_proba(_without_markup(X))
 
     @_inner_has("decision_function")  # type: ignore[untyped-decorator]
     def decision_function(self, X: Iterable[str]) -> Any:
-        return self._fitted().decision_function(X)
+        return self._fitted().decision_function(_without_markup(X))
 
     def _fitted(self) -> Any:
         check_is_fitted(self, "estimator_")
@@ -105,6 +106,11 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+
+def _without_markup(texts: Iterable[str]) -> list[str]:
+    """The classifier was fitted on plain texts."""
+    return [parse_markup(text, strict=False)[0] for text in as_texts(texts)]
 
 
 def _weight_keyword(estimator: Any) -> str | None:

@@ -12,7 +12,7 @@ from parapivot.crawler.errors import InputError
 from parapivot.crawler.exporting import Inputs
 from parapivot.crawler.formats.registry import OUTPUT_FOLDER
 from parapivot.review import sheet
-from parapivot.workflows import exporting, reviewing
+from parapivot.workflows import decision_files, exporting, reviewing
 from parapivot.workflows.context import Context
 from parapivot.workflows.options import Choosing, Judging, Reviewing, Subset, Writing
 from parapivot.workflows.reviewing import Reviewed
@@ -27,9 +27,9 @@ def with_files(
     if how.sample and (how.apply or how.save or how.load):
         raise InputError("--sample goes with the page, or with --out.")
     if how.save:
-        return reviewing.save_file(context, subset.corpus, how.save, how.force)
+        return decision_files.save_file(context, subset.corpus, how.save, how.force)
     if how.load:
-        return reviewing.load_file(context, subset.corpus, how.load)
+        return decision_files.load_file(context, subset.corpus, how.load, how.force)
     if how.apply:
         return sheet.apply_sheet(context, reviewing.open_bare_desk(context, subset.corpus), how.apply, how.encoding)
     if not how.out:
@@ -44,7 +44,7 @@ def decide(
 ) -> Reviewed:
     desk = reviewing.open_bare_desk(context, corpus)
     return reviewing.store_decisions(
-        context, desk.data.corpus, [sheet.Reader(desk).decision(utterance, paraphrase, decision, edited)]
+        context, desk.data.corpus, sheet.Reader(desk).decisions(utterance, paraphrase, decision, edited)
     )
 
 
@@ -75,6 +75,6 @@ def serve_page(
     with suppress(KeyboardInterrupt):
         on_ready(server.url)
         asyncio.run(server.serve())
-    earlier = {(each.utterance, each.paraphrase): each for each in before}
-    new = (each for each in desk.all_decisions() if earlier.get((each.utterance, each.paraphrase)) != each)
+    earlier = {each.pair: each for each in before}
+    new = (each for each in desk.all_decisions() if earlier.get(each.pair) != each)
     return Reviewed.of(context, corpus, Counter(each.decision for each in new))

@@ -125,6 +125,10 @@ def augment(
     if not texts:
         return []
     utterances, code = _utterances(texts, labels, language)
+    if not choosing.per_utterance:
+        return [
+            Example(each.text, labels[at], each.entities, 1.0, None, None, at) for at, each in enumerate(utterances)
+        ]
     with crawled_aside(
         context, utterances, code, crawling, judging, open_glossary(judging.glossary), choosing, _messages(unlabelled)
     ) as (data, unfinished):

@@ -75,7 +75,7 @@ def run(
     )
     check_export_target(inputs, target, force)
     wanted, unfinished = {FOUND_ROUTE, *(order.route for order in orders)}.__contains__, None
-    if orders:
+    if orders and (all_routes or choosing.per_utterance):
         if all_routes:
             summary = carry_out(context, orders, crawling.max_cost)
         else:

@@ -10,9 +10,18 @@ from parapivot.analysis.advice import best_first
 from parapivot.analysis.exporting import choose_for_export
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
+from parapivot.crawler.errors import ParapivotError
 from parapivot.crawler.records import FOUND_ROUTE, Route, Utterance
 from parapivot.crawler.scheduling.pool import LaneReport
-from parapivot.crawler.store.requests import Order, add_picks, list_requests, picked_for
+from parapivot.crawler.store.requests import (
+    Order,
+    add_picks,
+    drop_unbought_picks,
+    list_requests,
+    picked_for,
+    read_picks,
+    restore_picks,
+)
 from parapivot.crawler.store.utterances import read_utterances
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.protection import protect
@@ -40,11 +49,14 @@ class ThriftyCrawl:
     def __init__(
         self, context: Context, orders: Sequence[Order], max_cost: float | None, judging: Judging, choosing: Choosing
     ) -> None:
-        self._context, self._max_cost, self._judging, self._choosing = context, max_cost, judging, choosing
+        self._context, self._max_cost, self._judging = context, max_cost, judging
+        # More routes cannot make up for what balancing or a lack of review holds back.
+        self._choosing = replace(choosing, balance=False, reviewed=False)
         self._corpus, self._in_full = orders[0].corpus, orders
         with context.store.reading() as connection:
             # What was asked for in full stays so.
             whole = {each.route for each in list_requests(connection, self._corpus) if not each.only_picked}
+            self._earlier_picks = read_picks(connection, self._corpus)
             self._sample = draw_sample(read_utterances(connection, self._corpus))
         self._orders = {each.route: replace(each, only_picked=each.route not in whole) for each in orders}
         self._ceiling: int | None = None
@@ -54,6 +66,9 @@ class ThriftyCrawl:
         context, everything = self._context, list(self._orders.values())
         log_plan(plan_crawl(context.store, context.registry, everything))
         waiting = [each.route for each in everything if each.only_picked]
+        with context.store.writing() as connection:
+            for route in waiting:
+                drop_unbought_picks(connection, self._corpus, route)
         self._pick(waiting, self._sample, in_sample=True)
         summary, in_order = self._crawl(everything), list[Route]()
         is_all_sampled = len(self._sample) < SAMPLE_SIZE
@@ -78,12 +93,18 @@ class ThriftyCrawl:
 
     def _crawl(self, orders: Sequence[Order]) -> Summary:
         store, registry = self._context.store, self._context.registry
-        planned = check_engines(store, registry, plan_crawl(store, registry, orders))
-        if self._ceiling is None and any(each.hops for each in planned.estimates):
-            # Asked once, for the most that it could come to.
-            at_most = plan_crawl(store, registry, self._in_full)
-            log.info("The estimate is for every route. Each utterance stops once it has enough paraphrases.")
-            self._ceiling = agree_on_ceiling(self._context, at_most, self._max_cost)
+        try:
+            planned = check_engines(store, registry, plan_crawl(store, registry, orders))
+            if self._ceiling is None and any(each.hops for each in planned.estimates):
+                # Consent is asked once, for the most that it could come to.
+                at_most = plan_crawl(store, registry, self._in_full)
+                log.info("The estimate is for every route. Each utterance stops once it has enough paraphrases.")
+                self._ceiling = agree_on_ceiling(self._context, at_most, self._max_cost)
+        except (ParapivotError, KeyboardInterrupt):
+            if self._ceiling is None:  # A later crawl would buy the picks that nobody agreed to.
+                with store.writing() as connection:
+                    restore_picks(connection, self._corpus, self._earlier_picks)
+            raise
         summary = follow(self._context, planned, planned.spent if self._ceiling is None else self._ceiling)
         for lane in summary.lanes:
             if earlier := self._lanes.get(lane.engine):
@@ -107,7 +128,7 @@ class ThriftyCrawl:
         wanted = {FOUND_ROUTE, *self._orders}.__contains__
         data = current_dataset(self._context, self._corpus, self._judging, wanted)
         judged = judge_dataset(self._context, data, self._judging)
-        chosen = choose_for_export(judged, replace(self._choosing, balance=False)).chosen
+        chosen = choose_for_export(judged, self._choosing).chosen
         return {data.utterance_ids[each] for each, rows in chosen.items() if len(rows) < self._choosing.per_utterance}
 
 
