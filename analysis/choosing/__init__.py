@@ -1,19 +1,23 @@
 """Choosing among the paraphrases that pass. It sees only the training rows passed in, so each fold can choose anew."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-DEFAULT_PER_UTTERANCE = 4
+from parapivot.about import About
+
 Keep = Literal["faithful", "varied"]
 
 
-@dataclass(frozen=True, kw_only=True)
+# Every command that chooses inherits these options. Experiments use them as keys, and never change them.
+@dataclass(kw_only=True, unsafe_hash=True)
 class Choosing:
-    per_utterance: int = DEFAULT_PER_UTTERANCE
-    balance: bool = False
-    keep: Keep = "faithful"
-    # If so, only what a person accepted.
-    reviewed: bool = False
+    per_utterance: Annotated[int, About("The most paraphrases to keep for each utterance.", "N", 0)] = 4
+    balance: Annotated[bool, About("Give labels with few utterances more paraphrases than labels with many.")] = False
+    keep: Annotated[
+        Keep,
+        About("`faithful` keeps only what is very likely right. `varied` keeps more new wording, and more mistakes."),
+    ] = "faithful"
+    reviewed: Annotated[bool, About("Keep only the paraphrases that a person accepted.")] = False
 
 
 AS_USUAL = Choosing()

@@ -19,7 +19,7 @@ from parapivot.analysis.store.dataset import Dataset
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.text.wording import text_key
 
-KEPT = "kept"
+KEPT, UNFIT = "kept", "unfit_for_format"
 # The weight of closeness to the source, where one new word counts as 1. At this weight it only settles ties.
 _MEANING_IN_WORDS = 1.0
 # A found text with many new words is often about something else, so only the first few count, and its score more.
@@ -43,7 +43,7 @@ class Selection:
                 for row, text in zip(list(rows), data.read(np.array(rows, np.int64)), strict=True):
                     if (source, text.strip()) in pairs:
                         rows.remove(row)
-                        self.verdicts[row] = "unfit_for_format"
+                        self.verdicts[row] = UNFIT
 
 
 class _Candidate(NamedTuple):

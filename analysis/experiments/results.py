@@ -1,15 +1,15 @@
 """An experiment's result, its verdict, and keeping both in the store."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from importlib.metadata import version
 from typing import Any, Literal
 
 from parapivot.analysis.bootstrap import RESAMPLES
 from parapivot.analysis.checks.pair import VERSION
-from parapivot.analysis.experiments.task import Task
+from parapivot.analysis.experiments.task import Scope, Task
 from parapivot.analysis.experiments.verdict import describe_gain
 from parapivot.analysis.store.dataset import Dataset
-from parapivot.analysis.store.experiments import latest_experiment, save_experiment
+from parapivot.analysis.store.experiments import read_experiments, save_experiment
 from parapivot.crawler.records import Row
 
 Conclusion = Literal["helps", "hurts", "cannot tell"]
@@ -29,6 +29,17 @@ class Result:
     findings: dict[str, Any] = field(default_factory=dict)
     # For each kind of model: what to do, why, and the best recipe with the command that exports it.
     advice: list[Row] = field(default_factory=list)
+
+    def is_about(self, export: Row, seed: int) -> bool:
+        """Whether it tested the whole of that export, and not a sample of it or some of its labels."""
+        settings = self.settings
+        is_whole = not any(settings.get(each.name) for each in fields(Scope))
+        return (
+            settings.get("export") == export
+            and settings["seed"] == seed
+            and is_whole
+            and not settings["design"]["shots"]
+        )
 
     def row(self, condition: str) -> Row:
         return next(row for row in self.rows if row["condition"] == condition)
@@ -61,7 +72,6 @@ def save_result(data: Dataset, result: Result) -> None:
     save_experiment(data, asdict(result))
 
 
-def latest_result(data: Dataset) -> Result | None:
-    """The newest experiment on exactly these utterances and paraphrases."""
-    fields = latest_experiment(data)
-    return None if fields is None else Result(**fields)
+def saved_results(data: Dataset) -> list[Result]:
+    """The experiments on exactly these utterances, paraphrases and decisions, the newest first."""
+    return [Result(**each) for each in read_experiments(data)]

@@ -19,8 +19,9 @@ from parapivot.analysis.experiments.verdict import describe_best
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.ranking import rank
 from parapivot.analysis.report import plots
+from parapivot.analysis.report.exports import ExportsOnDisk
 from parapivot.analysis.store.decisions import read_decisions
-from parapivot.analysis.targets import Outputs
+from parapivot.analysis.targets import Outputs, check_target
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.formats.replacing import replacing
 from parapivot.crawler.limits import dollars
@@ -38,6 +39,9 @@ class Report:
     selection: Selection
     # The experiment, or why there is none.
     result: Result | str
+    exports: ExportsOnDisk
+    # A newer experiment that is about other rows, such as the paper's.
+    other: Result | None = None
     seed: int = 0
 
     def write(self, path: Path, plot_folder: Path | None = None, plot_format: str = "png", force: bool = False) -> None:
@@ -61,6 +65,8 @@ class Report:
         page = environment.get_template("page.html").render(
             data=data,
             result=None if isinstance(self.result, str) else self.result,
+            other=self.other,
+            exports=self.exports.describe(),
             why_no_result=self.result,
             pivots=pivots,
             pictures={name: b64encode(plots.render(draw, "svg")).decode() for name, draw in drawings.items()},
@@ -78,11 +84,20 @@ class Report:
             embeddings=self.judged.embedder.encoder.identity if self.judged.embedder else "none",
             seed=self.seed,
         )
-        with replacing(path, Outputs(data.store, force).approval(data.corpus)) as file:
-            file.write(page.encode())
-        for name, draw in drawings.items() if plot_folder else ():
-            with replacing(Path(plot_folder or "", f"{name}.{plot_format}")) as file:
-                file.write(plots.render(draw, plot_format))
+        contents = {path: page.encode()}
+        if plot_folder:
+            contents |= {
+                plot_folder / f"{name}.{plot_format}": plots.render(draw, plot_format)
+                for name, draw in drawings.items()
+            }
+        outputs = Outputs(data.store, force)
+        for target, content in contents.items():
+            check_target(data.store, target)
+            if target.is_file() and target.read_bytes() != content:
+                outputs.check(target)
+        for target, content in contents.items():
+            with replacing(target, outputs.approval(data.corpus)) as file:
+                file.write(content)
 
     def _drawings(self, pivots: list[Row], pairs: list[Row]) -> dict[str, plots.Draw]:
         drawings = {"ranking": plots.ranking(pivots)} if len(pivots) > 1 else {}
@@ -90,10 +105,10 @@ class Report:
             drawings["engines"] = plots.engine_pairs(pairs)
         if len(pivots) > 1 and self.judged.embedder:
             drawings["meaning"] = plots.meaning_against_change(pivots)
-        if isinstance(self.result, Result) and self.result.curves:
-            drawings |= {
-                f"curves-{m}": plots.learning_curves(self.result.curves, f"{m}_f1") for m in ("macro", "micro")
-            }
+        for prefix, result in (("", self.result), ("other-", self.other)):
+            if isinstance(result, Result) and result.curves:
+                for mean in ("macro", "micro"):
+                    drawings[f"{prefix}curves-{mean}"] = plots.learning_curves(result.curves, f"{mean}_f1")
         return drawings
 
     def _accepted(self, pivots: list[Row], pairs: list[Row]) -> list[tuple[str, Row]]:

@@ -33,8 +33,8 @@ def save_experiment(data: Dataset, fields: dict[str, Any]) -> None:
         )
 
 
-def latest_experiment(data: Dataset) -> dict[str, Any] | None:
+def read_experiments(data: Dataset) -> list[dict[str, Any]]:
     query = select(experiments).filter_by(corpus_id=data.corpus.id, fingerprint=_fingerprint(data))
     with data.store.reading() as connection:
-        row = connection.execute(query.order_by(experiments.c.id.desc()).limit(1)).mappings().first()
-    return None if row is None else row["result"] | {key: row[key] for key in _OWN_COLUMNS}
+        rows = connection.execute(query.order_by(experiments.c.id.desc())).mappings()
+        return [row["result"] | {key: row[key] for key in _OWN_COLUMNS} for row in rows]

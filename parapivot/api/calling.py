@@ -1,16 +1,18 @@
-"""What every public function shares: checked arguments, a context, and errors in Python's terms."""
+"""What every public function shares: its options as checked keywords, and a context to work in."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import wraps
-from inspect import signature
+from dataclasses import dataclass
+from functools import cache, wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, ParamSpec, TypeVar
+from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar, cast, get_args
 
-from pydantic import Field, ValidationError, validate_call
+from pydantic import Field, TypeAdapter, ValidationError
 
+from parapivot.about import about
+from parapivot.api.messages import in_pythons_terms
 from parapivot.crawler.errors import InputError, ParapivotError
 from parapivot.crawler.records import OnProgress
 from parapivot.crawler.store.database import Store
@@ -18,58 +20,23 @@ from parapivot.progress import Meter
 from parapivot.workflows.context import Context
 from parapivot.workflows.options import DEFAULT_DB
 
-Arguments = ParamSpec("Arguments")
+Keywords = ParamSpec("Keywords")
+Options = TypeVar("Options")
+Owner = TypeVar("Owner")
 Value = TypeVar("Value")
+
 Place = str | Path
 # True for a bar, or a function of a job's name, how much of it is done, and how much there is.
 Progress = bool | OnProgress
-Count = Annotated[int, Field(ge=0)]
-Positive = Annotated[int, Field(ge=1)]
-Candidates = Annotated[int, Field(ge=1, le=16)]
-Dollars = Annotated[float, Field(ge=0, le=1e9)]
-_SWITCHES = (
-    "yes",
-    "force",
-    "replace",
-    "balance",
-    "retry-failed",
-    "with-test",
-    "same-engine",
-    "all-routes",
-    "flat",
-    "reviewed",
-)
-_OPTION = re.compile(r"(?<![\w\"-])--(no-)?([a-z][a-z-]*)")
 
 
-def public(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
-    """Checks arguments against their annotations, and has errors name keywords where they name options."""
-    checked, parameters = validate_call(function), signature(function)
+@dataclass(kw_only=True, eq=False)
+class Workplace:
+    """Where a call finds its store and its engines' settings, and how it shows progress."""
 
-    @wraps(function)
-    def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Value:
-        parameters.bind(*arguments, **options)
-        try:
-            return checked(*arguments, **options)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name = problem["loc"][0]
-            name = (
-                list(parameters.parameters)[min(name, len(parameters.parameters) - 1)]
-                if isinstance(name, int)
-                else name
-            )
-            raise InputError(f"{name}: {problem['msg']}.") from None
-        except ParapivotError as error:
-            error.args = (_OPTION.sub(_as_keyword, str(error)).replace("the same command", "it"),)
-            raise
-
-    return call
-
-
-def _as_keyword(option: re.Match[str]) -> str:
-    value = "False" if option[1] else "True" if option[2] in _SWITCHES else ""
-    return f"{option[2].replace('-', '_')}={value}"
+    db: Place | None = None
+    config: Place | None = None
+    progress: Progress = False
 
 
 def store_location(db: Place | None) -> str:
@@ -77,8 +44,61 @@ def store_location(db: Place | None) -> str:
 
 
 @contextmanager
-def opened(db: Place | None, config: Place | None, progress: Progress) -> Iterator[Context]:
+def opened(place: Workplace) -> Iterator[Context]:
     with ExitStack() as stack:
-        store = stack.enter_context(Store(store_location(db)))
+        store, progress = stack.enter_context(Store(store_location(place.db))), place.progress
         report = progress if callable(progress) else stack.enter_context(Meter()) if progress else lambda *_: None
-        yield Context(store, Path(config) if config else None, report)
+        yield Context(store, Path(place.config) if place.config else None, report)
+
+
+def function_taking(
+    group: Callable[Keywords, Options],
+) -> Callable[[Callable[[Options], Value]], Callable[Keywords, Value]]:
+    """Gives a function of one dataclass the signature of that dataclass, for callers, editors and type checkers."""
+    return lambda function: _taking(group, function)
+
+
+def method_taking(
+    group: Callable[Keywords, Options],
+) -> Callable[[Callable[[Owner, Options], Value]], Callable[Concatenate[Owner, Keywords], Value]]:
+    return lambda method: _taking(group, method)
+
+
+def _taking(group: Callable[..., Any], function: Callable[..., Value]) -> Callable[..., Value]:
+    own, parameters = list(signature(function).parameters.values())[:-1], signature(group).parameters
+    takes_several_paths = "path" in parameters and _plain(parameters["path"]).annotation == Path | list[Path]
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Value:
+        given = arguments[len(own) :]
+        if takes_several_paths and len(given) > 1:
+            given = ([*(given[0] if isinstance(given[0], list) else given[:1]), *given[1:]],)
+        values = signature(group).bind(*given, **keywords).arguments
+        try:
+            options = group(**{name: _checked(parameters[name], value) for name, value in values.items()})
+            return function(*arguments[: len(own)], options)
+        except ParapivotError as error:
+            error.args = (in_pythons_terms(str(error), values.values()),)
+            raise
+
+    shown = signature(function).replace(parameters=[*own, *map(_plain, parameters.values())])
+    cast(Any, call).__signature__ = shown
+    return call
+
+
+def _plain(parameter: Parameter) -> Parameter:
+    return parameter.replace(annotation=get_args(parameter.annotation)[0]) if about(parameter.annotation) else parameter
+
+
+@cache
+def _checker(parameter: Parameter) -> TypeAdapter[Any] | None:
+    if described := about(parameter.annotation):
+        return TypeAdapter(Annotated[_plain(parameter).annotation, Field(ge=described.least, le=described.most)])
+    return None
+
+
+def _checked(parameter: Parameter, value: Any) -> Any:
+    try:
+        return checker.validate_python(value) if (checker := _checker(parameter)) else value
+    except ValidationError as error:
+        raise InputError(f"{parameter.name}: {error.errors()[0]['msg']}.") from None

@@ -1,6 +1,7 @@
 """`AugmentedClassifier`."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,18 +11,17 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
 
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE, Keep
-from parapivot.api.calling import Place, Progress
-from parapivot.api.functions import as_texts, augment
+from parapivot.about import only
+from parapivot.api.functions import AugmentKeywords, as_texts, augment
 from parapivot.crawler.formats.spans.markup import parse_markup
-from parapivot.workflows.options import Names
 
 
 def _inner_has(method: str) -> Any:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
 
 
-class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
+@dataclass(eq=False, repr=False)
+class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator, AugmentKeywords):  # type: ignore[misc]
     """Fits a classifier of texts on its training rows and their paraphrases.
 
     Only what `fit` is given is paraphrased, so it is safe inside cross-validation. With `weights`, the rows' weights go
@@ -32,35 +32,12 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
     >>> cross_val_score(model, texts, labels)
     """
 
-    def __init__(
-        self,
-        estimator: Any,
-        *,
-        unlabelled: Iterable[str] | Place | None = None,
-        engine: Names = None,
-        pivot: Names = None,
-        route: Names = None,
-        same_engine: bool = False,
-        candidates: int | None = None,
-        language: str | None = None,
-        per_utterance: int = DEFAULT_PER_UTTERANCE,
-        balance: bool = False,
-        keep: Keep = "faithful",
-        glossary: Place | None = None,
-        judge: bool = True,
-        weights: bool = True,
-        max_cost: float | None = None,
-        embedding_model: str | None = None,
-        db: Place | None = None,
-        config: Place | None = None,
-        progress: Progress = False,
-    ) -> None:
-        self.estimator, self.weights, self.unlabelled = estimator, weights, unlabelled
-        self.engine, self.pivot, self.route, self.same_engine = engine, pivot, route, same_engine
-        self.language, self.per_utterance, self.balance = language, per_utterance, balance
-        self.candidates, self.keep, self.glossary, self.judge = candidates, keep, glossary, judge
-        self.max_cost, self.embedding_model = max_cost, embedding_model
-        self.db, self.config, self.progress = db, config, progress
+    estimator: Any
+    _: KW_ONLY
+    weights: bool = True
+
+    # Like any estimator, it equals only itself.
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     def fit(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> Self:
         """`y` has a label for each text, or a row of zeros and ones."""
@@ -68,10 +45,7 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         check_consistent_length(texts, targets, sample_weight)
         is_multilabel = targets.ndim == 2 and targets.shape[1] > 1
         labels = [np.flatnonzero(row).tolist() for row in targets] if is_multilabel else targets.tolist()
-        options = {
-            name: value for name, value in self.get_params(deep=False).items() if name not in ("estimator", "weights")
-        }
-        self.rows_ = rows = augment(texts, labels, **options)
+        self.rows_ = rows = augment(texts, labels, **vars(only(AugmentKeywords, self)))
         positions, keyword = [row.position for row in rows], _weight_keyword(self.estimator)
         weights = np.array([row.weight if self.weights else 1 for row in rows])
         if sample_weight is not None:

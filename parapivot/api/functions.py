@@ -1,45 +1,33 @@
 """`augment` and `load_model`."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import SkipValidation
-
-from parapivot.analysis.choosing import DEFAULT_PER_UTTERANCE, Keep
-from parapivot.api.calling import Candidates, Count, Dollars, Place, Progress, opened, public
+from parapivot.api.calling import Place, Workplace, function_taking, opened
 from parapivot.crawler.errors import InputError
 from parapivot.workflows import augmenting
 from parapivot.workflows.augmenting import Example
-from parapivot.workflows.options import Choosing, Crawling, Judging, Names
+from parapivot.workflows.command_options import AugmentOptions
 
 if TYPE_CHECKING:
     from parapivot.analysis.experiments.model import Model
 
 
-@public
-def augment(
-    texts: SkipValidation[Iterable[str]],
-    labels: SkipValidation[Iterable[Any] | None] = None,
-    *,
-    unlabelled: SkipValidation[Iterable[str] | Place | None] = None,
-    engine: Names = None,
-    pivot: Names = None,
-    route: Names = None,
-    same_engine: bool = False,
-    candidates: Candidates | None = None,
-    language: str | None = None,
-    per_utterance: Count = DEFAULT_PER_UTTERANCE,
-    balance: bool = False,
-    keep: Keep = "faithful",
-    glossary: Path | None = None,
-    judge: bool = True,
-    max_cost: Dollars | None = None,
-    embedding_model: str | None = None,
-    db: Place | None = None,
-    config: Place | None = None,
-    progress: Progress = False,
-) -> list[Example]:
+@dataclass(kw_only=True)
+class AugmentKeywords(Workplace, AugmentOptions):
+    unlabelled: Iterable[str] | Place | None = None
+
+
+@dataclass
+class _AugmentCall(AugmentKeywords):
+    texts: Iterable[str]
+    labels: Iterable[Any] | None = None
+
+
+@function_taking(_AugmentCall)
+def augment(call: _AugmentCall) -> list[Example]:
     """Each text, followed by its best paraphrases.
 
     `texts` and `labels` are lists or pandas Series. A text may mark entities, as in `[Oslo](city)`, and may have a list
@@ -50,20 +38,15 @@ def augment(
     >>> rows = augment(["I lost my card"], ["lost_card"], engine="flan-t5", pivot=["de", "fr"])
     >>> pandas.DataFrame(rows)
     """
-    texts = as_texts(texts)
+    texts, labels, unlabelled = as_texts(call.texts), call.labels, call.unlabelled
     own_labels = [()] * len(texts) if labels is None else list(map(as_labels, _as_list(labels, "labels")))
     if len(own_labels) != len(texts):
         raise InputError(f"There are {len(texts):,} texts and {len(own_labels):,} labels. Give one for each.")
-    crawling = Crawling(
-        engine=engine, pivot=pivot, route=route, same_engine=same_engine, candidates=candidates, max_cost=max_cost
-    )
-    judging = Judging(embedding_model=embedding_model, glossary=glossary, judge=judge)
-    choosing = Choosing(per_utterance=per_utterance, balance=balance, keep=keep)
     logs = (
         Path(unlabelled) if isinstance(unlabelled, str | Path) else None if unlabelled is None else as_texts(unlabelled)
     )
-    with opened(db, config, progress) as context:
-        return augmenting.augment(context, texts, own_labels, language, crawling, judging, choosing, logs)
+    with opened(call) as context:
+        return augmenting.augment(context, texts, own_labels, logs, call)
 
 
 def load_model(path: Place) -> "Model":

@@ -1,24 +1,16 @@
 """`advise`."""
 
-from typing import Annotated, Literal
-
-from typer import Option
-
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_table, say, visible
 from parapivot.cli.terminal import opened
 from parapivot.crawler.limits import NANODOLLARS, dollars
 from parapivot.crawler.text.amounts import plural
-from parapivot.workflows.options import DEFAULT_DB, Crawling, Judging
+from parapivot.workflows.command_options import AdviseOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 
 def advise(
-    crawling: Crawling,
-    judging: Judging,
-    pilot: Annotated[int, Option(min=5, max=5000, metavar="N", help="How many utterances to try each route on.")] = 100,
-    by: Annotated[Literal["route", "pivot"], Option(help="Choose single routes, or whole pivots.")] = "route",
-    seed: o.Seed = 0,
-    corpus: o.CorpusName = None,
+    options: AdviseOptions,
     config: o.Config = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -32,13 +24,13 @@ def advise(
     from parapivot.workflows import advising
 
     with opened(db, config) as context:
-        advice = advising.advise(context, corpus, crawling, judging, pilot, by, seed)
+        advice = advising.advise(context, options)
     if as_json:
         return print_json(**vars(advice))
     print_table(
         [
             {
-                f"adding {by}": row[by],
+                f"adding {options.by}": row[options.by],
                 "share of new wording": row["share"],
                 "cost so far": "unknown" if row["cost"] is None else dollars(row["cost"] * NANODOLLARS),
                 "recommended": row["recommended"],
@@ -46,6 +38,8 @@ def advise(
             for row in advice.rows
         ]
     )
-    say(f"From {plural(advice.pilot, 'utterance')}, seed {seed}. Costs are for what the whole corpus still lacks.")
+    say(
+        f"From {plural(advice.pilot, 'utterance')}, seed {options.seed}. Costs are for what the whole corpus still lacks."
+    )
     say("New wording is a stand-in for usefulness: test what you buy with `parapivot experiment`.")
     print(visible(advice.command or "No route gave a paraphrase that passes the checks."))

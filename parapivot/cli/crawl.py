@@ -10,23 +10,21 @@ from parapivot.cli.output import print_json, print_result, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.limits import NANODOLLARS, dollars
 from parapivot.crawler.text.amounts import duration, plural
-from parapivot.workflows.options import DEFAULT_DB, Crawling
+from parapivot.workflows.command_options import CrawlOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 if TYPE_CHECKING:
     from parapivot.crawler.crawling import Plan
 
 
 def crawl(
-    how: Crawling,
-    with_test: o.WithTest = False,
+    options: CrawlOptions,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the work and its cost without sending or storing anything.")
     ] = False,
-    retry_failed: Annotated[bool, Option("--retry-failed", help="Try again the translations that failed.")] = False,
     forget: Annotated[
         bool, Option("--forget", help="Drop the matching routes from later crawls. What they made is kept.")
     ] = False,
-    corpus: o.CorpusName = None,
     config: o.Config = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -43,12 +41,12 @@ def crawl(
 
     with opened(db, config) as context:
         if forget:
-            forgotten = crawling.forget(context, how, corpus, dry_run)
+            forgotten = crawling.forget(context, options, dry_run)
             return print_result(as_json, [{"corpus": each.corpus.name, "route": str(each.route)} for each in forgotten])
         if dry_run:
-            return _print_plan(crawling.plan(context, how, corpus, with_test, retry_failed), as_json)
+            return _print_plan(crawling.plan(context, options), as_json)
         try:
-            summary = crawling.crawl(context, how, corpus, with_test, retry_failed)
+            summary = crawling.crawl(context, options)
         except Interrupted as interruption:
             summary = interruption.summary
     if as_json:

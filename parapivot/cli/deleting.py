@@ -1,20 +1,14 @@
 """`remove` and `discard`."""
 
-from typing import Annotated
-
-from typer import Argument, Option
-
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, say
 from parapivot.cli.terminal import opened
+from parapivot.workflows.command_options import DiscardOptions, RemoveOptions
 from parapivot.workflows.options import DEFAULT_DB
-
-Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 
 
 def remove(
-    corpus: Annotated[str, Argument(metavar="CORPUS")],
-    yes: Yes = False,
+    options: RemoveOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -25,15 +19,14 @@ def remove(
     from parapivot.workflows import deleting
 
     with opened(db) as context:
-        removal = deleting.remove(context, corpus, yes)
+        removal = deleting.remove(context, options.corpus, options.yes)
     if as_json:
         print_json([vars(removal)])
     say(f"Removed {removal.corpus}. Your own files, and those exported from it, are untouched.")
 
 
 def discard(
-    engine: Annotated[str, Argument(metavar="ENGINE")],
-    yes: Yes = False,
+    options: DiscardOptions,
     config: o.Config = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -45,7 +38,7 @@ def discard(
     from parapivot.workflows import deleting
 
     with opened(db, config) as context:
-        discarded = deleting.discard(context, engine, yes)
+        discarded = deleting.discard(context, options.engine, options.yes)
     if as_json:
         print_json([vars(discarded)])
     say("Discarded. To make them again: parapivot crawl")

@@ -10,7 +10,8 @@ from parapivot.cli.groups import add_commands
 from parapivot.cli.output import print_result, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.text.amounts import plural
-from parapivot.workflows.options import DEFAULT_DB, Links, Mined, Rating
+from parapivot.workflows.options import DEFAULT_DB, EmbeddingModel, Language, Seed
+from parapivot.workflows.phrases.options import LanguageModelName, Links, Mined, Rating
 
 
 def sheet(
@@ -21,9 +22,9 @@ def sheet(
         Path | None, Option(metavar="FILE", help="Sentences, one a line. [default: the mined ones]")
     ] = None,
     per_phrase: Annotated[int, Option(min=1, metavar="N", help="How many sentences to show each phrase in.")] = 5,
-    lm: o.LanguageModel = None,
-    embedding_model: o.EmbeddingModel = None,
-    seed: o.Seed = 0,
+    lm: LanguageModelName = None,
+    embedding_model: EmbeddingModel = None,
+    seed: Seed = 0,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -68,7 +69,7 @@ def ratings(
     ],
     mined: Mined,
     rating: Rating,
-    seed: o.Seed = 0,
+    seed: Seed = 0,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -98,7 +99,7 @@ def links(
     train: Annotated[
         tuple[Path, Path] | None, Option(metavar="SOURCE PIVOT", help="More text for the aligner to learn from.")
     ] = None,
-    language: o.Language = None,
+    language: Language = None,
     pivot: Annotated[str, Option(metavar="CODE", help="The translations' language, to tokenise --train.")] = "en",
     as_json: o.AsJson = False,
 ) -> None:

@@ -1,28 +1,21 @@
 """`experiment` and `report`."""
 
 from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
-
-from typer import Argument, Option
+from typing import TYPE_CHECKING
 
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_table, say, visible
 from parapivot.cli.terminal import opened
 from parapivot.crawler.records import Row
-from parapivot.workflows.options import DEFAULT_DB, Choosing, Judging, Learning, Subset, Testing
+from parapivot.workflows.command_options import ExperimentOptions, ReportOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 if TYPE_CHECKING:
     from parapivot.analysis.experiments.results import Result
 
 
 def experiment(
-    testing: Testing,
-    learning: Learning,
-    choosing: Choosing,
-    subset: Subset,
-    judging: Judging,
-    seed: o.Seed = 0,
+    options: ExperimentOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -33,7 +26,7 @@ def experiment(
     from parapivot.workflows import experimenting
 
     with opened(db) as context:
-        result = experimenting.experiment(context, subset, judging, choosing, learning, testing, seed)
+        result = experimenting.experiment(context, options)
     if as_json:
         return print_json(**asdict(result))
     print_result_table(result)
@@ -42,32 +35,31 @@ def experiment(
 
 
 def report(
-    file: Annotated[Path, Argument(metavar="FILE.html", help="The page to write.")],
-    subset: Subset,
-    judging: Judging,
-    choosing: Choosing,
-    plots: Annotated[Path | None, Option(metavar="DIR", help="Also save each plot in this folder.")] = None,
-    plot_format: Annotated[Literal["png", "svg", "pdf"], Option(help="The file format for --plots.")] = "png",
-    force: o.Force = False,
-    seed: o.Seed = 0,
+    options: ReportOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
     """Write one self-contained page of tables and plots.
 
-    It shows the latest experiment on the same data, or runs the default one.
+    Its verdict is about the rows that `export` would write with the same options.
 
     Example: parapivot report report.html --plots figures --plot-format pdf
     """
     from parapivot.workflows import reporting
 
     with opened(db) as context:
-        written = reporting.report(context, file, subset, judging, choosing, plots, plot_format, force, seed)
+        written = reporting.report(context, options)
     if as_json:
-        print_json(written.experiment.rows if written.experiment else [], verdict=written.verdict, file=str(file))
+        print_json(
+            written.experiment.rows if written.experiment else [],
+            verdict=written.verdict,
+            file=str(written.path),
+            exports=written.exports.describe(),
+        )
     else:
         print_verdict(written.experiment, written.verdict)
-    say(f"Wrote {file}")
+        print(f"\n{visible(written.exports.describe())}")
+    say(f"Wrote {written.path}")
 
 
 def score_row(row: Row) -> Row:

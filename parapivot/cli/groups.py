@@ -1,14 +1,26 @@
-"""Lets a command take a whole group of options as one parameter, which Typer cannot do by itself."""
+"""Makes Typer's parameters from the options that the workflows declare."""
 
 from collections.abc import Callable
-from dataclasses import MISSING, fields, is_dataclass
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
 from functools import wraps
 from inspect import Parameter, signature
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any, get_args
 
-from typer import Typer
+from typer import Argument, Option, Typer
 
-from parapivot.cli.options import FIELDS
+from parapivot.about import about
+from parapivot.crawler.errors import InputError
+from parapivot.workflows.options import Names, Paths
+
+# Python takes one value or several where the command line always gives a list.
+_AS_TYPED: dict[Any, Any] = {
+    Names: list[str] | None,
+    Paths: list[Path] | None,
+    Path | list[Path]: list[Path],
+    str | int: str,
+}
 
 
 def add_commands(app: Typer, *commands: Callable[..., None]) -> None:
@@ -16,19 +28,43 @@ def add_commands(app: Typer, *commands: Callable[..., None]) -> None:
         app.command(command.__name__.strip("_").replace("_", "-"))(_expanded(command))
 
 
+def _engine_names(incomplete: str) -> list[str]:
+    from parapivot.crawler.engines.registry import Registry
+
+    with suppress(InputError):
+        before = incomplete[: incomplete.rfind(",") + 1]
+        return [before + name for name in Registry().names]
+    return []
+
+
+def _for_typer(parameter: Parameter, is_argument: bool = False) -> Parameter:
+    annotation, name = parameter.annotation, parameter.name
+    if described := about(annotation):
+        kind = get_args(annotation)[0]
+        facts: dict[str, Any] = {
+            "help": described.help,
+            "metavar": described.metavar,
+            "min": described.least,
+            "max": described.most,
+            "autocompletion": _engine_names if name == "engine" else None,
+        }
+        flag = described.flag or f"--{name.replace('_', '-')}"
+        # Unless its flag is named, a switch also gets one that starts with --no.
+        flags = [] if kind in (bool, bool | None) and parameter.default is not False else [flag]
+        annotation = Annotated[_AS_TYPED.get(kind, kind), Argument(**facts) if is_argument else Option(*flags, **facts)]
+    return parameter.replace(kind=Parameter.KEYWORD_ONLY, annotation=annotation)
+
+
 def _expanded(command: Callable[..., None]) -> Callable[..., None]:
-    """A parameter whose type is a dataclass becomes an option for each of its fields."""
+    """A parameter whose type is a dataclass becomes an argument or an option for each of its fields."""
     parameters, groups = [], {}
     for parameter in signature(command).parameters.values():
         if is_dataclass(group := parameter.annotation) and isinstance(group, type):
             groups[parameter.name] = group
-            for field in fields(group):
-                default = Parameter.empty if field.default is MISSING else field.default
-                parameters.append(
-                    Parameter(field.name, Parameter.KEYWORD_ONLY, default=default, annotation=FIELDS[field.name])
-                )
+            members = signature(group).parameters.values()
+            parameters += [_for_typer(each, is_argument=each.kind != each.KEYWORD_ONLY) for each in members]
         else:
-            parameters.append(parameter.replace(kind=Parameter.KEYWORD_ONLY))
+            parameters.append(_for_typer(parameter))
 
     @wraps(command)
     def gathering(**options: Any) -> None:

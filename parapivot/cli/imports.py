@@ -1,24 +1,20 @@
 """`import` and `import-paraphrases`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Argument
+from typing import TYPE_CHECKING
 
 from parapivot.cli import options as o
 from parapivot.cli.output import print_result
 from parapivot.cli.terminal import opened
 from parapivot.crawler.records import Row
-from parapivot.workflows.options import DEFAULT_DB, Importing
+from parapivot.workflows.command_options import ImportOptions, ImportParaphrasesOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 if TYPE_CHECKING:
     from parapivot.crawler.importing.files import ImportReport
 
 
 def import_(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="The files or folders to read.")],
-    how: Importing,
-    glossary: o.GlossaryFile = None,
+    options: ImportOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -31,7 +27,7 @@ def import_(
     from parapivot.workflows.importing import import_files
 
     with opened(db) as context:
-        report = import_files(context, files, how, glossary)
+        report = import_files(context, options)
     rows = [
         {"file": str(path)} | {kind: counts[kind] for kind in report.totals} for path, counts in report.changes.items()
     ]
@@ -58,10 +54,7 @@ def import_facts(report: "ImportReport") -> Row:
 
 
 def import_paraphrases(
-    file: Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV, xlsx or JSON Lines file.")],
-    corpus: o.CorpusName = None,
-    language: o.Language = None,
-    encoding: o.Encoding = None,
+    options: ImportParaphrasesOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -75,6 +68,6 @@ def import_paraphrases(
     from parapivot.workflows import importing
 
     with opened(db) as context:
-        report = importing.import_paraphrases(context, file, corpus, language, encoding)
+        report = importing.import_paraphrases(context, options)
     counts = {name: getattr(report, name) for name in ("added", "already_stored", "utterances_added")}
     print_result(as_json, [{"corpus": report.corpus.name, **counts}], skipped=report.skipped)

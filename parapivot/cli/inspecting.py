@@ -9,10 +9,10 @@ from parapivot.cli.output import print_json, print_table, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.limits import NANODOLLARS, dollars
 from parapivot.crawler.records import Row
-from parapivot.workflows.options import DEFAULT_DB
+from parapivot.workflows.options import DEFAULT_DB, Engines, InCorpus
 
 
-def status(corpus: o.CorpusName = None, db: o.Db = DEFAULT_DB, as_json: o.AsJson = False) -> None:
+def status(options: InCorpus, db: o.Db = DEFAULT_DB, as_json: o.AsJson = False) -> None:
     """Show progress, failures by cause, and spend.
 
     Example: parapivot status --json
@@ -20,7 +20,7 @@ def status(corpus: o.CorpusName = None, db: o.Db = DEFAULT_DB, as_json: o.AsJson
     from parapivot.workflows import inspecting
 
     with opened(db) as context:
-        found = inspecting.status(context, corpus)
+        found = inspecting.status(context, options.corpus)
     if as_json:
         return print_json(
             found.routes, corpora=found.corpora, failures=found.failures, spend=found.spend, spent=found.spent
@@ -38,7 +38,7 @@ def status(corpus: o.CorpusName = None, db: o.Db = DEFAULT_DB, as_json: o.AsJson
 
 
 def engines(
-    engine: o.Engines = None,
+    engine: Engines = None,
     check: Annotated[
         bool, Option("--check", help="Ask each ready service for its languages, and try its key. It is free.")
     ] = False,

@@ -12,7 +12,8 @@ from parapivot.cli.output import print_json, print_result, print_table, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.text.amounts import plural
-from parapivot.workflows.options import DEFAULT_DB, Aligning, Mined, Rating, Rewording
+from parapivot.workflows.options import DEFAULT_DB, CorpusName, Language
+from parapivot.workflows.phrases.options import Aligning, Longest, Mined, Rating, Rewording, Top
 
 
 def mine(
@@ -25,7 +26,7 @@ def mine(
         ),
     ] = None,
     translations: Annotated[Path | None, Argument(metavar="[PIVOT]", help="SOURCE's lines, translated.")] = None,
-    language: o.Language = None,
+    language: Language = None,
     pivot: Annotated[list[str] | None, Option(metavar="CODE", help="The translations' language.")] = None,
     from_store: Annotated[
         bool, Option("--from-store", help="Mine the translations in the store, as one corpus for each pivot language.")
@@ -88,7 +89,7 @@ def lookup(
     phrases: Annotated[list[str], Argument(metavar="PHRASE...")],
     mined: Mined,
     rating: Rating,
-    top: o.Top = 10,
+    top: Top = 10,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -115,7 +116,7 @@ def export(
     layout: Annotated[
         Literal["tsv", "ppdb"] | None, Option("--format", help="The format to write. [default: by FILE's name]")
     ] = None,
-    top: o.Top = 10,
+    top: Top = 10,
     min_count: Annotated[
         int, Option(min=1, metavar="N", help="Write only the phrases seen at least this often in a corpus.")
     ] = 1,
@@ -141,8 +142,8 @@ def patterns(
     wanted: Annotated[
         list[str] | None, Argument(metavar="[PATTERN]...", help="The patterns to paraphrase. [default: the commonest]")
     ] = None,
-    top: o.Top = 5,
-    longest: o.Longest = 6,
+    top: Top = 5,
+    longest: Longest = 6,
     tagger: Annotated[str | None, Option(metavar="NAME", help="A spaCy pipeline, by name or folder.")] = None,
     sentences: Annotated[int, Option(min=1, metavar="N", help="Learn from the first N sentences.")] = 50_000,
     db: o.Db = DEFAULT_DB,
@@ -167,8 +168,8 @@ def rewrite(
     sentences: Annotated[
         list[str] | None, Argument(metavar="[SENTENCE]...", help="The sentences to rewrite. [default: the corpus's]")
     ] = None,
-    top: o.Top = 5,
-    corpus: o.CorpusName = None,
+    top: Top = 5,
+    corpus: CorpusName = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:

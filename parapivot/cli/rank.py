@@ -1,29 +1,15 @@
 """`rank`."""
 
-from typing import Annotated, Literal
-
-from typer import Option
-
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_table, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.records import Row
-from parapivot.workflows.options import DEFAULT_DB, Checking, Subset
+from parapivot.workflows.command_options import RankOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 
 def rank(
-    *,
-    by: Annotated[
-        Literal["pivot", "engines", "route", "family", "source", "label"], Option(help="What to compare.")
-    ] = "pivot",
-    sort: Annotated[
-        Literal["bleu", "quality"], Option(help="Put the lowest BLEU first, or the highest quality.")
-    ] = "bleu",
-    order: Annotated[int, Option(min=1, max=20, metavar="N", help="The longest run of words that BLEU compares.")] = 4,
-    meaning: Annotated[bool, Option(help="Also score meaning and run the checks.")] = True,
-    subset: Subset,
-    checking: Checking,
-    seed: o.Seed = 0,
+    options: RankOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -37,13 +23,13 @@ def rank(
     from parapivot.workflows import ranking
 
     with opened(db) as context:
-        found = ranking.rank(context, subset, checking if meaning else None, by, sort, order, seed)
+        found = ranking.rank(context, options)
     if as_json:
         return print_json(**vars(found))
-    print_ranking(found.rows, by)
+    print_ranking(found.rows, options.by)
     model = found.settings["embeddings"]
     say(f"BLEU: {found.settings['bleu']}. {found.count:,} paraphrases." + (f" Meaning: {model}." if model else ""))
-    say(f"Intervals: 95%, from {found.settings['resamples']:,} resamples of the utterances, seed {seed}.")
+    say(f"Intervals: 95%, from {found.settings['resamples']:,} resamples of the utterances, seed {options.seed}.")
 
 
 def print_ranking(rows: list[Row], by: str) -> None:

@@ -9,14 +9,12 @@ from typer import Option
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, say
 from parapivot.cli.terminal import opened
-from parapivot.workflows.options import DEFAULT_DB, Choosing, Judging, Reviewing, Subset
+from parapivot.workflows.command_options import ReviewOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 
 def review(
-    how: Reviewing,
-    choosing: Choosing,
-    subset: Subset,
-    judging: Judging,
+    options: ReviewOptions,
     export_to: Annotated[
         Path | None, Option(metavar="FILE", help="Where the page's button exports to. [default: where `run` does]")
     ] = None,
@@ -46,16 +44,18 @@ def review(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
     with opened(db) as context:
-        done = commands.with_files(context, how, subset, judging, choosing)
-        done = done or commands.serve_page(context, how, subset, judging, choosing, port, export_to, announce)
+        done = commands.with_files(context, options)
+        done = done or commands.serve_page(context, options, port, export_to, announce)
     if as_json:
         return print_json([], **vars(done))
-    if how.out:
-        say(f"Wrote {done.counts['rows']:,} rows to {how.out}. Type keep or reject under `decision`.")
-        say(f"A better text goes under `edited`. Then store them with: parapivot review --apply {how.out}")
-    elif how.save:
-        say(f"Wrote {done.counts['saved']:,} decisions to {how.save}")
+    if options.out:
+        say(f"Wrote {done.counts['rows']:,} rows to {options.out}. Type keep or reject under `decision`.")
+        say(f"A better text goes under `edited`. Then store them with: parapivot review --apply {options.out}")
+    elif options.save:
+        say(f"Wrote {done.counts['saved']:,} decisions to {options.save}")
     else:
         say(f"Decisions: {', '.join(f'{count:,} {kind}' for kind, count in done.counts.items()) or 'none'}.")
-    if done.blind["reviewed"] and not (how.out or how.save):
+        if set(done.counts) - {"unchanged"}:
+            say("Files and reports from before these decisions do not hold them. Export again before you train.")
+    if done.blind["reviewed"] and not (options.out or options.save):
         print(f"In blind samples of the export, people accepted {describe_share(done.blind)}.")

@@ -1,10 +1,5 @@
 """`run`: the main job."""
 
-from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option
-
 from parapivot.cli import options as o
 from parapivot.cli.crawl import end_if_unfinished
 from parapivot.cli.experiment import print_result_table, print_verdict
@@ -13,27 +8,12 @@ from parapivot.cli.imports import import_facts
 from parapivot.cli.output import print_json, print_table, say
 from parapivot.cli.rank import print_ranking
 from parapivot.cli.terminal import opened
-from parapivot.workflows.options import DEFAULT_DB, Choosing, Crawling, Importing, Judging, LogFiles
+from parapivot.workflows.command_options import RunOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 
 def run(
-    file: Annotated[Path, Argument(metavar="FILE", help="A file or folder of utterances.")],
-    crawling: Crawling,
-    choosing: Choosing,
-    judging: Judging,
-    importing: Importing,
-    logs: LogFiles,
-    out: Annotated[
-        Path | None,
-        Option(
-            metavar="DIR", help="The folder for the training file and the report. [default: parapivot-out/<corpus>]"
-        ),
-    ] = None,
-    all_routes: Annotated[
-        bool, Option("--all-routes", help="Send every utterance along every route, even if it has enough.")
-    ] = False,
-    force: o.Force = False,
-    seed: o.Seed = 0,
+    options: RunOptions,
     config: o.Config = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -47,7 +27,7 @@ def run(
     from parapivot.workflows import running
 
     with opened(db, config) as context:
-        done = running.run(context, file, out, logs, importing, crawling, judging, choosing, all_routes, force, seed)
+        done = running.run(context, options)
     exported, report, tested = done.exported, done.report, done.report.experiment
     if as_json:
         facts = {"imported": import_facts(done.imported), "verdicts": exported.verdicts, **export_facts(exported)}
@@ -66,7 +46,7 @@ def run(
         print()
         if tested:
             print_result_table(tested)
-    describe_export(exported, choosing.per_utterance)
+    describe_export(exported, options.per_utterance)
     say(f"Wrote the report to {report.path}")
     if not as_json:
         print_verdict(tested, report.verdict)

@@ -11,14 +11,12 @@ from parapivot.cli.output import print_json, visible
 from parapivot.cli.terminal import opened
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.records import Row
-from parapivot.workflows.options import DEFAULT_DB, Choosing, Crawling, Judging
+from parapivot.workflows.command_options import AugmentOptions, ShowOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 
 def show(
-    utterance: Annotated[str, Argument(metavar="TEXT_OR_ID", help="An utterance, a part of one, or its id.")],
-    choosing: Choosing,
-    judging: Judging,
-    corpus: o.CorpusName = None,
+    options: ShowOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -31,7 +29,7 @@ def show(
     from parapivot.workflows import showing
 
     with opened(db) as context:
-        shown = showing.show(context, utterance, corpus, judging, choosing)
+        shown = showing.show(context, options)
     if as_json:
         return print_json(shown.rows, checks_not_run=shown.checks_not_run)
     for key, original in shown.utterances.items():
@@ -45,10 +43,7 @@ def paraphrase(
         list[str] | None,
         Argument(metavar="[TEXT]...", help="The texts. If you give none, each line of standard input is one."),
     ] = None,
-    crawling: Crawling,
-    choosing: Choosing,
-    judging: Judging,
-    language: o.Language = None,
+    options: AugmentOptions,
     config: o.Config = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -67,7 +62,7 @@ def paraphrase(
         texts if texts and texts != ["-"] else [text for line in sys.stdin if (text := line.lstrip("\ufeff").strip())]
     )
     with opened(db, config) as context:
-        shown = augmenting.paraphrase(context, texts, language, crawling, judging, choosing)
+        shown = augmenting.paraphrase(context, texts, options)
     if as_json:
         print_json(shown.rows, checks_not_run=shown.checks_not_run)
     else:

@@ -11,7 +11,18 @@ from parapivot.cli.output import print_json, print_lines, print_result, print_ta
 from parapivot.cli.terminal import opened
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.records import Row
-from parapivot.workflows.options import DEFAULT_DB, Aligning, Decoding, Mined, Searching, Widening
+from parapivot.workflows.options import DEFAULT_DB, Language, Seed
+from parapivot.workflows.phrases.options import (
+    Aligning,
+    Decoding,
+    Longest,
+    Mined,
+    Searching,
+    SourceLanguage,
+    Tokenised,
+    Top,
+    Widening,
+)
 
 TableFile = Annotated[Path, Argument(metavar="TABLE", help="A phrase table in Moses' format, gzipped or not.")]
 Text = Annotated[Path, Argument(metavar="TEXT", help="Source sentences, one a line.")]
@@ -26,7 +37,7 @@ def train(
     target: Target,
     table: TableFile,
     how: Aligning,
-    language: o.SourceLanguage = "en",
+    language: SourceLanguage = "en",
     target_language: TargetLanguage = "en",
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -48,7 +59,7 @@ def expand(
     new_table: Annotated[Path, Argument(metavar="NEW_TABLE")],
     mined: Mined,
     how: Widening,
-    top: o.Top = 10,
+    top: Top = 10,
     feature: Annotated[bool, Option(help="Add the paraphrase probability as one more score.")] = True,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
@@ -67,8 +78,8 @@ def expand(
 def coverage(
     table: TableFile,
     text: Text,
-    language: o.SourceLanguage = "en",
-    tokenised: o.Tokenised = False,
+    language: SourceLanguage = "en",
+    tokenised: Tokenised = False,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -91,7 +102,7 @@ def lattice(
     ],
     mined: Mined,
     how: Widening,
-    top: o.Top = 5,
+    top: Top = 5,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -111,9 +122,9 @@ def lattice(
 def lm(
     text: Annotated[Path, Argument(metavar="TEXT", help="Sentences, one a line.")],
     model: Annotated[Path, Argument(metavar="MODEL", help="The ARPA file to write.")],
-    language: o.Language = None,
+    language: Language = None,
     order: Annotated[int, Option(min=2, max=6, metavar="N", help="The longest n-gram.")] = 4,
-    tokenised: o.Tokenised = False,
+    tokenised: Tokenised = False,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -147,7 +158,7 @@ def tune(
     out: Annotated[Path, Argument(metavar="WEIGHTS", help="The JSON file to write.")],
     how: Decoding,
     rounds: Rounds = 6,
-    seed: o.Seed = 0,
+    seed: Seed = 0,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -182,9 +193,9 @@ def experiment(
     lm_text: Annotated[
         list[Path] | None, Option(metavar="FILE", help="More text to estimate the language model from.")
     ] = None,
-    longest: o.Longest = 5,
+    longest: Longest = 5,
     rounds: Rounds = 6,
-    seed: o.Seed = 0,
+    seed: Seed = 0,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:

@@ -13,23 +13,12 @@ from parapivot.cli.output import print_json, print_result, print_table, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.text.amounts import plural
-from parapivot.workflows.options import (
-    DEFAULT_DB,
-    Judging,
-    Learning,
-    Subset,
-    TextSource,
-)
-
-ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model's file.")]
+from parapivot.workflows.command_options import TrainOptions
+from parapivot.workflows.options import DEFAULT_DB, TextSource
 
 
 def train(
-    model: ModelPath,
-    learning: Learning,
-    subset: Subset,
-    judging: Judging,
-    seed: o.Seed = 0,
+    options: TrainOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -40,24 +29,29 @@ def train(
     from parapivot.workflows import experimenting
 
     with opened(db) as context:
-        trained = experimenting.train(context, model, subset, judging, learning, seed)
+        trained = experimenting.train(context, options)
     if as_json:
         print_json(
-            trained.rows, chosen=trained.chosen, test=trained.test, file=str(model), seed=seed, notes=trained.notes
+            trained.rows,
+            chosen=trained.chosen,
+            test=trained.test,
+            file=str(options.path),
+            seed=options.seed,
+            notes=trained.notes,
         )
     else:
         print_table([score_row(row) for row in trained.rows])
     for note in trained.notes:
         say(note)
-    say(f"These are validation scores, seed {seed}. They picked the winner, so its own is a little too high.")
+    say(f"These are validation scores, seed {options.seed}. They picked the winner, so its own is a little too high.")
     if trained.test:
         scores = f"macro F1 {trained.test['macro_f1']:.4f}, micro F1 {trained.test['micro_f1']:.4f}"
         say(f"On {plural(trained.test_utterances, 'test utterance')}: {scores}.")
-    say(f"Saved {trained.chosen}, {trained.model.features.describe()}, to {model}")
+    say(f"Saved {trained.chosen}, {trained.model.features.describe()}, to {options.path}")
 
 
 def predict(
-    model: ModelPath,
+    model: Annotated[Path, Argument(metavar="MODEL", help="The model's file.")],
     source: TextSource,
     file: Annotated[str | None, Argument(metavar="FILE_OR_TEXT", help="A file of texts, or one text.")] = None,
     text: Annotated[

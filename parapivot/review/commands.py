@@ -7,36 +7,38 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from parapivot.about import only
 from parapivot.analysis.exporting import ExportReport
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.exporting import Inputs
 from parapivot.crawler.formats.registry import OUTPUT_FOLDER
 from parapivot.review import sheet
 from parapivot.workflows import decision_files, exporting, reviewing
+from parapivot.workflows.command_options import ExportOptions, ReviewOptions
 from parapivot.workflows.context import Context
-from parapivot.workflows.options import Choosing, Judging, Reviewing, Subset, Writing
+from parapivot.workflows.options import Selecting
 from parapivot.workflows.reviewing import Reviewed
 
 
-def with_files(
-    context: Context, how: Reviewing, subset: Subset, judging: Judging, choosing: Choosing
-) -> Reviewed | None:
+def with_files(context: Context, options: ReviewOptions) -> Reviewed | None:
     """None if no file is named, which asks for the page."""
-    if sum(map(bool, (how.out, how.apply, how.save, how.load))) > 1:
+    if sum(map(bool, (options.out, options.apply, options.save, options.load))) > 1:
         raise InputError("Choose one of --out, --apply, --save and --load.")
-    if how.sample and (how.apply or how.save or how.load):
+    if options.sample and (options.apply or options.save or options.load):
         raise InputError("--sample goes with the page, or with --out.")
-    if how.save:
-        return decision_files.save_file(context, subset.corpus, how.save, how.force)
-    if how.load:
-        return decision_files.load_file(context, subset.corpus, how.load, how.force)
-    if how.apply:
-        return sheet.apply_sheet(context, reviewing.open_bare_desk(context, subset.corpus), how.apply, how.encoding)
-    if not how.out:
+    if options.save:
+        return decision_files.save_file(context, options.corpus, options.save, options.force)
+    if options.load:
+        return decision_files.load_file(context, options.corpus, options.load, options.force)
+    if options.apply:
+        return sheet.apply_sheet(
+            context, reviewing.open_bare_desk(context, options.corpus), options.apply, options.encoding
+        )
+    if not options.out:
         return None
-    sheet.check_sheet(context, how.out, how.force)
-    desk = reviewing.open_desk(context, subset, judging, choosing)
-    return sheet.write_sheet(context, desk, how.out, how.sample, how.seed, how.force)
+    sheet.check_sheet(context, options.out, options.force)
+    desk = reviewing.open_desk(context, options)
+    return sheet.write_sheet(context, desk, options.out, options.sample, options.seed, options.force)
 
 
 def decide(
@@ -50,10 +52,7 @@ def decide(
 
 def serve_page(
     context: Context,
-    how: Reviewing,
-    subset: Subset,
-    judging: Judging,
-    choosing: Choosing,
+    options: ReviewOptions,
     port: int,
     to: Path | None,
     on_ready: Callable[[str], None],
@@ -61,17 +60,17 @@ def serve_page(
     """Until Ctrl-C. `on_ready` gets the page's address."""
     from parapivot.review.server import ReviewServer
 
-    desk = reviewing.open_desk(context, subset, judging, choosing)
+    desk = reviewing.open_desk(context, options)
     corpus, before = desk.data.corpus, desk.all_decisions()
     path = to or Path(OUTPUT_FOLDER, corpus.name, f"augmented{Inputs.of(context.store, corpus).own_name}")
 
     def export(reviewed: bool) -> ExportReport:
-        chosen = replace(choosing, reviewed=reviewed or choosing.reviewed)
-        return exporting.export(
-            context, path, replace(subset, corpus=corpus.name), judging, chosen, Writing(force=how.force)
-        )
+        chosen = replace(only(Selecting, options), corpus=corpus.name, reviewed=reviewed or options.reviewed)
+        return exporting.export(context, ExportOptions(path, **vars(chosen), force=options.force))
 
-    server = ReviewServer(desk, export, desk.draw_sample(how.sample, how.seed) if how.sample else None, port)
+    server = ReviewServer(
+        desk, export, desk.draw_sample(options.sample, options.seed) if options.sample else None, port
+    )
     with suppress(KeyboardInterrupt):
         on_ready(server.url)
         asyncio.run(server.serve())

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -18,11 +17,12 @@ from parapivot.crawler.routing import Choice
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.text.glossary import Glossary
 from parapivot.workflows.augmenting import crawled_aside
-from parapivot.workflows.commands import command_line
+from parapivot.workflows.command_options import AdviseOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import as_choice
 from parapivot.workflows.datasets import check_dataset, judge_dataset, open_dataset, warn_if_unfinished
-from parapivot.workflows.options import Crawling, Judging, Subset
+from parapivot.workflows.options import Judging, Subset
+from parapivot.workflows.suggestions import command_line
 from parapivot.workflows.word_lists import open_glossary
 
 
@@ -36,38 +36,32 @@ class Advice:
     command: str | None
 
 
-def advise(
-    context: Context,
-    corpus: str | None,
-    crawling: Crawling,
-    judging: Judging,
-    pilot: int,
-    by: Literal["route", "pivot"],
-    seed: int,
-) -> Advice:
-    whole = open_dataset(context, Subset(corpus=corpus), needs_paraphrases=False, how=judging)
-    sample = advice.choose_pilot(whole.utterances, pilot, seed)
+def advise(context: Context, options: AdviseOptions) -> Advice:
+    whole = open_dataset(context, Subset(corpus=options.corpus), needs_paraphrases=False, how=options)
+    sample = advice.choose_pilot(whole.utterances, options.pilot, options.seed)
     if not sample:
         raise InputError(f"The corpus {whole.corpus.name} has no training texts to try.")
-    if as_choice(crawling) or not len(whole):
+    if as_choice(options) or not len(whole):
         utterances = [whole.utterances[position] for position in sample]
-        glossary = open_glossary(judging.glossary) or Glossary(whole.glossary())
-        with crawled_aside(context, utterances, whole.corpus.language, crawling, judging, glossary) as (
+        glossary = open_glossary(options.glossary) or Glossary(whole.glossary())
+        with crawled_aside(context, utterances, whole.corpus.language, options, options, glossary) as (
             data,
             unfinished,
         ):
             if unfinished:
                 raise UnfinishedCrawl(f"The pilot is unfinished. {unfinished}")
-            judged = judge_dataset(context, data, judging)
-            steps = advice.advise(_with_found(judged, whole, sample, context, judging), by)
+            judged = judge_dataset(context, data, options)
+            steps = advice.advise(_with_found(judged, whole, sample, context, options), options.by)
     else:
         warn_if_unfinished(whole)
         if whole.sample is not None:  # Only these took every route.
             sample = [position for position, key in enumerate(whole.utterance_ids) if key in whole.sample]
         data = load_dataset(whole.store, whole.corpus, utterance_ids=[whole.utterance_ids[each] for each in sample])
-        steps = advice.advise(judge_dataset(context, data, judging), by)
-    rows = [{by: step.name} | _describe(context, step, whole.corpus, crawling.candidates) for step in steps]
-    return Advice(rows, len(sample), seed, next((row["command"] for row in reversed(rows) if row["recommended"]), None))
+        steps = advice.advise(judge_dataset(context, data, options), options.by)
+    rows = [{options.by: step.name} | _describe(context, step, whole.corpus, options.candidates) for step in steps]
+    return Advice(
+        rows, len(sample), options.seed, next((row["command"] for row in reversed(rows) if row["recommended"]), None)
+    )
 
 
 def _with_found(pilot: Judged, whole: Dataset, sample: list[int], context: Context, judging: Judging) -> Judged:

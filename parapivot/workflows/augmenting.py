@@ -20,6 +20,7 @@ from parapivot.crawler.store.progress import count_failures
 from parapivot.crawler.text.glossary import NO_GLOSSARY, Glossary
 from parapivot.crawler.text.languages import parse_language
 from parapivot.crawler.text.protection import protect
+from parapivot.workflows.command_options import AugmentOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
 from parapivot.workflows.datasets import current_dataset, fetch_models, judge_dataset
@@ -91,52 +92,42 @@ def _messages(unlabelled: Path | Sequence[str] | None) -> Iterable[str] | None:
     return unlabelled
 
 
-def paraphrase(
-    context: Context,
-    texts: Sequence[str],
-    language: str | None,
-    crawling: Crawling,
-    judging: Judging,
-    choosing: Choosing,
-) -> Shown:
+def paraphrase(context: Context, texts: Sequence[str], options: AugmentOptions) -> Shown:
     """Every candidate, with its verdict."""
-    utterances, code = _utterances(texts, [()] * len(texts), language)
+    utterances, code = _utterances(texts, [()] * len(texts), options.language)
     if not any(map(protect, utterances)):
         raise InputError("There are no words to translate.")
-    with crawled_aside(context, utterances, code, crawling, judging, open_glossary(judging.glossary), choosing) as (
+    with crawled_aside(context, utterances, code, options, options, open_glossary(options.glossary), options) as (
         data,
         unfinished,
     ):
-        judged = judge_dataset(context, data, judging)
-        return describe(judged, choose_for_export(judged, choosing), range(len(texts)), unfinished)
+        judged = judge_dataset(context, data, options)
+        return describe(judged, choose_for_export(judged, options), range(len(texts)), unfinished)
 
 
 def augment(
     context: Context,
     texts: Sequence[str],
     labels: Sequence[tuple[Hashable, ...]],
-    language: str | None,
-    crawling: Crawling,
-    judging: Judging,
-    choosing: Choosing,
-    unlabelled: Path | Sequence[str] | None = None,
+    unlabelled: Path | Sequence[str] | None,
+    options: AugmentOptions,
 ) -> list[Example]:
     """The originals and their chosen paraphrases, as an export holds them."""
     if not texts:
         return []
-    utterances, code = _utterances(texts, labels, language)
-    if not choosing.per_utterance:
+    utterances, code = _utterances(texts, labels, options.language)
+    if not options.per_utterance:
         return [
             Example(each.text, labels[at], each.entities, 1.0, None, None, at) for at, each in enumerate(utterances)
         ]
     with crawled_aside(
-        context, utterances, code, crawling, judging, open_glossary(judging.glossary), choosing, _messages(unlabelled)
+        context, utterances, code, options, options, open_glossary(options.glossary), options, _messages(unlabelled)
     ) as (data, unfinished):
         if unfinished:
             raise UnfinishedCrawl(unfinished)
-        data = current_dataset(context, data.corpus, judging)
-        judged = judge_dataset(context, data, judging)
-        selection = choose_for_export(judged, choosing)
+        data = current_dataset(context, data.corpus, options)
+        judged = judge_dataset(context, data, options)
+        selection = choose_for_export(judged, options)
         return [
             Example(
                 row.utterance.text,

@@ -15,18 +15,18 @@ from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.progress import measure_progress
 from parapivot.crawler.store.requests import Order, Request, forget_requests, list_requests
 from parapivot.crawler.text.amounts import duration, plural
+from parapivot.workflows.command_options import CrawlOptions, ForgetOptions, PlanOptions
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Choosing, Crawling, Routes, listed
+from parapivot.workflows.options import Choosing, Crawling, Ordering, Pairing, Routes, listed
 
 # Most of what a small translator returns is a copy, or junk.
 _CANDIDATES_PER_KEPT, _MOST_FREE_CANDIDATES = 6, 8
 
 
 def as_choice(routes: Routes, with_test: bool = False) -> Choice:
-    more = (
-        (routes.same_engine, with_test, routes.candidates) if isinstance(routes, Crawling) else (False, with_test, None)
-    )
-    return Choice(listed(routes.engine), listed(routes.pivot), listed(routes.route), *more)
+    same_engine = isinstance(routes, Pairing) and routes.same_engine
+    candidates = routes.candidates if isinstance(routes, Ordering) else None
+    return Choice(listed(routes.engine), listed(routes.pivot), listed(routes.route), same_engine, with_test, candidates)
 
 
 def crawls_nothing(how: Crawling) -> bool:
@@ -45,8 +45,9 @@ def _matching(asked: Sequence[Request], choice: Choice) -> list[Request]:
     raise InputError("No route that was asked for matches. `parapivot status` lists them.")
 
 
-def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool, retrying: bool) -> Sequence[Order]:
+def _orders(context: Context, how: PlanOptions) -> Sequence[Order]:
     """With no engine, pivot or route, those that were asked for before."""
+    corpus, with_test, retrying = how.corpus, how.with_test, how.retry_failed
     choice, asked = as_choice(how, with_test), _asked(context, corpus)
     if choice or not asked:
         return choice.orders(context.registry, context.corpus(corpus))
@@ -64,17 +65,15 @@ def _orders(context: Context, how: Crawling, corpus: str | None, with_test: bool
     ]
 
 
-def plan(context: Context, how: Crawling, corpus: str | None, with_test: bool, retry_failed: bool) -> Plan:
+def plan(context: Context, options: PlanOptions) -> Plan:
     """Sends and stores nothing."""
-    planned = plan_crawl(
-        context.store, context.registry, _orders(context, how, corpus, with_test, retry_failed), retry_failed
-    )
+    planned = plan_crawl(context.store, context.registry, _orders(context, options), options.retry_failed)
     log_plan(planned)
     return planned
 
 
-def crawl(context: Context, how: Crawling, corpus: str | None, with_test: bool, retry_failed: bool) -> Summary:
-    summary = carry_out(context, _orders(context, how, corpus, with_test, retry_failed), how.max_cost, retry_failed)
+def crawl(context: Context, options: CrawlOptions) -> Summary:
+    summary = carry_out(context, _orders(context, options), options.max_cost, options.retry_failed)
     crawled = {(each.request.corpus.id, each.request.route) for each in summary.progress}
     with context.store.reading() as connection:
         others = [each for each in list_requests(connection) if (each.corpus.id, each.route) not in crawled]
@@ -83,8 +82,8 @@ def crawl(context: Context, how: Crawling, corpus: str | None, with_test: bool, 
     return summary
 
 
-def forget(context: Context, how: Crawling, corpus: str | None, dry_run: bool = False) -> list[Request]:
-    choice, asked = as_choice(how), _asked(context, corpus)
+def forget(context: Context, options: ForgetOptions, dry_run: bool = False) -> list[Request]:
+    choice, asked = as_choice(options), _asked(context, options.corpus)
     matching = _matching(asked, choice)
     if not dry_run:
         with context.store.writing() as connection:

@@ -1,7 +1,14 @@
 """Testing whether paraphrases help, and training a classifier to keep."""
 
+from dataclasses import asdict, replace
+from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
+
+from parapivot.about import only
+from parapivot.analysis.checks.pair import VERSION
+from parapivot.analysis.choosing.selection import UNFIT, Selection
 from parapivot.analysis.experiments import training
 from parapivot.analysis.experiments.comparison import Design, compare
 from parapivot.analysis.experiments.expansion import Expansion
@@ -14,16 +21,20 @@ from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Scope, make_t
 from parapivot.analysis.exporting import exports_weights, own_extension
 from parapivot.analysis.finding.searching import open_finder
 from parapivot.analysis.judging import Judged
+from parapivot.analysis.meaning.encoder import Encoder
+from parapivot.analysis.meaning.usability import judge_identity
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.targets import check_target
 from parapivot.crawler.errors import InputError, TooLittleData, UnfinishedCrawl
-from parapivot.crawler.records import FOUND_ROUTE
+from parapivot.crawler.records import FOUND_ROUTE, Row
 from parapivot.crawler.text.amounts import plural
-from parapivot.workflows.commands import command_line
+from parapivot.crawler.text.glossary import Glossary
+from parapivot.workflows.command_options import ExperimentOptions, TrainOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import judge_dataset, open_dataset
-from parapivot.workflows.options import Choosing, Judging, Learning, Names, Subset, Testing, listed
-from parapivot.workflows.word_lists import read_terms
+from parapivot.workflows.options import Choosing, Judging, Learning, Names, listed
+from parapivot.workflows.suggestions import export_command
+from parapivot.workflows.word_lists import open_glossary, read_terms
 
 
 def _scope(learning: Learning, unscored: Names = None) -> Scope:
@@ -43,77 +54,82 @@ def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, judg
     return Study(task, lambda: judged or judge_dataset(context, data, judging), context.progress, finder)
 
 
-def _save(context: Context, data: Dataset, result: Result, judging: Judging, choosing: Choosing) -> Result:
-    """Each best recipe gets the command that exports it."""
-    for best in filter(None, (each["best"] for each in result.advice)):
-        words = ["export", f"{data.corpus.name}-{best['keep']}{own_extension(data)}", "--keep", best["keep"]]
-        is_every_route = data.wanted is None and len(best["routes"]) == len(data.routes)
-        words += [] if is_every_route else ["--route", ",".join(best["routes"])]
-        words += ["--per-utterance", str(choosing.per_utterance)] * (choosing.per_utterance != Choosing().per_utterance)
-        words += ["--balance"] * choosing.balance + ["--no-judge"] * (not judging.judge)
-        for option, value in (("--embedding-model", judging.embedding_model), ("--glossary", judging.glossary)):
-            words += [option, str(value)] if value else []
-        best["command"] = command_line(context, data.corpus, *words)
+def describe_export(data: Dataset, judging: Judging, expansion: Expansion) -> Row:
+    """All that decides which of a dataset's rows an export holds, and what they weigh."""
+    terms = (open_glossary(judging.glossary) or Glossary(data.glossary())).terms
+    model = judging.embedding_model and Encoder(judging.embedding_model).identity
+    checks = {"rules": VERSION, "judge": judging.judge and judge_identity(), "embedding_model": model}
+    glossary = sha256(repr(terms).encode()).hexdigest()[:12]
+    return checks | asdict(expansion.choosing) | {"glossary": glossary, "weighted": expansion.weighted}
+
+
+def _save(context: Context, data: Dataset, result: Result, judging: Judging, expansion: Expansion | None) -> Result:
+    """`expansion` is given if the result is about an export. Each best recipe gets the command that exports it."""
+    if expansion:
+        result.settings["export"] = describe_export(data, judging, expansion)
+        for best in filter(None, (each["best"] for each in result.advice)):
+            path = Path(f"{data.corpus.name}-{best['keep']}{own_extension(data)}")
+            is_every_route = data.wanted is None and len(best["routes"]) == len(data.routes)
+            choosing, routes = (
+                replace(expansion.choosing, keep=best["keep"]),
+                None if is_every_route else best["routes"],
+            )
+            best["command"] = export_command(context, data.corpus, path, judging, choosing, routes)
     save_result(data, result)
     return result
 
 
-def experiment(
-    context: Context,
-    subset: Subset,
-    judging: Judging,
-    choosing: Choosing,
-    learning: Learning,
-    testing: Testing,
-    seed: int,
-) -> Result:
-    is_paper = testing.protocol == "paper"
-    if sum(map(bool, (testing.folds, testing.shots, is_paper))) > 1:
+def experiment(context: Context, options: ExperimentOptions) -> Result:
+    is_paper, choosing = options.protocol == "paper", only(Choosing, options)
+    if sum(map(bool, (options.folds, options.shots, is_paper))) > 1:
         raise InputError("Choose one of --folds, --shots and --protocol paper.")
-    if is_paper and (choosing != Choosing() or testing.weights is False or not testing.checks):
+    if is_paper and (choosing != Choosing() or options.weights is False or not options.checks):
         raise InputError("The paper's protocol has its own conditions. Leave out the options that choose paraphrases.")
-    if not is_paper and testing.svm_order != 1:
+    if not is_paper and options.svm_order != 1:
         raise InputError("--svm-order goes with --protocol paper.")
-    scope, data = _scope(learning, testing.unscored_label), open_dataset(context, subset, how=judging)
-    study, language = _study(context, data, scope, judging), data.corpus.language
-    chosen = choose_features(learning.features, language, judging.embedding_model)
+    scope, data = _scope(options, options.unscored_label), open_dataset(context, options, how=options)
+    study, language = _study(context, data, scope, options), data.corpus.language
+    chosen = choose_features(options.features, language, options.embedding_model)
+    expansion = None
     if is_paper:
-        offered = available_features(language, judging.embedding_model, testing.svm_order)
-        result = reproduce(study, list(offered.values())[: list(offered).index(chosen.name) + 1], seed, testing.extras)
+        offered = available_features(language, options.embedding_model, options.svm_order)
+        result = reproduce(
+            study, list(offered.values())[: list(offered).index(chosen.name) + 1], options.seed, options.extras
+        )
     else:
-        weighted = exports_weights(data) if testing.weights is None else testing.weights
-        expansion = Expansion("checked" if testing.checks else "all", weighted, choosing=choosing)
-        design = Design(testing.folds, testing.shots, testing.samples, seed)
-        result = compare(study, chosen, expansion, design, testing.extras, testing.extras)
-    return _save(context, data, result, judging, choosing)
+        weighted = exports_weights(data) if options.weights is None else options.weights
+        expansion = Expansion("checked" if options.checks else "all", weighted, choosing=choosing)
+        design = Design(options.folds, options.shots, options.samples, options.seed)
+        result = compare(study, chosen, expansion, design, options.extras, options.extras)
+    return _save(context, data, result, options, expansion if options.checks else None)
 
 
 def try_default_experiment(
-    context: Context, judged: Judged, judging: Judging, expansion: Expansion, seed: int
+    context: Context, judged: Judged, selection: Selection, judging: Judging, expansion: Expansion, seed: int
 ) -> Result | str:
     """The saved result, or why the corpus cannot have one."""
     data = judged.data
     if not len(data):
         return "There are no paraphrases to test."
+    # What the file's format cannot hold must not count in its favour.
+    unfit = dict.fromkeys(np.flatnonzero(selection.verdicts == UNFIT).tolist(), UNFIT)
     try:
-        study = _study(context, data, Scope(), judging, judged)
+        study = _study(context, data, Scope(), judging, judged.with_refused({**judged.refused, **unfit}))
         design = Design(folds=5 if len(study.task.test) < FEWEST_UTTERANCES else None, seed=seed)
         result = compare(study, choose_features(None, data.corpus.language, judging.embedding_model), expansion, design)
     except (TooLittleData, UnfinishedCrawl) as error:
         return str(error)
-    return _save(context, data, result, judging, expansion.choosing)
+    return _save(context, data, result, judging, expansion)
 
 
-def train(
-    context: Context, path: Path, subset: Subset, judging: Judging, learning: Learning, seed: int
-) -> training.Training:
-    scope, data = _scope(learning), open_dataset(context, subset, needs_paraphrases=False, how=judging)
-    check_target(context.store, path)
-    if path.exists():
-        Model.check_replaceable(path)
-    language, model = data.corpus.language, judging.embedding_model
+def train(context: Context, options: TrainOptions) -> training.Training:
+    scope, data = _scope(options), open_dataset(context, options, needs_paraphrases=False, how=options)
+    check_target(context.store, options.path)
+    if options.path.exists():
+        Model.check_replaceable(options.path)
+    language, model = data.corpus.language, options.embedding_model
     offered = available_features(language, model).values()
-    candidates = [choose_features(learning.features, language, model)] if learning.features else list(offered)
-    trained = training.train(_study(context, data, scope, judging), candidates, seed)
-    trained.model.save(path)
+    candidates = [choose_features(options.features, language, model)] if options.features else list(offered)
+    trained = training.train(_study(context, data, scope, options), candidates, options.seed)
+    trained.model.save(options.path)
     return trained

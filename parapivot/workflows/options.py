@@ -1,17 +1,32 @@
-"""Options that several workflows take. Their fields are named as the command line and the Python API name them."""
+"""Groups of options that several commands take. Each option is declared here once, with its type, default and help."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
+from parapivot.about import About
 from parapivot.analysis.choosing import Choosing as Choosing
 from parapivot.crawler.errors import InputError
 
 DEFAULT_DB = "parapivot.db"
 # One name, several in a list or between commas, or none.
 Names = str | Sequence[str] | None
-FeatureName = Literal["words", "ngrams", "full", "large"]
+Paths = Path | list[Path] | None
+
+CorpusName = Annotated[str | None, About("The name of the set of utterances in the store.", "NAME")]
+Language = Annotated[str | None, About("The texts' language. [default: en]", "CODE")]
+Encoding = Annotated[str | None, About("The file's encoding if it is not Unicode, such as cp1252.", "NAME")]
+EmbeddingModel = Annotated[str | None, About("A sentence-transformers model, by hub name or folder.", "NAME")]
+Seed = Annotated[int, About("The seed for random choices. The same seed gives the same result.", "N", 0, 2**31)]
+Engines = Annotated[
+    Names,
+    About(
+        "The engines to crawl with, or whose paraphrases to use, with commas between them. `parapivot engines` "
+        "lists them. `run --engine none` uses none.",
+        "NAMES",
+    ),
+]
 
 
 def listed(names: Names) -> list[str]:
@@ -22,163 +37,167 @@ def listed(names: Names) -> list[str]:
     return list(dict.fromkeys(items))
 
 
-@dataclass(frozen=True, kw_only=True)
-class TextSource:
+@dataclass(kw_only=True)
+class InCorpus:
+    corpus: CorpusName = None
+
+
+@dataclass(kw_only=True)
+class InLanguage:
+    language: Language = None
+
+
+@dataclass(kw_only=True)
+class Encoded:
+    encoding: Encoding = None
+
+
+@dataclass(kw_only=True)
+class Seeded:
+    seed: Seed = 0
+
+
+@dataclass(kw_only=True)
+class Forcing:
+    force: Annotated[bool, About("Overwrite a file that this store did not write, or that was edited.")] = False
+
+
+@dataclass(kw_only=True)
+class WithTest:
+    with_test: Annotated[bool, About("Include the utterances of the test split.")] = False
+
+
+@dataclass(kw_only=True)
+class Confirming:
+    yes: Annotated[bool, About("Do not ask first.")] = False
+
+
+@dataclass(kw_only=True)
+class TextSource(Encoded):
     """Where a file has its texts. What is left out is found, or stays as it was when the file was last read."""
 
-    text_column: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    encoding: str | None = None
+    text_column: Annotated[str | None, About("The column that holds the texts.", "NAME")] = None
+    header: Annotated[
+        bool | None, About("Whether the first row names the columns. If it does not, they are named 1, 2 and so on.")
+    ] = None
+    sheet: Annotated[str | None, About("Which sheet of a workbook to read.", "NAME")] = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Importing(TextSource):
-    label_column: str | None = None
-    group_column: str | None = None
-    label_separator: str | None = None
-    speaker_column: str | None = None
-    speaker: str | None = None
-    split: Literal["train", "test", "unlabelled"] | None = None
-    validation: Literal["train", "test"] | None = None
-    entities: bool | None = None
-    corpus: str | None = None
-    language: str | None = None
-    replace: bool = False
+@dataclass(kw_only=True)
+class Importing(TextSource, InLanguage, InCorpus):
+    label_column: Annotated[str | None, About('The column that holds the labels, or "" for none.', "NAME")] = None
+    group_column: Annotated[
+        str | None,
+        About(
+            "The column that names each row's dialogue. A dialogue is never split between training and testing.", "NAME"
+        ),
+    ] = None
+    label_separator: Annotated[str | None, About("What stands between several labels in one cell.", "TEXT")] = None
+    speaker_column: Annotated[str | None, About("In logs, the column that says who spoke.", "NAME")] = None
+    speaker: Annotated[
+        str | None, About("In logs, the speakers who are your users, with commas between them.", "NAMES")
+    ] = None
+    split: Annotated[
+        Literal["train", "test", "unlabelled"] | None,
+        About("Put every row in this split. `import` also takes `unlabelled`, for texts to find paraphrases in."),
+    ] = None
+    validation: Annotated[
+        Literal["train", "test"] | None, About("Read the validation rows too, and put them in this split.")
+    ] = None
+    entities: Annotated[bool | None, About("Read the entities, or the intents alone.")] = None
+    replace: Annotated[
+        bool, About("Stop using the files that were imported into this corpus before. Their translations are kept.")
+    ] = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class LogFiles:
-    unlabelled: Path | list[Path] | None = None
-    logs_column: str | None = None
+    unlabelled: Annotated[
+        Paths, About("Real messages, such as logs, to find paraphrases in. They are never sent anywhere.", "FILE")
+    ] = None
+    logs_column: Annotated[
+        str | None, About("The column of the --unlabelled files that holds the messages.", "NAME")
+    ] = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Routes:
-    engine: Names = None
-    pivot: Names = None
-    route: Names = None
+    engine: Engines = None
+    pivot: Annotated[
+        Names,
+        About(
+            "The languages to translate through, by code or name. `direct` is a chat model's rewording, and "
+            "`found` picks what an earlier search of your logs found.",
+            "LANGUAGES",
+        ),
+    ] = None
+    route: Annotated[
+        Names, About("One way out and back, such as google:de:microsoft. Repeat it for more.", "ENGINE:PIVOT:ENGINE")
+    ] = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Crawling(Routes):
-    same_engine: bool = False
-    candidates: int | None = None
-    max_cost: float | None = None
+@dataclass(kw_only=True)
+class Pairing(Routes):
+    same_engine: Annotated[bool, About("Only routes that go and return by one engine.")] = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Subset(Routes):
+@dataclass(kw_only=True)
+class Ordering(Pairing):
+    candidates: Annotated[
+        int | None, About("How many paraphrases to ask each route for, if its engine can give several.", "N", 1, 16)
+    ] = None
+
+
+@dataclass(kw_only=True)
+class Crawling(Ordering):
+    max_cost: Annotated[
+        float | None,
+        About("Stop before this store's spending, earlier runs included, passes this many dollars.", "USD", 0, 1e9),
+    ] = None
+
+
+@dataclass(kw_only=True)
+class Subset(InCorpus, Routes):
     """Which stored paraphrases to work on."""
 
-    corpus: str | None = None
+
+@dataclass(kw_only=True)
+class WithGlossary:
+    glossary: Annotated[Path | None, About("Words and phrases that must never change, one a line.", "FILE")] = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Checking:
-    embedding_model: str | None = None
-    glossary: Path | None = None
+@dataclass(kw_only=True)
+class Checking(WithGlossary):
+    embedding_model: EmbeddingModel = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Judging(Checking):
-    judge: bool = True
+    judge: Annotated[bool, About("Have three small models judge which paraphrases are usable.")] = True
 
 
-@dataclass(frozen=True, kw_only=True)
-class Writing:
-    with_test: bool = False
-    flat: bool = False
-    force: bool = False
+@dataclass(kw_only=True)
+class Selecting(Judging, Subset, Choosing):
+    """All that decides which rows an export holds."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reviewing:
-    out: Path | None = None
-    apply: Path | None = None
-    save: Path | None = None
-    load: Path | None = None
-    sample: int | None = None
-    seed: int = 0
-    encoding: str | None = None
-    force: bool = False
+@dataclass(kw_only=True)
+class Writing(Forcing, WithTest):
+    flat: Annotated[bool, About("Write parapivot's own columns, even in the input's format.")] = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Learning:
-    features: FeatureName | None = None
-    exclude_label: Names = None
-    single_label: bool = False
-    ignore_list: Path | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Testing:
-    protocol: Literal["standard", "paper"] = "standard"
-    folds: int | None = None
-    shots: int | None = None
-    samples: int = 5
-    # None for weights only where the corpus's own format has them.
-    weights: bool | None = None
-    checks: bool = True
-    extras: bool = True
-    svm_order: int = 1
-    unscored_label: Names = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Mined:
-    """Which mined corpora to take phrases from."""
-
-    phrase_language: str | None = None
-    names: Names = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rating:
-    meaning: bool = True
-    entailment: bool = True
-    embedding_model: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rewording:
-    rank_by: Literal["score", "probability"] = "score"
-    lm: str | None = None
-    sense: bool = True
-
-
-@dataclass(frozen=True, kw_only=True)
-class Links:
-    alignments: Path | None = None
-    first_index: int = 0
-    swap_links: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class Aligning(Links):
-    longest: int = 5
-    tokenised: bool = False
-    encoding: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Widening:
-    words_only: bool = False
-    min_probability: float = 0.02
-    min_phrase_probability: float = 0.1
-    tokenised: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class Searching:
-    beam: int = 60
-    distortion_limit: int = 4
-
-
-@dataclass(frozen=True, kw_only=True)
-class Decoding(Searching):
-    target_model: Path
-    decoder_weights: Path | None = None
-    source_language: str = "en"
-    tokenised: bool = False
+    features: Annotated[
+        Literal["words", "ngrams", "full", "large"] | None,
+        About(
+            "What the classifier sees. The first choice is words alone, and each later one adds to it: groups of "
+            "letters, then sentence embeddings, then larger embeddings. If you name none, `experiment` uses full, "
+            "and `train` tries them all and saves the best."
+        ),
+    ] = None
+    exclude_label: Annotated[Names, About("Leave out these labels.", "LABELS")] = None
+    single_label: Annotated[bool, About("Use only the utterances that have exactly one label.")] = False
+    ignore_list: Annotated[
+        Path | None, About("Words and phrases that the classifier should not see, one a line.", "FILE")
+    ] = None

@@ -1,7 +1,7 @@
 """Ranking pivots, engines, routes, families or labels."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from parapivot.analysis import ranking
 from parapivot.analysis.bleu import signature
@@ -9,9 +9,9 @@ from parapivot.analysis.bootstrap import RESAMPLES
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.records import Row
+from parapivot.workflows.command_options import RankOptions
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.datasets import check_dataset, open_dataset, warn_if_unfinished
-from parapivot.workflows.options import Checking, Subset
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,12 @@ def say_if_sampled(data: Dataset) -> None:
         log.info(f"Routes are compared on the random sample of {len(data.sample):,} utterances that took them all.")
 
 
-def rank(
-    context: Context,
-    subset: Subset,
-    checking: Checking | None,
-    by: ranking.Grouping,
-    sort: Literal["bleu", "quality"],
-    order: int,
-    seed: int,
-) -> Ranking:
-    """Without `checking`, by BLEU alone."""
+def rank(context: Context, options: RankOptions) -> Ranking:
+    by, sort, order, seed = options.by, options.sort, options.order, options.seed
+    checking = options if options.meaning else None
     if sort == "quality" and not checking:
         raise InputError("Quality needs meaning. Leave out --no-meaning.")
-    data = open_dataset(context, subset, how=checking)
+    data = open_dataset(context, options, how=checking)
     left = warn_if_unfinished(data)
     say_if_sampled(data)
     judged = check_dataset(context, data, checking) if checking else None

@@ -1,18 +1,29 @@
-"""Writing the report."""
+"""Writing the report, whose verdict is about one choice of rows."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
+from parapivot.about import only
+from parapivot.analysis.choosing.selection import Selection
 from parapivot.analysis.experiments.expansion import Expansion
-from parapivot.analysis.experiments.results import Result, latest_result
-from parapivot.analysis.exporting import choose_for_export, exports_weights
+from parapivot.analysis.experiments.results import Result, saved_results
+from parapivot.analysis.exporting import choose_for_export, exports_weights, own_extension
+from parapivot.analysis.judging import Judged
+from parapivot.analysis.report.exports import ExportsOnDisk
 from parapivot.analysis.report.page import Report
+from parapivot.analysis.store.exports import exported_paths
 from parapivot.analysis.targets import Outputs, check_target
 from parapivot.crawler.errors import InputError
+from parapivot.crawler.formats.registry import OUTPUT_FOLDER
+from parapivot.workflows.command_options import ReportOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import judge_dataset, open_dataset
-from parapivot.workflows.experimenting import try_default_experiment
-from parapivot.workflows.options import Choosing, Judging, Subset
+from parapivot.workflows.experimenting import describe_export, try_default_experiment
+from parapivot.workflows.options import Choosing, Selecting
+from parapivot.workflows.suggestions import export_command
+
+# Checking one takes as long as writing it.
+_MOST_EXPORTS_CHECKED = 3
 
 
 @dataclass(frozen=True)
@@ -20,32 +31,43 @@ class Reported:
     path: Path
     verdict: str
     experiment: Result | None
+    exports: ExportsOnDisk
 
     @classmethod
-    def of(cls, path: Path, result: Result | str) -> "Reported":
+    def of(cls, path: Path, result: Result | str, exports: ExportsOnDisk) -> "Reported":
         if isinstance(result, str):
-            return cls(path, f"No experiment was run. {result}", None)
-        return cls(path, result.verdict, result)
+            return cls(path, f"No experiment was run. {result}", None, exports)
+        return cls(path, result.verdict, result, exports)
 
 
-def report(
-    context: Context,
-    path: Path,
-    subset: Subset,
-    judging: Judging,
-    choosing: Choosing,
-    plots: Path | None,
-    plot_format: str,
-    force: bool,
-    seed: int,
-) -> Reported:
+def report(context: Context, options: ReportOptions) -> Reported:
+    path, seed = options.path, options.seed
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page. Name it {path.stem}.html.")
-    data = open_dataset(context, subset, how=judging)
+    data = open_dataset(context, options, how=options)
     check_target(context.store, path)
-    Outputs(context.store, force).check(path)
-    judged = judge_dataset(context, data, judging)
-    as_exported = Expansion("checked", exports_weights(data), choosing=choosing)
-    result = latest_result(data) or try_default_experiment(context, judged, judging, as_exported, seed)
-    Report(judged, choose_for_export(judged, choosing), result, seed).write(path, plots, plot_format, force)
-    return Reported.of(path, result)
+    Outputs(context.store, options.force).check(path)
+    judged = judge_dataset(context, data, options)
+    selection = choose_for_export(judged, options)
+    as_exported = Expansion("checked", exports_weights(data), choosing=only(Choosing, options))
+    saved, wanted = saved_results(data), describe_export(data, options, as_exported)
+    result = next((each for each in saved if each.is_about(wanted, seed)), None) or try_default_experiment(
+        context, judged, selection, options, as_exported, seed
+    )
+    other = saved[0] if saved and saved[0] is not result else None
+    exports = _exports_on_disk(context, judged, selection, options)
+    Report(judged, selection, result, exports, other, seed).write(
+        path, options.plots, options.plot_format, options.force
+    )
+    return Reported.of(path, result, exports)
+
+
+def _exports_on_disk(context: Context, judged: Judged, selection: Selection, how: Selecting) -> ExportsOnDisk:
+    corpus = judged.data.corpus
+    usual = Path(OUTPUT_FOLDER, corpus.name, f"augmented{own_extension(judged.data)}")
+    known = dict.fromkeys([*exported_paths(context.store, corpus), *([usual.resolve()] if usual.exists() else [])])
+    paths = list(known)[:_MOST_EXPORTS_CHECKED]
+    current = [path for path in paths if is_current(judged, selection, path)]
+    routes = list(map(str, judged.data.routes)) if judged.data.wanted else None
+    command = export_command(context, corpus, usual, how, how, routes)
+    return ExportsOnDisk(current, [path for path in paths if path not in current], command)

@@ -17,7 +17,7 @@ from parapivot.crawler.records import FOUND_ROUTE, Row
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import judge_dataset, open_dataset
-from parapivot.workflows.options import Choosing, Judging, Subset
+from parapivot.workflows.options import Selecting, Subset
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Reviewed:
         return cls(counts, accepted_share(each for each in read_decisions(context.store, corpus) if each.blind))
 
 
-def open_desk(context: Context, subset: Subset, judging: Judging, choosing: Choosing) -> Desk:
-    judged = judge_dataset(context, open_dataset(context, subset, needs_paraphrases=False, how=judging), judging)
-    return Desk(judged, choose_for_export(judged, choosing), choosing.per_utterance)
+def open_desk(context: Context, how: Selecting) -> Desk:
+    judged = judge_dataset(context, open_dataset(context, how, needs_paraphrases=False, how=how), how)
+    return Desk(judged, choose_for_export(judged, how), how.per_utterance)
 
 
 def open_bare_desk(context: Context, corpus: str | None) -> Desk:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from parapivot.about import only
 from parapivot.analysis import exporting, ranking
 from parapivot.analysis.experiments.expansion import Expansion
+from parapivot.analysis.report.exports import ExportsOnDisk
 from parapivot.analysis.report.page import Report
 from parapivot.analysis.targets import Outputs, check_export_target, check_target
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
@@ -12,12 +14,13 @@ from parapivot.crawler.exporting import Inputs
 from parapivot.crawler.formats.registry import FORMATS, OUTPUT_FOLDER, extension
 from parapivot.crawler.importing.files import ImportReport
 from parapivot.crawler.records import FOUND_ROUTE, Row
+from parapivot.workflows.command_options import RunOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
 from parapivot.workflows.datasets import current_dataset, fetch_models, judge_dataset
 from parapivot.workflows.experimenting import try_default_experiment
 from parapivot.workflows.importing import read_files, store_files
-from parapivot.workflows.options import Choosing, Crawling, Importing, Judging, LogFiles
+from parapivot.workflows.options import Choosing
 from parapivot.workflows.ranking import say_if_sampled
 from parapivot.workflows.reporting import Reported
 from parapivot.workflows.thrift import ThriftyCrawl
@@ -34,35 +37,24 @@ class Run:
     unfinished: str | None
 
 
-def run(
-    context: Context,
-    path: Path,
-    out: Path | None,
-    logs: LogFiles,
-    importing: Importing,
-    crawling: Crawling,
-    judging: Judging,
-    choosing: Choosing,
-    all_routes: bool,
-    force: bool,
-    seed: int,
-) -> Run:
+def run(context: Context, options: RunOptions) -> Run:
     # Whatever can be wrong with the input is found before the store is touched.
-    if importing.split == "unlabelled":
+    if options.split == "unlabelled":
         raise InputError("`run` takes the labelled file. Give the unlabelled one with --unlabelled.")
-    job = read_files(context, [path], importing, logs)
+    path, choosing = options.path, only(Choosing, options)
+    job = read_files(context, [path], options, options)
     planned = job.destination.corpus
-    folder = out or Path(OUTPUT_FOLDER, planned.name)
+    folder = options.out or Path(OUTPUT_FOLDER, planned.name)
     page = folder / "report.html"
     for output in (page,) if path.is_dir() else (folder / f"augmented{extension(path)}", page):
         check_target(context.store, output, inputs=tuple(reading.path for reading in job.readings))
-        Outputs(context.store, force).check(output)
-    glossary = open_glossary(judging.glossary)
-    only_finds = crawls_nothing(crawling)
+        Outputs(context.store, options.force).check(output)
+    glossary = open_glossary(options.glossary)
+    only_finds = crawls_nothing(options)
     if only_finds and not job.has_logs:
         raise InputError("--engine none only searches unlabelled texts. Name a file of them with --unlabelled.")
-    orders = [] if only_finds else check_routes(context, crawling, planned, choosing)
-    fetch_models(context, planned.language, judging, with_judge=bool(orders))
+    orders = [] if only_finds else check_routes(context, options, planned, choosing)
+    fetch_models(context, planned.language, options, with_judge=bool(orders))
 
     imported = store_files(context, job, glossary)
     orders, inputs = (
@@ -73,23 +65,24 @@ def run(
         folder
         / f"augmented{inputs.own_name if path.is_dir() or not FORMATS[extension(path)].write else extension(path)}"
     )
-    check_export_target(inputs, target, force)
+    check_export_target(inputs, target, options.force)
     wanted, unfinished = {FOUND_ROUTE, *(order.route for order in orders)}.__contains__, None
-    if orders and (all_routes or choosing.per_utterance):
-        if all_routes:
-            summary = carry_out(context, orders, crawling.max_cost)
+    if orders and (options.all_routes or choosing.per_utterance):
+        if options.all_routes:
+            summary = carry_out(context, orders, options.max_cost)
         else:
-            summary = ThriftyCrawl(context, orders, crawling.max_cost, judging, choosing).run()
+            summary = ThriftyCrawl(context, orders, options.max_cost, options, choosing).run()
         if summary.left:
             raise UnfinishedCrawl(summary.what_stopped_it)
         unfinished = summary.unfinished
-    data = current_dataset(context, imported.corpus, judging, wanted)
+    data = current_dataset(context, imported.corpus, options, wanted)
     say_if_sampled(data)
-    judged = judge_dataset(context, data, judging)
-    pivots = ranking.rank(judged.data, judged, seed=seed) if len(data) else []
+    judged = judge_dataset(context, data, options)
+    pivots = ranking.rank(judged.data, judged, seed=options.seed) if len(data) else []
     selection = exporting.choose_for_export(judged, choosing)
-    exported = exporting.export(judged, selection, target, choosing.per_utterance, force=force)
+    exported = exporting.export(judged, selection, target, choosing.per_utterance, force=options.force)
     as_exported = Expansion("checked", inputs.have_weights_in(target), choosing=choosing)
-    result = try_default_experiment(context, judged, judging, as_exported, seed)
-    Report(judged, selection, result, seed).write(page, force=force)
-    return Run(imported, pivots, exported, Reported.of(page, result), unfinished)
+    result = try_default_experiment(context, judged, selection, options, as_exported, options.seed)
+    on_disk = ExportsOnDisk([target])
+    Report(judged, selection, result, on_disk, seed=options.seed).write(page, force=options.force)
+    return Run(imported, pivots, exported, Reported.of(page, result, on_disk), unfinished)

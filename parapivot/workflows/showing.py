@@ -8,9 +8,10 @@ from parapivot.analysis.exporting import choose_for_export
 from parapivot.analysis.inspection import describe_paraphrases, find_utterances
 from parapivot.analysis.judging import Judged
 from parapivot.crawler.records import Row, Utterance
+from parapivot.workflows.command_options import ShowOptions
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.datasets import judge_dataset, open_dataset
-from parapivot.workflows.options import Choosing, Judging, Subset
+from parapivot.workflows.options import Subset
 
 _MOST_SHOWN = 10
 _MOST_JUDGED = 5000
@@ -32,13 +33,13 @@ def describe(judged: Judged, selection: Selection, positions: Sequence[int], unf
     return Shown(utterances, describe_paraphrases(judged, selection, positions), judged.not_run, unfinished)
 
 
-def show(context: Context, query: str, corpus: str | None, judging: Judging, choosing: Choosing) -> Shown:
-    data = open_dataset(context, Subset(corpus=corpus), how=judging)
-    found = find_utterances(data, query)
+def show(context: Context, options: ShowOptions) -> Shown:
+    data = open_dataset(context, Subset(corpus=options.corpus), how=options)
+    found = find_utterances(data, str(options.utterance))
     if len(found) > _MOST_SHOWN:
         log.info(f"Showing {_MOST_SHOWN} of {len(found):,} matches.")
     if len(data) > _MOST_JUDGED:
         log.info("The corpus is large, so other utterances' paraphrases are left aside. An export may choose others.")
         data = data.only(found[:_MOST_SHOWN])
-    judged = judge_dataset(context, data, judging)
-    return describe(judged, choose_for_export(judged, choosing), found[:_MOST_SHOWN])
+    judged = judge_dataset(context, data, options)
+    return describe(judged, choose_for_export(judged, options), found[:_MOST_SHOWN])

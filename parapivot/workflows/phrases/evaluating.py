@@ -15,7 +15,7 @@ from parapivot.crawler.records import Row
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.languages import parse_language
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Links, Mined, Rating, Rewording
+from parapivot.workflows.phrases.options import Links, Mined, Rating, Rewording
 from parapivot.workflows.phrases.rewriting import make_rewriter
 from parapivot.workflows.phrases.tables import link_file, open_phrases
 

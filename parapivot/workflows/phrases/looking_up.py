@@ -14,7 +14,7 @@ from parapivot.crawler.formats.registry import extension
 from parapivot.crawler.records import Row
 from parapivot.crawler.text.amounts import plural
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Mined, Rating
+from parapivot.workflows.phrases.options import Mined, Rating
 from parapivot.workflows.phrases.tables import open_phrases
 
 

@@ -14,7 +14,8 @@ from parapivot.crawler.store.corpora import MINED_FROM_HOPS
 from parapivot.crawler.text.languages import parse_language
 from parapivot.crawler.text.protection import STAND_INS
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Aligning, Names, listed
+from parapivot.workflows.options import Names, listed
+from parapivot.workflows.phrases.options import Aligning
 from parapivot.workflows.phrases.tables import link_file, log_skipped
 
 

@@ -11,7 +11,7 @@ from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.base import LONGEST_TEXT
 from parapivot.crawler.records import Row, Utterance
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Mined, Rating, Rewording
+from parapivot.workflows.phrases.options import Mined, Rating, Rewording
 from parapivot.workflows.phrases.tables import open_phrases
 
 

@@ -8,7 +8,8 @@ from parapivot.crawler.errors import InputError
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.languages import parse_language
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Links, Mined, listed
+from parapivot.workflows.options import listed
+from parapivot.workflows.phrases.options import Links, Mined
 
 
 def open_phrases(context: Context, mined: Mined) -> PhraseTable:

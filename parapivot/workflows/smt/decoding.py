@@ -17,7 +17,7 @@ from parapivot.crawler.formats.decoding import read_lines
 from parapivot.crawler.records import Row
 from parapivot.crawler.text.languages import parse_language
 from parapivot.workflows.context import Context
-from parapivot.workflows.options import Decoding
+from parapivot.workflows.phrases.options import Decoding
 
 
 def estimate(context: Context, text: Path, model: Path, language: str | None, order: int, tokenised: bool) -> Row:

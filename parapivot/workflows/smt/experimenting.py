@@ -14,7 +14,8 @@ from parapivot.crawler.formats.decoding import read_lines
 from parapivot.crawler.records import Row
 from parapivot.crawler.text.amounts import plural
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.options import Mined, Names, listed
+from parapivot.workflows.options import Names, listed
+from parapivot.workflows.phrases.options import Mined
 from parapivot.workflows.phrases.tables import log_skipped, open_phrases
 
 # A source text and its translation.

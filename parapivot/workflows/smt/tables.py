@@ -12,7 +12,7 @@ from parapivot.analysis.targets import check_target
 from parapivot.crawler.records import Row
 from parapivot.crawler.text.languages import parse_language
 from parapivot.workflows.context import Context
-from parapivot.workflows.options import Aligning, Mined, Widening
+from parapivot.workflows.phrases.options import Aligning, Mined, Widening
 from parapivot.workflows.phrases.tables import link_file, log_skipped, open_phrases
 
 
