@@ -14,7 +14,8 @@ from parapivot.analysis.choosing.context import check_in_context
 from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.ranking import ROUTE_KEYS
-from parapivot.crawler.records import OWN_ROUTE, Route, Utterance
+from parapivot.analysis.sources import source_of
+from parapivot.crawler.records import Route, Utterance
 from parapivot.crawler.text.sentences import has_letters
 
 # A choice is worth its price while it adds this much of what the first one gave.
@@ -79,7 +80,8 @@ def advise(judged: Judged, by: str) -> list[Step]:
     """
     data = judged.data
     keys = list(map(ROUTE_KEYS[by], data.routes))
-    new_words: dict[str, set[tuple[int, str]]] = {key: set() for key in keys if key != ROUTE_KEYS[by](OWN_ROUTE)}
+    ordered = (key for key, route in zip(keys, data.routes, strict=True) if source_of(route).can_be_ordered)
+    new_words: dict[str, set[tuple[int, str]]] = {key: set() for key in ordered}
     for row in _acceptable(judged, "varied"):
         position = int(data.utterance[row])
         texts = data.utterances[position].text, data.paraphrases[row]

@@ -2,16 +2,17 @@
 
 import logging
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
 from parapivot.analysis.arrays import Indices
 from parapivot.analysis.meaning.signals import Signals
-from parapivot.analysis.meaning.usability import judge_identity, probability
+from parapivot.analysis.meaning.usability import Style, judge_identity, probability
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.judgments import Case, Judgment, read_judgments, save_judgments
 from parapivot.crawler.chunks import chunks
-from parapivot.crawler.records import DIRECT, OnProgress
+from parapivot.crawler.records import OnProgress
 from parapivot.crawler.text.amounts import duration
 
 log = logging.getLogger("parapivot")
@@ -20,11 +21,14 @@ _WORTH_A_WARNING_SECONDS = 600
 
 
 class Judge:
-    def __init__(self, data: Dataset, signals: Signals, on_progress: OnProgress = lambda *_: None) -> None:
+    def __init__(
+        self, data: Dataset, styles: Sequence[Style | None], signals: Signals, on_progress: OnProgress
+    ) -> None:
+        """`styles` has an entry for each of the dataset's routes."""
         self._data, self._signals, self._on_progress = data, signals, on_progress
         # By row, and NaN until it has been scored.
         self.usable, self.fluency = np.full(len(data), np.nan), np.full(len(data), np.nan)
-        self._is_direct = np.array([route.pivot == DIRECT for route in data.routes], bool)
+        self._is_direct = np.array([style == "direct" for style in styles], bool)
         self._judged, self._seconds, self._has_warned = 0, 0.0, False
 
     def score(self, rows: Indices, to_come: int = 0) -> None:
@@ -47,7 +51,8 @@ class Judge:
     def _judge(self, cases: list[Case]) -> dict[Case, Judgment]:
         texts = self._data.fetch(np.array([case[:2] for case in cases]))
         measures = self._signals.measure([(texts[case.source_id], texts[case.paraphrase_id]) for case in cases])
-        usable = np.where([case.is_direct for case in cases], probability(measures, True), probability(measures, False))
+        is_direct = [case.is_direct for case in cases]
+        usable = np.where(is_direct, probability(measures, "direct"), probability(measures, "round_trip"))
         new = dict(zip(cases, map(Judgment, usable.tolist(), measures["fluency"].tolist()), strict=True))
         save_judgments(self._data.store, judge_identity(), new)
         return new

@@ -1,8 +1,9 @@
 """Scores and pair checks for every paraphrase of a dataset, worked out once and stored."""
 
 import hashlib
+import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,14 +14,17 @@ from numpy.typing import NDArray
 from parapivot.analysis.arrays import Indices, Scores, in_parts
 from parapivot.analysis.bleu import pair_bleu
 from parapivot.analysis.checks.damage import units
+from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.checks.pair import VERSION, check_wording, checks_not_run
 from parapivot.analysis.judge import Judge
 from parapivot.analysis.meaning.cache import Embedder
 from parapivot.analysis.meaning.encoder import Vectors, default_model
+from parapivot.analysis.sources import source_of
+from parapivot.analysis.sources.base import Source
 from parapivot.analysis.store.dataset import AddedRow, Dataset
 from parapivot.analysis.store.findings import Finding
 from parapivot.analysis.store.scores import save_checks, stored_checks, stored_findings
-from parapivot.crawler.records import FOUND, FOUND_ROUTE, Entity, OnProgress
+from parapivot.crawler.records import Entity, OnProgress, Route, Utterance
 from parapivot.crawler.text.glossary import Glossary
 
 _PER_COMMIT = 4096
@@ -39,8 +43,10 @@ class Judged:
     # None for a paraphrase that passes.
     reasons: Verdicts
     not_run: list[str]
-    # How sure it is that a found text belongs to its label, and NaN for any other paraphrase.
-    found_score: Scores
+    # How sure a source that checks its own rows is of each, and NaN for any other row.
+    confidence: Scores
+    # By row, the entities that such a source has marked.
+    marked: Mapping[int, tuple[Entity, ...]]
     # None where it cannot run, or is not wanted.
     judge: Judge | None = None
     # By row: the entities of each that a person accepted, and the verdict on each that a person turned down.
@@ -67,12 +73,33 @@ class Judged:
             vectors[positions] = part
         return vectors
 
-    @property
-    def is_found(self) -> NDArray[np.bool_]:
-        return ~np.isnan(self.found_score)
+    def source(self, row: int) -> Source:
+        return source_of(self.data.routes[self.data.route[row]])
 
-    def is_found_at(self, row: int) -> bool:
-        return not np.isnan(self.found_score[row])
+    def by_source(self, ask: Callable[[Source], Any]) -> NDArray[Any]:
+        """For each row, what its source answers."""
+        return np.array([ask(source_of(route)) for route in self.data.routes] or [False])[self.data.route]
+
+    @cached_property
+    def keeps_meaning(self) -> NDArray[np.bool_]:
+        return self.by_source(lambda source: source.keeps_meaning)
+
+    @cached_property
+    def is_for_judge(self) -> NDArray[np.bool_]:
+        return self.by_source(lambda source: source.judge is not None)
+
+    def entities(self, row: int, text: str) -> tuple[Entity, ...]:
+        """Of the row's text, as a person marked them, or its source, or else as they follow from its utterance."""
+        if row in self.accepted:
+            return self.accepted[row]
+        if not self.keeps_meaning[row]:
+            return self.marked.get(row, ())
+        return find_entities(self.data.utterances[self.data.utterance[row]], text.strip(), trusted=True) or ()
+
+    def example(self, row: int, text: str) -> Utterance:
+        """The row as a training example."""
+        original = self.data.utterances[self.data.utterance[row]]
+        return Utterance(text.strip(), original.labels, self.entities(row, text), original.group)
 
     def is_personal(self, row: int) -> bool:
         """Whether the text seems to hold personal data. No decision changes that."""
@@ -80,14 +107,18 @@ class Judged:
 
     @property
     def usable(self) -> Scores:
-        """The judge's probability, or a found text's score. NaN where neither has been worked out."""
-        return np.fmax(self.found_score, self.judge.usable) if self.judge else self.found_score
+        """The judge's probability, or a source's own score. NaN where neither has been worked out."""
+        return np.fmax(self.confidence, self.judge.usable) if self.judge else self.confidence
 
-    def with_found(self, found: Sequence[Finding]) -> "Judged":
-        """These found texts, in place of those that were found with every training utterance in view."""
-        rows = [AddedRow(each.position, FOUND_ROUTE, each.text_id, each.text) for each in found]
-        longer = self.with_rows(rows, [each.reason for each in found], [each.score for each in found])
-        longer.reasons[np.flatnonzero(self.is_found)] = "found_elsewhere"
+    def with_findings(self, found: Mapping[Route, Sequence[Finding]]) -> "Judged":
+        """These take the place of the rows that were worked out with every training utterance in view."""
+        findings = [each for own in found.values() for each in own]
+        rows = [AddedRow(each.position, route, each.text_id, each.text) for route, own in found.items() for each in own]
+        longer = self.with_rows(rows, [each.reason for each in findings], [each.score for each in findings])
+        longer.reasons[np.flatnonzero(self.by_source(lambda source: source.depends_on_fold))] = "found_elsewhere"
+        longer = replace(
+            longer, marked={**self.marked, **{len(self.data) + at: each.entities for at, each in enumerate(findings)}}
+        )
         if self.embedder:
             vars(longer)["utterance_vectors"] = self.utterance_vectors
         return longer
@@ -105,7 +136,7 @@ class Judged:
             meaning=np.append(self.meaning, unknown),
             change=np.append(self.change, unknown),
             reasons=np.append(self.reasons, np.array(reasons, object)),
-            found_score=np.append(self.found_score, scores),
+            confidence=np.append(self.confidence, scores),
         )
 
     def with_refused(self, refused: Mapping[int, str]) -> "Judged":
@@ -145,12 +176,23 @@ def check(
         results = np.array(_check_rows(data, rows, embedder, glossary), object).T
         save_checks(data, rows, checker, not_run, *results)
         keep(rows, list(results))
-    is_found = data.on_route(FOUND_ROUTE)
-    found_score = np.where(is_found, 0, np.nan)
-    reasons[is_found] = "doubtful"
-    for rows, (scores, doubts) in stored_findings(data) if is_found.any() else ():
-        found_score[rows], reasons[rows] = scores, doubts
-    return Judged(data, embedder, meaning, change, reasons, not_run, found_score)
+    return with_stored_findings(
+        Judged(data, embedder, meaning, change, reasons, not_run, np.full(len(data), np.nan), {})
+    )
+
+
+def with_stored_findings(judged: Judged) -> Judged:
+    is_supplied = judged.by_source(lambda source: source.depends_on_fold)
+    if not is_supplied.any():
+        return judged
+    confidence, reasons, marked = np.where(is_supplied, 0, np.nan), judged.reasons.copy(), {}
+    reasons[is_supplied] = "doubtful"
+    for rows, (scores, doubts, entities) in stored_findings(judged.data):
+        confidence[rows], reasons[rows] = scores, doubts
+        for row, spans in zip(rows.tolist(), entities, strict=True):
+            if spans:
+                marked[row] = tuple(map(Entity.from_json, json.loads(spans)))
+    return replace(judged, confidence=confidence, reasons=reasons, marked=marked)
 
 
 def _check_rows(
@@ -170,11 +212,11 @@ def _check_rows(
     for row, source, paraphrase, meaning, change in zip(
         rows.tolist(), sources, paraphrases, meanings, changes.tolist(), strict=True
     ):
-        pivot, pivot_text = data.routes[data.route[row]].pivot, texts.get(data.pivot_text_id[row], "")
-        if pivot == FOUND:  # It is no translation, and the finder has its own reasons.
+        route, pivot_text = data.routes[data.route[row]], texts.get(data.pivot_text_id[row], "")
+        if not source_of(route).keeps_meaning:
             results.append((meaning, change, None))
             continue
-        reason = check_wording(source, paraphrase, language, pivot, pivot_text)
+        reason = check_wording(source, paraphrase, language, route.pivot, pivot_text)
         if reason is None and (terms := glossary.found_in(source.text)) and not terms <= glossary.found_in(paraphrase):
             reason = "changed_term"
         if reason is None and meaning is not None and meaning < LEAST_MEANING:

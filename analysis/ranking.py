@@ -24,7 +24,7 @@ ROUTE_KEYS: dict[str, Callable[[Route], str]] = {
     "engines": lambda route: f"{route.forward_engine}:{route.back_engine}",
     "route": str,
     "family": lambda route: family_of(route.pivot),
-    "source": source_of,
+    "source": lambda route: source_of(route).name,
 }
 
 

@@ -57,6 +57,7 @@ class Utterance:
 DIRECT = "direct"
 # Also in place of one: the text was found among the user's unlabelled ones, or a person wrote it in review.
 FOUND, OWN = "found", "own"
+UNCRAWLED = (FOUND, OWN)
 NO_ENGINE = "none"
 
 
@@ -67,6 +68,10 @@ class Route(NamedTuple):
 
     def __str__(self) -> str:
         return ":".join(self)
+
+    @property
+    def is_crawled(self) -> bool:
+        return self.pivot not in UNCRAWLED
 
 
 FOUND_ROUTE, OWN_ROUTE = Route(NO_ENGINE, FOUND, NO_ENGINE), Route(NO_ENGINE, OWN, NO_ENGINE)

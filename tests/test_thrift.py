@@ -75,3 +75,26 @@ def test_another_order_of_routes_buys_nothing_for_utterances_that_have_enough(pr
 
 def test_it_says_beforehand_when_the_routes_cannot_give_enough(project, google):
     assert "at most 4 paraphrases, and not the 5" in project.refuses(*RUN, "--per-utterance", 5)
+
+
+def test_a_refused_run_leaves_nothing_for_the_next_to_buy(project, google):
+    project(*RUN, "--max-cost", 1, "--per-utterance", 1)
+    requests = len(google.served)
+    assert "--max-cost" in project.refuses(*RUN, "--per-utterance", 3)
+    project("crawl", "--retry-failed", "--max-cost", 1)
+    project(*RUN, "--max-cost", 1, "--per-utterance", 1)
+    assert len(google.served) == requests
+
+
+def test_what_a_stopped_run_wanted_is_not_bought_for_a_run_that_wants_less(project, google):
+    project(*RUN, "--max-cost", 1, "--per-utterance", 1)
+    requests = len(google.served)
+    project(*RUN, "--max-cost", 0, code=1)
+    project(*RUN, "--max-cost", 1, "--per-utterance", 1)
+    assert len(google.served) == requests
+
+
+def test_asking_for_none_buys_nothing_and_asking_for_reviewed_ones_buys_no_more_than_usual(project, google):
+    assert project.json(*RUN, "--per-utterance", 0)["kept"] == 0 and not google.served
+    assert project.json(*RUN, "--max-cost", 1, "--reviewed")["kept"] == 0
+    assert [sent(google, pivot) for pivot in ("he", "de", "fr", "zh")] == [20, 20, 100, 100]

@@ -34,7 +34,9 @@ def check_in_context(
     reasons[passing[(claimants[own_forms] > 1) | np.isin(own_forms, original_forms)]] = "nearer_other_label"
     reasons[passing[np.isin(own_claims, original_claims)]] = "duplicate"
     reasons[passing[np.isin(data.forms[passing], list(map(text_key, test_forms)))]] = "equals_test"
-    left = passing[~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0) & ~judged.is_found[passing]]
+    left = passing[
+        ~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0) & judged.keeps_meaning[passing]
+    ]
     if judged.embedder and len(classes) > 2 and len(left):
         _check_against_labels(judged, class_of - 1, left, reasons)
     return rows, reasons

@@ -19,7 +19,9 @@ def with_rejections(judged: Judged, rejections: Rejections, first_row: int = 0) 
     if not rejections:
         return judged
     data, refused = judged.data, dict(judged.refused)
-    is_concerned = np.array(list(map(rejections.concern, data.utterances)), bool)[data.utterance] | judged.is_found
+    is_concerned = (
+        np.array(list(map(rejections.concern, data.utterances)), bool)[data.utterance] | ~judged.keeps_meaning
+    )
     for rows in in_parts(first_row + np.flatnonzero(is_concerned[first_row:])):
         for row, text in zip(rows.tolist(), data.read(rows), strict=True):
             if verdict := verdict_of_people(judged, rejections, row, text):
@@ -28,9 +30,9 @@ def with_rejections(judged: Judged, rejections: Rejections, first_row: int = 0) 
 
 
 def verdict_of_people(judged: Judged, rejections: Rejections, row: int, text: str) -> str | None:
-    """A found text has no utterance of its own, so a rejection keeps it out under every label."""
+    """A text that is no paraphrase could turn up under any label, so a rejection keeps it out of them all."""
     utterance = judged.data.utterances[judged.data.utterance[row]]
-    if verdict := rejections.verdict(utterance, text, under_any_label=judged.is_found_at(row)):
+    if verdict := rejections.verdict(utterance, text, under_any_label=not judged.keeps_meaning[row]):
         return verdict
     return rejections.verdict_on_personal(text) if judged.is_personal(row) else None
 

@@ -17,7 +17,7 @@ def first_reasons(judged: Judged, keep: Keep) -> Verdicts:
     """For each row, what can be held against it without asking the judge."""
     reasons = judged.reasons.copy()
     passes_rules = ~reasons.astype(bool) | (reasons == "meaning_lost")
-    passes_rules &= ~judged.is_found
+    passes_rules &= judged.keeps_meaning
     least = _WORTH_JUDGING if judged.judge else _LEAST_MEANING_UNJUDGED[keep]
     reasons[passes_rules] = None
     reasons[passes_rules & (judged.meaning < least)] = "meaning_lost"
@@ -27,7 +27,7 @@ def first_reasons(judged: Judged, keep: Keep) -> Verdicts:
 def ask_judge(judged: Judged, rows: Indices, keep: Keep, to_come: int = 0) -> list[str | None]:
     """Its reason against each of these rows, or None."""
     reasons = np.full(len(rows), None)
-    is_asked = np.isnan(judged.found_score[rows])
+    is_asked = judged.is_for_judge[rows]
     if not judged.judge:
         return list(reasons)
     rows = rows[is_asked]

@@ -20,10 +20,6 @@ from parapivot.crawler.chunks import chunks
 from parapivot.crawler.text.wording import text_key
 
 KEPT, UNFIT = "kept", "unfit_for_format"
-# The weight of closeness to the source, where one new word counts as 1. At this weight it only settles ties.
-_MEANING_IN_WORDS = 1.0
-# A found text with many new words is often about something else, so only the first few count, and its score more.
-_NEW_WORDS_THAT_COUNT, _FOUND_SCORE_IN_WORDS = 2, 3.0
 _UTTERANCES_AT_ONCE = 5000
 
 
@@ -74,8 +70,9 @@ def select_paraphrases(
     if allowed_routes is not None:
         rows = rows[np.isin(data.route[rows], list(allowed_routes))]
     verdicts[rows] = "unreviewed" if how.reviewed else "not_needed"
-    for waiting in () if how.reviewed else _candidates(judged, train, rows, verdicts):
-        chooser.choose(waiting)
+    if not how.reviewed:
+        for waiting in _candidates(judged, train, rows, verdicts):
+            chooser.choose(waiting)
     if how.balance:
         _favour_thin_classes(judged, chooser.chosen, how.per_utterance)
     verdicts[np.fromiter(chain.from_iterable(chooser.chosen.values()), np.int64)] = KEPT
@@ -90,10 +87,9 @@ def _candidates(
     judged: Judged, train: Sequence[int], rows: Indices, verdicts: Verdicts
 ) -> Iterator[dict[int, list[_Candidate]]]:
     """Each utterance's distinct paraphrases, for some thousands of utterances at a time."""
-    data, is_found = judged.data, judged.is_found
-    merit = np.where(
-        is_found, _FOUND_SCORE_IN_WORDS * judged.found_score, _MEANING_IN_WORDS * np.nan_to_num(judged.meaning)
-    )
+    data, most_words = judged.data, judged.by_source(lambda source: source.most_new_words)
+    scores = np.nan_to_num(np.where(judged.keeps_meaning, judged.meaning, judged.confidence))
+    merit = scores * judged.by_source(lambda source: source.score_in_words)
     rows = rows[np.lexsort((-merit[rows], data.utterance[rows]))]
     bounds = data.utterance[rows].searchsorted(np.arange(len(data.utterances) + 1))
     for positions in chunks(train, _UTTERANCES_AT_ONCE):
@@ -107,9 +103,7 @@ def _candidates(
                 verdicts[row] = "duplicate"
             else:
                 seen.add((position, words))
-                found[position][form] = _Candidate(
-                    row, form, frozenset(words), score, _NEW_WORDS_THAT_COUNT if is_found[row] else np.inf
-                )
+                found[position][form] = _Candidate(row, form, frozenset(words), score, most_words[row])
         yield {position: list(each.values()) for position, each in found.items()}
 
 

@@ -1,7 +1,7 @@
 """Which paraphrases a fold trains on. Whatever is found or chosen for it sees its training utterances alone."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import chain
@@ -11,16 +11,16 @@ import numpy as np
 
 from parapivot.analysis.choosing import AS_USUAL, Choosing
 from parapivot.analysis.choosing.decided import with_rejections
-from parapivot.analysis.choosing.examples import Examples
 from parapivot.analysis.choosing.rejections import Rejections
 from parapivot.analysis.choosing.selection import select_paraphrases
 from parapivot.analysis.experiments.folds import Fold
-from parapivot.analysis.finding.finder import Finder
 from parapivot.analysis.judging import Judged
-from parapivot.analysis.store.dataset import OWN_PHRASES, Dataset
+from parapivot.analysis.sources import source_of
+from parapivot.analysis.sources.base import Supplier
+from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.decisions import Decision, read_decisions
 from parapivot.crawler.errors import TooLittleData
-from parapivot.crawler.records import FOUND_ROUTE, Utterance
+from parapivot.crawler.records import Route, Utterance
 from parapivot.crawler.text.wording import plain_form
 
 
@@ -41,18 +41,19 @@ ORIGINALS_ONLY = Expansion()
 
 
 class Expander:
-    def __init__(self, data: Dataset, judge: Callable[[], Judged], finder: Finder | None = None) -> None:
+    def __init__(self, data: Dataset, judge: Callable[[], Judged], suppliers: Mapping[Route, Supplier]) -> None:
         """`judge` is called only if an expansion needs the checks."""
-        self._data, self._judge, self._finder = data, cache(judge), finder
+        self._data, self._judge, self._suppliers = data, cache(judge), suppliers
         self._for_fold = lru_cache(maxsize=1)(self._find)
         self._form = cache(plain_form)
 
     def _find(self, train: tuple[int, ...], forbidden: frozenset[str]) -> Judged:
-        judged = self._judge().with_found(self._finder.find(train, forbidden) if self._finder else [])
+        suppliers = {route: each for route, each in self._suppliers.items() if route in self._data.routes}
+        judged = self._judge().with_findings({route: each.find(train, forbidden) for route, each in suppliers.items()})
         return with_rejections(judged, self._rejections, first_row=len(self._judge().data))
 
     def _judged(self, fold: Fold, expansion: Expansion) -> Judged:
-        if self._uses_found(expansion):
+        if self._depends_on_fold(expansion):
             # The paper's folds forbid nothing, but logs often hold the very texts that were labelled.
             return self._for_fold(tuple(fold.train), fold.forbidden or self._test_forms(fold))
         return self._judge()
@@ -61,9 +62,12 @@ class Expander:
         tested, utterances = set(fold.test), enumerate(self._data.utterances)
         return frozenset(self._form(each.text) for at, each in utterances if at in tested or each.split == "test")
 
-    def _uses_found(self, expansion: Expansion) -> bool:
+    def _routes(self, expansion: Expansion) -> list[Route]:
         routes = self._data.routes
-        return FOUND_ROUTE in routes and (expansion.routes is None or routes.index(FOUND_ROUTE) in expansion.routes)
+        return routes if expansion.routes is None else [routes[index] for index in expansion.routes]
+
+    def _depends_on_fold(self, expansion: Expansion) -> bool:
+        return any(source_of(route).depends_on_fold for route in self._routes(expansion))
 
     def texts(self, fold: Fold, expansion: Expansion) -> dict[int, list[str]]:
         """By their utterance's position."""
@@ -76,8 +80,8 @@ class Expander:
 
     def examples(self, fold: Fold, expansion: Expansion) -> list[Utterance]:
         """The paraphrases that an export would hold, with their entities."""
-        examples = Examples(self._judged(fold, expansion), fold.train)
-        return [examples.of(*each) for own in self._chosen(fold, expansion).values() for each in own]
+        judged = self._judged(fold, expansion)
+        return [judged.example(*each) for own in self._chosen(fold, expansion).values() for each in own]
 
     def _chosen(self, fold: Fold, expansion: Expansion) -> dict[int, list[tuple[int, str]]]:
         judged = self._judged(fold, expansion)
@@ -91,7 +95,7 @@ class Expander:
     def _generated(self) -> dict[int, list[tuple[str, int, bool]]]:
         """Each utterance's paraphrases, with their routes and whether they are those routes' first."""
         data, own = self._data, defaultdict(list)
-        rows = np.flatnonzero(~data.on_route(FOUND_ROUTE))
+        rows = np.flatnonzero(~np.array([source_of(route).depends_on_fold for route in data.routes], bool)[data.route])
         columns = (column[rows].tolist() for column in (data.utterance, data.route, data.is_first))
         for text, position, route, is_first in zip(data.read(rows), *columns, strict=True):
             own[position].append((text, route, is_first))
@@ -110,9 +114,11 @@ class Expander:
         }
         if expansion.source == "all" and self._decisions:
             texts = {position: self._as_decided(position, own, fold) for position, own in texts.items()}
-        if self._uses_found(expansion):
+        if self._depends_on_fold(expansion):
             judged = self._judged(fold, expansion)
-            safe = np.setdiff1d(np.flatnonzero(judged.is_found & ~judged.reasons.astype(bool)), list(judged.refused))
+            is_wanted = np.isin(judged.data.route, list(expansion.routes or range(len(self._data.routes))))
+            is_safe = is_wanted & ~judged.keeps_meaning & ~judged.reasons.astype(bool)
+            safe = np.setdiff1d(np.flatnonzero(is_safe), np.array(list(judged.refused), np.int64))
             for position, text in zip(judged.data.utterance[safe].tolist(), judged.data.read(safe), strict=True):
                 texts[position].append(text)
         return texts
@@ -138,14 +144,9 @@ class Expander:
         return [text for text in accepted if self._form(text) not in fold.forbidden] + others
 
     def _refuse_leaks(self, fold: Fold, expansion: Expansion) -> None:
-        data = self._data
-        routes = data.routes if expansion.routes is None else [data.routes[each] for each in expansion.routes]
-        if (
-            any(route.forward_engine == OWN_PHRASES for route in routes)
-            and not fold.only_chooses
-            and any(data.utterances[position].split == "train" for position in fold.test)
-        ):
+        leak = next(filter(None, (source_of(route).leak(route) for route in self._routes(expansion))), None)
+        if leak and not fold.only_chooses and any(self._data.utterances[at].split == "train" for at in fold.test):
             raise TooLittleData(
-                f"The paraphrases by {OWN_PHRASES} use phrases mined from these very utterances, so cross-validation "
-                "would flatter them. Import a test split, or choose other routes with --engine."
+                f"{leak}, so cross-validation would flatter them. Import a test split, or choose other routes with "
+                "--engine."
             )

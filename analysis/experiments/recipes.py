@@ -13,13 +13,13 @@ from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.sources import source_of
 from parapivot.crawler.errors import TooLittleData
-from parapivot.crawler.records import FOUND_ROUTE, Route, Row
+from parapivot.crawler.records import Route, Row
 
 
 def routes_by_source(routes: Sequence[Route]) -> dict[str, frozenset[int]]:
     groups = defaultdict(set)
     for index, route in enumerate(routes):
-        groups[source_of(route)].add(index)
+        groups[source_of(route).name].add(index)
     return {name: frozenset(indices) for name, indices in groups.items()}
 
 
@@ -31,8 +31,8 @@ def _recipes(routes: Sequence[Route], given: Expansion) -> dict[Expansion, str]:
         replace(given, routes=indices, choosing=replace(given.choosing, keep=keep)): sources
         for sources, indices in choices.items()
         for keep in (given.choosing.keep, *get_args(Keep))
-        # No judge reads a found text, so the policy makes no difference to it.
-        if keep == given.choosing.keep or sources != source_of(FOUND_ROUTE)
+        # The policy makes no difference to rows that no judge reads.
+        if keep == given.choosing.keep or any(source_of(routes[at]).judge for at in indices or range(len(routes)))
     }
 
 

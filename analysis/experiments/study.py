@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -18,12 +18,12 @@ from parapivot.analysis.experiments.expansion import ORIGINALS_ONLY, Expander, E
 from parapivot.analysis.experiments.features import ByCentres, Features, Sparse, ignoring, ngram_counter
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.experiments.task import Task, Truth
-from parapivot.analysis.finding.finder import Finder
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.meaning.cache import Embedder
 from parapivot.analysis.meaning.label_names import as_words, labels_with_telling_names
+from parapivot.analysis.sources.base import Supplier
 from parapivot.crawler.machine import usable_cores
-from parapivot.crawler.records import OnProgress
+from parapivot.crawler.records import OnProgress, Route
 
 # A text's position among the study's texts, and the utterance whose labels it has; to its weight.
 TrainingRows = dict[tuple[int, int], float]
@@ -44,9 +44,9 @@ class Study:
         task: Task,
         judge: Callable[[], Judged],
         on_progress: OnProgress = lambda *_: None,
-        finder: Finder | None = None,
+        suppliers: Mapping[Route, Supplier] | None = None,
     ) -> None:
-        self.task, self.expander, self.on_progress = task, Expander(task.data, judge, finder), on_progress
+        self.task, self.expander, self.on_progress = task, Expander(task.data, judge, suppliers or {}), on_progress
         self._texts: dict[str, int] = {}
         strip = ignoring(task.scope.ignored)
         self._place = cache(lambda text: self._texts.setdefault(strip(text), len(self._texts)))

@@ -13,7 +13,7 @@ from parapivot.analysis.experiments.model import Model
 from parapivot.analysis.experiments.recipes import routes_by_source
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
-from parapivot.analysis.store.dataset import OWN_PHRASES
+from parapivot.analysis.sources import source_of
 from parapivot.crawler.records import Row
 
 _EXPANSIONS = {
@@ -63,9 +63,6 @@ def train(study: Study, features: Sequence[Features], seed: int) -> Training:
         predicted = model.decide([task.data.utterances[position].text for position in task.test])
         test = Scorer(task, [whole], seed).scores([predicted])
     notes = study.notes
-    if any(route.forward_engine == OWN_PHRASES for route in task.data.routes):
-        notes.append(
-            f"The paraphrases by {OWN_PHRASES} use phrases mined from the validation utterances too, which flatters "
-            "their validation scores. Only the score on the test utterances is free of that."
-        )
+    for leak in filter(None, {source_of(route).leak(route) for route in task.data.routes}):
+        notes.append(f"{leak}, which flatters those scores. Only the score on the test utterances is free of that.")
     return Training(model, best.name, rows, test, notes, len(task.test))

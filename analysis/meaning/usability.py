@@ -5,12 +5,14 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from parapivot.analysis.arrays import Scores
 from parapivot.analysis.meaning import signals
 
+Style = Literal["round_trip", "direct"]
 # Written by `python -m benchmarks.judge fit`.
 COEFFICIENTS = Path(__file__).with_suffix(".json")
 
@@ -25,8 +27,8 @@ def judge_identity() -> str:
     return f"judge {signals.VERSION} {hashlib.sha256(json.dumps(_coefficients()).encode()).hexdigest()[:8]}"
 
 
-def probability(measures: Mapping[str, Scores], is_direct: bool) -> Scores:
+def probability(measures: Mapping[str, Scores], style: Style) -> Scores:
     """A surprising word is usually a translator's slip, but a chat model's choice, so each has its own coefficients."""
-    weights = _coefficients()["direct" if is_direct else "round_trip"]
+    weights = _coefficients()[style]
     odds = weights["intercept"] + sum(weights[name] * values for name, values in measures.items())
     return np.asarray(1 / (1 + np.exp(-odds)))

@@ -40,7 +40,7 @@ class Report:
     # The experiment, or why there is none.
     result: Result | str
     exports: ExportsOnDisk
-    # A newer experiment that is about other rows, such as the paper's.
+    # The latest experiment that is about other rows, such as the paper's.
     other: Result | None = None
     seed: int = 0
 

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 import numpy as np
@@ -99,8 +99,8 @@ class Desk:
         shown = (decision and decision.edited) or text.strip()
         if decision and decision.entities is not None:
             entities = decision.entities
-        elif row is not None and self.judged.is_found_at(row):
-            entities = self._marker.mark(shown, source.labels)[0]
+        elif row is not None and not self.judged.keeps_meaning[row]:
+            entities = self.judged.marked.get(row, ())
         else:
             entities = find_entities(source, shown, trusted=True) or ()
         score = math.nan if row is None else self._usable[row]
@@ -139,14 +139,23 @@ class Desk:
         earlier = self.decisions.get(decision.utterance, {}).get(decision.paraphrase)
         if not (rows or earlier or decision.decision == "own"):
             raise InputError("That utterance has no such paraphrase. To add one, give it as your own.")
-        is_found = any(map(self.judged.is_found_at, rows))
         # To keep an edited paraphrase is to keep the edit, which may have taken a name out.
         if earlier and earlier.accepted and decision.decision == "keep":
             return earlier
-        settled = settle(decision, self.data.utterances[position], self._marker if is_found else None)
+        source, marker = self.data.utterances[position], None
+        # A text that is no paraphrase has entities of its own, and an edit must keep those.
+        if (row := next((row for row in rows if not self.judged.keeps_meaning[row]), None)) is not None:
+            marker = partial(self._mark, row, decision.paraphrase.strip())
+        settled = settle(decision, source, marker)
         if settled.decision == "own" and self.rows_with(position, settled.paraphrase):
             settled = replace(settled, decision="keep")
         return replace(settled, blind=decision.blind or bool(earlier and earlier.blind))
+
+    def _mark(self, row: int, proposed: str, text: str) -> Utterance:
+        labels = self.data.utterances[self.data.utterance[row]].labels
+        own = Utterance(proposed, labels, self.judged.marked.get(row) or self._marker.mark(proposed, labels)[0])
+        moved = own.entities if text == proposed else find_entities(own, text, trusted=True)
+        return Utterance(text, labels, moved or self._marker.mark(text, labels)[0])
 
     def decide(self, position: int, decision: Decision) -> Decision:
         """It is in the store when this returns."""

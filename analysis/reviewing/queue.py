@@ -37,8 +37,8 @@ class Queue:
         self._verdict = np.fromiter(
             map({name: at for at, name in enumerate(self.verdicts)}.__getitem__, verdicts), np.int8
         )
-        is_waiting = judged.is_found & judged.reasons.astype(bool) & (verdicts == judged.reasons)
-        is_near_miss = (verdicts == "doubtful") & ~judged.is_found & (score >= _NEAR_MISS)
+        is_waiting = ~judged.keeps_meaning & judged.reasons.astype(bool) & (verdicts == judged.reasons)
+        is_near_miss = (verdicts == "doubtful") & judged.is_for_judge & (score >= _NEAR_MISS)
         self.is_shown = (verdicts == KEPT) | is_waiting | is_near_miss | decided
         # Found texts that wait for a person; then whatever is nearest to the judge's cut; then the rest.
         urgency = np.where(is_waiting, -score, np.abs(score - LEAST_USABLE)) + 2 * decided + 4 * ~self.is_shown

@@ -1,11 +1,12 @@
 """Checking a decision as it is made."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from parapivot.analysis.checks.entities import find_entities
-from parapivot.analysis.finding.marking import Marker, entity_types
+from parapivot.analysis.finding.marking import entity_types
 from parapivot.analysis.masking import HIDDEN, is_masked
 from parapivot.analysis.store.decisions import Decision
 from parapivot.crawler.errors import InputError
@@ -16,8 +17,8 @@ from parapivot.crawler.text.protection import PLACEHOLDER
 from parapivot.crawler.text.wording import cuts_a_word
 
 
-def settle(decision: Decision, source: Utterance, marker: Marker | None = None) -> Decision:
-    """The decision as it is to be stored. `marker` is given for a found text, whose entities are its own."""
+def settle(decision: Decision, source: Utterance, mark: Callable[[str], Utterance] | None = None) -> Decision:
+    """The decision as it is to be stored. `mark` finds the entities of a text that is no paraphrase."""
     if decision.accepted is None:
         return decision
     if source.is_held:
@@ -34,11 +35,9 @@ def settle(decision: Decision, source: Utterance, marker: Marker | None = None) 
         raise InputError(f"It still says {HIDDEN}. Put a made-up value there, or leave that part out.")
     if text == source.text.strip():
         raise InputError("That is the utterance itself.")
-    if marker:
-        source = Utterance(
-            found := decision.paraphrase.strip(), entities=marker.mark(found, source.labels)[0], labels=source.labels
-        )
-        entities = marker.mark(text, source.labels)[0] if entities is None else entities
+    if mark:
+        source = mark(decision.paraphrase.strip())
+        entities = mark(text).entities if entities is None else entities
     # A decision that has entities already was checked when it was first made.
     if is_typed and decision.entities is None:
         before, after = (Counter(PLACEHOLDER.findall(each)) for each in (source.text, text))

@@ -21,8 +21,6 @@ from parapivot.crawler.store.texts import fetch_texts
 from parapivot.crawler.store.utterances import read_utterances
 from parapivot.crawler.text.wording import plain_form, text_key
 
-# The engines' names in the routes of rewrites: with phrases from other text, and from the corpus itself.
-PHRASES, OWN_PHRASES = "phrases", "own-phrases"
 ROWS_PER_TRANSACTION = 100_000
 _ARRAYS = ("ids", "utterance", "route", "source_id", "paraphrase_id", "pivot_text_id", "is_first")
 RouteFilter = Callable[[Route], bool]
@@ -101,9 +99,6 @@ class Dataset:
         if self.sample is None:
             return np.flatnonzero(self.is_first)
         return np.flatnonzero(self.is_first & np.isin(self.utterance_ids, list(self.sample))[self.utterance])
-
-    def on_route(self, route: Route) -> NDArray[np.bool_]:
-        return np.isin(self.route, [index for index, each in enumerate(self.routes) if each == route])
 
     def with_rows(self, rows: Sequence[AddedRow]) -> "Dataset":
         """The new rows stand at the end, and have the id 0."""

@@ -7,7 +7,7 @@ from typing import Literal
 
 from sqlalchemy import delete, select
 
-from parapivot.crawler.records import NO_ENGINE, Entity, Route
+from parapivot.crawler.records import FOUND, Entity, Route
 from parapivot.crawler.store.bulk import Among, insert_new
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.database import Store
@@ -107,7 +107,7 @@ def save_shared(store: Store, corpus: Corpus, digests: Mapping[str, str]) -> Non
 
 def texts_from_logs(store: Store, text_ids: Sequence[int]) -> list[int]:
     """Those that no engine is known to have made. A log may have left the store since one of its texts was reviewed."""
-    made = select(round_trips.c.paraphrase_id).join(routes).where(routes.c.forward_engine != NO_ENGINE)
+    made = select(round_trips.c.paraphrase_id).join(routes).where(routes.c.pivot != FOUND)
     with store.reading() as connection:
         [generated] = Among(made, round_trips.c.paraphrase_id).read(connection, text_ids)
     return sorted(set(text_ids) - set(generated))

@@ -1,4 +1,4 @@
-"""The paraphrases found for a corpus's whole training split, and their scores."""
+"""The rows that sources have worked out from a corpus's whole training split, and their scores."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,8 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 
 from parapivot.crawler.chunks import chunks
-from parapivot.crawler.records import FOUND_ROUTE
-from parapivot.crawler.store.bulk import insert_new
+from parapivot.crawler.records import Entity, Route
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.database import Store, find_or_add
 from parapivot.crawler.store.round_trips import add_round_trips, delete_round_trips
@@ -23,21 +22,29 @@ class Finding(NamedTuple):
     score: float
     # Why it waits for a person, if it does.
     reason: str | None
+    entities: tuple[Entity, ...] = ()
 
 
-def latest_search(store: Store, corpus: Corpus) -> str | None:
+def read_searches(store: Store, corpus: Corpus) -> dict[Route, str]:
+    query = (
+        select(searches.c.digest, *routes.c[1:]).join_from(searches, routes).where(searches.c.corpus_id == corpus.id)
+    )
     with store.reading() as connection:
-        digest: str | None = connection.scalar(select(searches.c.digest).filter_by(corpus_id=corpus.id))
-    return digest
+        return {Route(*route): digest for digest, *route in connection.execute(query)}
 
 
 def save_search(
-    store: Store, corpus: Corpus, digest: str | None, found: Sequence[Finding], utterance_ids: Sequence[int]
+    store: Store,
+    corpus: Corpus,
+    route: Route,
+    digest: str | None,
+    found: Sequence[Finding],
+    utterance_ids: Sequence[int],
 ) -> None:
-    """In place of the earlier one. The pairs that stay keep their rows, and with them their other scores."""
+    """This replaces the route's earlier findings. The pairs that stay keep their rows and their other scores."""
     wanted = {(utterance_ids[each.position], each.text_id): each for each in found}
     with store.writing() as connection:
-        route_id = find_or_add(connection, routes, **FOUND_ROUTE._asdict())
+        route_id = find_or_add(connection, routes, **route._asdict())
         stored = (
             select(*round_trips.c["id", "utterance_id", "paraphrase_id", "variant"])
             .join(utterances)
@@ -55,8 +62,15 @@ def save_search(
         add_round_trips(connection, *zip(*new, strict=True))
         own = stored.with_only_columns(round_trips.c.id)
         connection.execute(delete(findings).where(findings.c.round_trip_id.in_(own)))
-        scores = [(row_id, *wanted[key, text_id][-2:]) for row_id, key, text_id, _ in connection.execute(stored)]
-        insert_new(connection, findings, findings.c.keys(), scores)
-        connection.execute(delete(searches).filter_by(corpus_id=corpus.id))
+        rows = [
+            {"round_trip_id": row_id, "score": each.score, "reason": each.reason}
+            | {"entities": [entity.to_json() for entity in each.entities] or None}
+            for row_id, key, text_id, _ in connection.execute(stored)
+            for each in [wanted[key, text_id]]
+        ]
+        if rows:
+            connection.execute(findings.insert(), rows)
+        search = {"corpus_id": corpus.id, "route_id": route_id}
+        connection.execute(delete(searches).filter_by(**search))
         if digest:
-            connection.execute(searches.insert().values(corpus_id=corpus.id, digest=digest))
+            connection.execute(searches.insert().values(**search, digest=digest))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Select, Table, delete, select
+from sqlalchemy import Select, Table, Text, cast, delete, select
 
 from parapivot.analysis.arrays import Indices, Scores, in_parts
 from parapivot.analysis.store.dataset import ROWS_PER_TRANSACTION, Dataset
@@ -26,7 +26,7 @@ def save_bleu(data: Dataset, rows: Indices, scores: Scores) -> None:
 
 
 def stored_checks(data: Dataset, checker: str) -> Pages:
-    """Meaning, change and reason."""
+    """The columns are the meaning, the change and the reason."""
     return _stored(
         data, select(*pair_checks.c["round_trip_id", "meaning", "change", "reason"]).filter_by(checker=checker)
     )
@@ -38,8 +38,8 @@ def save_checks(data: Dataset, rows: Indices, checker: str, not_run: list[str], 
 
 
 def stored_findings(data: Dataset) -> Pages:
-    """Score and reason."""
-    return _stored(data, select(findings))
+    """The columns are the score, the reason and the entities as JSON."""
+    return _stored(data, select(*findings.c["round_trip_id", "score", "reason"], cast(findings.c.entities, Text)))
 
 
 def save_verdicts(data: Dataset, verdicts: NDArray[np.object_]) -> None:

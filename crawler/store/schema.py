@@ -299,11 +299,24 @@ judgments = Table(
     sqlite_with_rowid=False,
 )
 
-findings = Table("findings", metadata, _round_trip_key(), _required("score", Double), Column("reason", Text))
+# What a source that checks its own rows says of each.
+findings = Table(
+    "findings",
+    metadata,
+    _round_trip_key(),
+    _required("score", Double),
+    Column("reason", Text),
+    Column("entities", _Json),
+)
 
-# A digest of all that the corpus's found paraphrases follow from.
+# A digest of all that the corpus's findings on the route follow from.
 searches = Table(
-    "searches", metadata, _link("corpus_id", "corpora", key=True), _required("digest", Text), sqlite_with_rowid=False
+    "searches",
+    metadata,
+    _link("corpus_id", "corpora", key=True),
+    _link("route_id", "routes", key=True),
+    _required("digest", Text),
+    sqlite_with_rowid=False,
 )
 
 # What people said of a paraphrase. It belongs to the two texts, and to no corpus or route.

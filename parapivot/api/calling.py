@@ -93,7 +93,8 @@ def _plain(parameter: Parameter) -> Parameter:
 @cache
 def _checker(parameter: Parameter) -> TypeAdapter[Any] | None:
     if described := about(parameter.annotation):
-        return TypeAdapter(Annotated[_plain(parameter).annotation, Field(ge=described.least, le=described.most)])
+        bounded: Any = Annotated[_plain(parameter).annotation, Field(ge=described.least, le=described.most)]
+        return TypeAdapter(bounded)
     return None
 
 

@@ -38,8 +38,6 @@ def advise(
             for row in advice.rows
         ]
     )
-    say(
-        f"From {plural(advice.pilot, 'utterance')}, seed {options.seed}. Costs are for what the whole corpus still lacks."
-    )
+    say(f"From {plural(advice.pilot, 'utterance')}, seed {options.seed}. Costs are for what the corpus still lacks.")
     say("New wording is a stand-in for usefulness: test what you buy with `parapivot experiment`.")
     print(visible(advice.command or "No route gave a paraphrase that passes the checks."))

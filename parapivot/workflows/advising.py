@@ -12,7 +12,7 @@ from parapivot.analysis.store.findings import Finding
 from parapivot.crawler.crawling import plan_crawl
 from parapivot.crawler.errors import InputError, UnfinishedCrawl
 from parapivot.crawler.limits import NANODOLLARS
-from parapivot.crawler.records import FOUND_ROUTE, Row
+from parapivot.crawler.records import Row
 from parapivot.crawler.routing import Choice
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.text.glossary import Glossary
@@ -51,7 +51,7 @@ def advise(context: Context, options: AdviseOptions) -> Advice:
             if unfinished:
                 raise UnfinishedCrawl(f"The pilot is unfinished. {unfinished}")
             judged = judge_dataset(context, data, options)
-            steps = advice.advise(_with_found(judged, whole, sample, context, options), options.by)
+            steps = advice.advise(_with_free_rows(judged, whole, sample, context, options), options.by)
     else:
         warn_if_unfinished(whole)
         if whole.sample is not None:  # Only these took every route.
@@ -64,19 +64,23 @@ def advise(context: Context, options: AdviseOptions) -> Advice:
     )
 
 
-def _with_found(pilot: Judged, whole: Dataset, sample: list[int], context: Context, judging: Judging) -> Judged:
-    """What the logs give for free need not be bought."""
-    if FOUND_ROUTE not in whole.routes:
+def _with_free_rows(pilot: Judged, whole: Dataset, sample: list[int], context: Context, judging: Judging) -> Judged:
+    """What the corpus gets without an engine need not be bought."""
+    if all(route.is_crawled for route in whole.routes):
         return pilot
     stored = check_dataset(context, whole.only(sample), judging)
-    data, rows = stored.data, np.flatnonzero(stored.is_found)
-    columns = np.searchsorted(sample, data.utterance[rows]), data.paraphrase_id[rows], stored.found_score[rows]
-    positions, ids, scores = (column.tolist() for column in columns)
-    return pilot.with_found(list(map(Finding, positions, ids, data.read(rows), scores, stored.reasons[rows])))
+    data, found = stored.data, {}
+    for index, route in enumerate(data.routes):
+        if not route.is_crawled:
+            rows = np.flatnonzero(data.route == index)
+            columns = np.searchsorted(sample, data.utterance[rows]), data.paraphrase_id[rows], stored.confidence[rows]
+            positions, ids, scores = (column.tolist() for column in columns)
+            found[route] = list(map(Finding, positions, ids, data.read(rows), scores, stored.reasons[rows]))
+    return pilot.with_findings(found)
 
 
 def _describe(context: Context, step: advice.Step, corpus: Corpus, candidates: int | None) -> Row:
-    routes, registry = [str(route) for route in step.routes if route != FOUND_ROUTE], context.registry
+    routes, registry = [str(route) for route in step.routes if route.is_crawled], context.registry
     facts = {"routes": list(map(str, step.routes)), "share": step.share, "cost": 0.0, "recommended": step.recommended}
     if not routes:
         return facts | {"command": command_line(context, corpus, "experiment", "--engine", "none")}

@@ -19,14 +19,15 @@ from parapivot.analysis.experiments.results import Result, save_result
 from parapivot.analysis.experiments.study import Study
 from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Scope, make_task
 from parapivot.analysis.exporting import exports_weights, own_extension
-from parapivot.analysis.finding.searching import open_finder
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.meaning.encoder import Encoder
 from parapivot.analysis.meaning.usability import judge_identity
+from parapivot.analysis.sources.base import Scene
+from parapivot.analysis.sources.supplying import open_suppliers
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.targets import check_target
 from parapivot.crawler.errors import InputError, TooLittleData, UnfinishedCrawl
-from parapivot.crawler.records import FOUND_ROUTE, Row
+from parapivot.crawler.records import Row
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.glossary import Glossary
 from parapivot.workflows.command_options import ExperimentOptions, TrainOptions
@@ -49,9 +50,10 @@ def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, judg
             f"The crawl is unfinished, with {plural(left, 'paraphrase')} to go, so a figure would mislead. Repeat "
             "the `run` or `crawl` command to finish it, or choose finished routes with --pivot, --engine or --route."
         )
-    model, has_found = judging.embedding_model, FOUND_ROUTE in data.routes
-    finder = open_finder(context.store, data.corpus, data.utterances, model, context.progress) if has_found else None
-    return Study(task, lambda: judged or judge_dataset(context, data, judging), context.progress, finder)
+    suppliers = open_suppliers(
+        Scene(context.store, data.corpus, data.utterances, judging.embedding_model, context.progress)
+    )
+    return Study(task, lambda: judged or judge_dataset(context, data, judging), context.progress, suppliers)
 
 
 def describe_export(data: Dataset, judging: Judging, expansion: Expansion) -> Row:

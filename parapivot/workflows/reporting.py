@@ -54,7 +54,7 @@ def report(context: Context, options: ReportOptions) -> Reported:
     result = next((each for each in saved if each.is_about(wanted, seed)), None) or try_default_experiment(
         context, judged, selection, options, as_exported, seed
     )
-    other = saved[0] if saved and saved[0] is not result else None
+    other = next((each for each in saved if not each.is_about(wanted, seed)), None)
     exports = _exports_on_disk(context, judged, selection, options)
     Report(judged, selection, result, exports, other, seed).write(
         path, options.plots, options.plot_format, options.force

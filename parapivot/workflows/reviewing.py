@@ -9,11 +9,10 @@ import numpy as np
 from parapivot.analysis.acceptance import accepted_share
 from parapivot.analysis.choosing.selection import Selection
 from parapivot.analysis.exporting import choose_for_export
-from parapivot.analysis.judging import Judged
+from parapivot.analysis.judging import Judged, with_stored_findings
 from parapivot.analysis.reviewing.desk import Desk
 from parapivot.analysis.store.decisions import Decision, read_decisions, save_decisions
-from parapivot.analysis.store.scores import stored_findings
-from parapivot.crawler.records import FOUND_ROUTE, Row
+from parapivot.crawler.records import Row
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import judge_dataset, open_dataset
@@ -41,10 +40,7 @@ def open_bare_desk(context: Context, corpus: str | None) -> Desk:
     """For storing decisions, which takes no model and no check."""
     data = open_dataset(context, Subset(corpus=corpus), needs_paraphrases=False)
     unknown, verdicts = np.full(len(data), np.nan), np.full(len(data), "unreviewed", object)
-    reasons = verdicts.copy()
-    for rows, (_, doubts) in stored_findings(data):
-        reasons[rows] = doubts
-    judged = Judged(data, None, unknown, unknown, reasons, [], np.where(data.on_route(FOUND_ROUTE), 0, np.nan))
+    judged = with_stored_findings(Judged(data, None, unknown, unknown, verdicts, [], unknown, {}))
     train: dict[int, list[int]] = {at: [] for at, each in enumerate(data.utterances) if each.split == "train"}
     return Desk(judged, Selection(train, verdicts, "faithful"), 0)
 

@@ -13,7 +13,7 @@ from parapivot.crawler.errors import InputError, UnfinishedCrawl
 from parapivot.crawler.exporting import Inputs
 from parapivot.crawler.formats.registry import FORMATS, OUTPUT_FOLDER, extension
 from parapivot.crawler.importing.files import ImportReport
-from parapivot.crawler.records import FOUND_ROUTE, Row
+from parapivot.crawler.records import Row
 from parapivot.workflows.command_options import RunOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
@@ -66,7 +66,7 @@ def run(context: Context, options: RunOptions) -> Run:
         / f"augmented{inputs.own_name if path.is_dir() or not FORMATS[extension(path)].write else extension(path)}"
     )
     check_export_target(inputs, target, options.force)
-    wanted, unfinished = {FOUND_ROUTE, *(order.route for order in orders)}.__contains__, None
+    ordered, unfinished = {order.route for order in orders}, None
     if orders and (options.all_routes or choosing.per_utterance):
         if options.all_routes:
             summary = carry_out(context, orders, options.max_cost)
@@ -75,7 +75,7 @@ def run(context: Context, options: RunOptions) -> Run:
         if summary.left:
             raise UnfinishedCrawl(summary.what_stopped_it)
         unfinished = summary.unfinished
-    data = current_dataset(context, imported.corpus, options, wanted)
+    data = current_dataset(context, imported.corpus, options, lambda route: route in ordered or not route.is_crawled)
     say_if_sampled(data)
     judged = judge_dataset(context, data, options)
     pivots = ranking.rank(judged.data, judged, seed=options.seed) if len(data) else []

@@ -11,7 +11,7 @@ from parapivot.analysis.exporting import choose_for_export
 from parapivot.analysis.store.dataset import load_dataset
 from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
 from parapivot.crawler.errors import ParapivotError
-from parapivot.crawler.records import FOUND_ROUTE, Route, Utterance
+from parapivot.crawler.records import Route, Utterance
 from parapivot.crawler.scheduling.pool import LaneReport
 from parapivot.crawler.store.requests import (
     Order,
@@ -125,8 +125,9 @@ class ThriftyCrawl:
         return best_first(judge_dataset(context, sample, self._judging), prices, self._choosing)
 
     def _lacking(self) -> set[int]:
-        wanted = {FOUND_ROUTE, *self._orders}.__contains__
-        data = current_dataset(self._context, self._corpus, self._judging, wanted)
+        data = current_dataset(
+            self._context, self._corpus, self._judging, lambda route: route in self._orders or not route.is_crawled
+        )
         judged = judge_dataset(self._context, data, self._judging)
         chosen = choose_for_export(judged, self._choosing).chosen
         return {data.utterance_ids[each] for each, rows in chosen.items() if len(rows) < self._choosing.per_utterance}

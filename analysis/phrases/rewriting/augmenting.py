@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from parapivot.analysis.phrases.rewriting.rewriter import Rewriter
-from parapivot.analysis.store.dataset import OWN_PHRASES, PHRASES
+from parapivot.analysis.sources.phrases import OWN_PHRASES, PHRASES
 from parapivot.analysis.store.mined import was_mined_from
 from parapivot.analysis.store.rewrites import replace_rewrites
 from parapivot.crawler.chunks import chunks

@@ -1,0 +1,61 @@
+"""What a source says about its rows. Everything that chooses, tests or shows rows asks this, and never a name."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+from parapivot.analysis.meaning.usability import Style
+from parapivot.analysis.store.findings import Finding
+from parapivot.crawler.records import OnProgress, Route, Utterance
+from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.database import Store
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a source may look at to work out its rows."""
+
+    store: Store
+    corpus: Corpus
+    utterances: Sequence[Utterance]
+    embedding_model: str | None
+    on_progress: OnProgress
+
+
+class Supplier(Protocol):
+    """Works out one route's rows from some training utterances, and checks them itself."""
+
+    # This changes with anything that the rows follow from, apart from the utterances and the embedding model.
+    digest: str
+
+    def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
+        """For the utterances at these positions. No other utterance, and no forbidden plain form, may play a part."""
+
+
+class Source:
+    """The defaults describe a paraphrase, which says what its utterance says."""
+
+    name: ClassVar[str]
+    # What its routes have in place of a language.
+    pivot: ClassVar[str]
+    # If so, its rows are compared with their utterances by the rules. Otherwise they need only keep the label.
+    keeps_meaning: ClassVar[bool] = True
+    # Which of the judge's two sets of coefficients reads its rows, if either does.
+    judge: ClassVar[Style | None] = None
+    # If so, its rows come from `suppliers`, and each fold of an experiment asks for them again.
+    depends_on_fold: ClassVar[bool] = False
+    # Whether a crawl or a search can bring more of its rows.
+    can_be_ordered: ClassVar[bool] = True
+    # Choosing counts a row's score as this many new words, and counts at most that many real ones.
+    score_in_words: ClassVar[float] = 1.0
+    most_new_words: ClassVar[float] = float("inf")
+
+    def owns(self, route: Route) -> bool:
+        return route.pivot == self.pivot
+
+    def suppliers(self, scene: Scene) -> Mapping[Route, Supplier]:
+        return {}
+
+    def leak(self, route: Route) -> str | None:
+        """Why cross-validation would flatter the route, if it would."""
+        return None

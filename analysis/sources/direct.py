@@ -1,0 +1,10 @@
+"""A chat model's rewordings of an utterance, made in one hop."""
+
+from parapivot.analysis.sources.base import Source
+from parapivot.crawler.records import DIRECT
+
+
+class DirectRewordings(Source):
+    name = "direct rewordings"
+    pivot = DIRECT
+    judge = "direct"

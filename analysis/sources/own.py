@@ -1,0 +1,10 @@
+"""Paraphrases that a person wrote or edited in review."""
+
+from parapivot.analysis.sources.base import Source
+from parapivot.crawler.records import OWN
+
+
+class OwnTexts(Source):
+    name = "your own"
+    pivot = OWN
+    can_be_ordered = False

@@ -1,0 +1,38 @@
+"""Keeping the stored rows of the sources that depend on the training set in step with that set."""
+
+import hashlib
+from collections.abc import Mapping
+
+from parapivot.analysis.sources import SOURCES
+from parapivot.analysis.sources.base import Scene, Supplier
+from parapivot.analysis.store.dataset import RouteFilter
+from parapivot.analysis.store.findings import read_searches, save_search
+from parapivot.crawler.records import OnProgress, Route
+from parapivot.crawler.store.corpora import Corpus
+from parapivot.crawler.store.database import Store
+from parapivot.crawler.store.utterances import read_utterances
+from parapivot.crawler.text.wording import plain_form
+
+
+def open_suppliers(scene: Scene) -> Mapping[Route, Supplier]:
+    return {route: supplier for source in SOURCES for route, supplier in source.suppliers(scene).items()}
+
+
+def update_findings(
+    store: Store, corpus: Corpus, model: str | None, on_progress: OnProgress, wanted: RouteFilter | None = None
+) -> None:
+    with store.reading() as connection:
+        by_id = read_utterances(connection, corpus)
+    utterances, stored = list(by_id.values()), read_searches(store, corpus)
+    suppliers = open_suppliers(Scene(store, corpus, utterances, model, on_progress))
+    for route in stored.keys() - suppliers.keys():
+        save_search(store, corpus, route, None, [], [])
+    if not (routes := list(filter(wanted, suppliers))):
+        return
+    rows = repr([(key, each.text, each.labels, each.entities, each.split) for key, each in by_id.items()])
+    tested = {plain_form(each.text) for each in utterances if each.split == "test"}
+    train = [position for position, each in enumerate(utterances) if plain_form(each.text) not in tested]
+    for route in routes:
+        digest = hashlib.sha256(f"{suppliers[route].digest} {model} {rows}".encode()).hexdigest()
+        if digest != stored.get(route):
+            save_search(store, corpus, route, digest, suppliers[route].find(train, tested), list(by_id))
