@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from parapivot.analysis.choosing import AS_USUAL, Choosing, export_weights
-from parapivot.analysis.choosing.examples import Examples
-from parapivot.analysis.choosing.selection import KEPT, Selection, select_paraphrases
+from parapivot.analysis.choosing.selection import KEPT, UNFIT_FOR_FORMAT, Selection, select_paraphrases
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.decisions import read_decisions
+from parapivot.analysis.store.exports import note_export
 from parapivot.analysis.store.scores import save_verdicts
 from parapivot.analysis.targets import Outputs
 from parapivot.crawler.chunks import chunks
@@ -72,7 +72,7 @@ def exports_weights(data: Dataset) -> bool:
 
 
 def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -> Iterator[ExportRow]:
-    data, examples = judged.data, Examples(judged, selection.chosen)
+    data = judged.data
     for chunk in chunks(enumerate(data.utterances), 5000):
         wanted = [row for position, _ in chunk for row in selection.chosen.get(position, ())]
         texts = iter(data.read(np.array(wanted, np.int64)))
@@ -82,7 +82,9 @@ def export_rows(judged: Judged, selection: Selection, with_test: bool = False) -
             if position in selection.chosen or (with_test and original.split == "test"):
                 yield ExportRow(original, own_weight, position=position)
             for row, text in zip(rows, texts, strict=False):
-                yield ExportRow(examples.of(row, text), weight, original.text, data.routes[data.route[row]], position)
+                yield ExportRow(
+                    judged.example(row, text), weight, original.text, data.routes[data.route[row]], position
+                )
 
 
 def _job(judged: Judged, selection: Selection, inputs: Inputs, with_test: bool = False) -> Export:
@@ -144,7 +146,7 @@ def export(
     while not (written := write_export(inputs, path, job, flat, outputs.approval(data.corpus))):
         _leave_out(data, selection, job)
         job = _job(judged, selection, inputs, with_test)
-    job.altered[UNFIT] = int((selection.verdicts == "unfit_for_format").sum())
+    job.altered[UNFIT] = int((selection.verdicts == UNFIT_FOR_FORMAT).sum())
     if path.is_dir():
         outputs.clear_outdated(path, written)
         outputs.note_folder(data.corpus, path, written)
@@ -153,6 +155,7 @@ def export(
         bool(each.accepted) and each.utterance not in present for each in read_decisions(data.store, data.corpus)
     )
     job.altered["accepted paraphrases left out, since their utterances have changed or gone"] += orphans
+    note_export(data.store, data.corpus, path)
     save_verdicts(data, selection.verdicts)
     return ExportReport(
         path,

@@ -7,12 +7,13 @@ import numpy as np
 
 from parapivot.analysis.arrays import in_parts
 from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.sources import source_of
 from parapivot.analysis.store.dataset import Dataset
 from parapivot.analysis.store.decisions import Decision, read_decisions, save_decisions
 from parapivot.crawler.formats.marks import digest_of, form_digest, labels_digest
 from parapivot.crawler.formats.rasa import CHECKSUM_LENGTH, checksum
 from parapivot.crawler.formats.spans.markup import render_markup
-from parapivot.crawler.records import FOUND_ROUTE, Entity, Utterance
+from parapivot.crawler.records import Entity, Utterance
 from parapivot.crawler.store.changes import Change, changes_in, note_decided
 from parapivot.crawler.store.corpora import Corpus, list_files
 from parapivot.crawler.store.database import Store
@@ -77,13 +78,17 @@ def _removed(
     has_checksums = any(len(digest) == CHECKSUM_LENGTH for digest in by_digest)
     standing = {(each.utterance, each.paraphrase): each for each in earlier}
 
-    def about(source: Utterance, text: str, is_found: bool = False) -> Iterator[Change]:
+    def about(source: Utterance, text: str, under_any_label: bool = False) -> Iterator[Change]:
         digests = [form_digest(text)]
         if has_checksums:
             digests.append(checksum(render_markup(text, find_entities(source, text) or ())))
         for change in (each for digest in digests for each in by_digest.get(digest, ())):
-            # A found text has no utterance of its own, so it stays out under any.
-            if is_found or change.labels == labels_digest(source.labels) or change.source == digest_of(source.text):
+            # A text that is no paraphrase could turn up under any label.
+            if (
+                under_any_label
+                or change.labels == labels_digest(source.labels)
+                or change.source == digest_of(source.text)
+            ):
                 yield change
 
     if not changes:
@@ -96,10 +101,10 @@ def _removed(
         if source and each.accepted and (labels_digest(source.labels), each.accepted) not in in_file:
             for change in about(source, each.accepted):
                 yield change, each.utterance, each.paraphrase
-    is_found = data.on_route(FOUND_ROUTE)
+    is_free = np.array([not source_of(route).keeps_meaning for route in data.routes], bool)[data.route]
     for rows in in_parts(np.arange(len(data))):
         for row, text in zip(rows.tolist(), data.read(rows), strict=True):
             own = data.utterances[data.utterance[row]]
             # The loop above has dealt with what a person accepted, whose wording may differ from this one.
             if not ((decision := standing.get((own.text, text))) and decision.accepted):
-                yield from ((change, own.text, text) for change in about(own, text.strip(), is_found[row]))
+                yield from ((change, own.text, text) for change in about(own, text.strip(), is_free[row]))

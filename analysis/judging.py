@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -139,8 +139,16 @@ class Judged:
             confidence=np.append(self.confidence, scores),
         )
 
+    def without_accepted(self, texts: Collection[str]) -> "Judged":
+        if not texts:
+            return self
+        rows = np.array(list(self.accepted), np.int64)
+        barred = {row for row, text in zip(rows.tolist(), self.data.read(rows), strict=True) if text in texts}
+        return self.with_refused({**self.refused, **dict.fromkeys(barred, "equals_test")})
+
     def with_refused(self, refused: Mapping[int, str]) -> "Judged":
-        changed = replace(self, refused=refused)
+        accepted = {row: entities for row, entities in self.accepted.items() if row not in refused}
+        changed = replace(self, refused=refused, accepted=accepted)
         if "utterance_vectors" in vars(self):
             vars(changed)["utterance_vectors"] = self.utterance_vectors
         return changed

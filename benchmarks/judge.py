@@ -101,7 +101,7 @@ def test():
     for kind, names in SOURCES.items():
         for name in names:
             measures, labels, _, usable = measured(name, unseen=True)
-            describe(f"{name}, unseen", usability.probability(measures, kind == "direct"), labels, usable)
+            describe(f"{name}, unseen", usability.probability(measures, kind), labels, usable)
 
 
 if __name__ == "__main__":

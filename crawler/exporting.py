@@ -163,7 +163,11 @@ class _Marking:
         if row.source is not None:
             form = form_digest(row.utterance.text)
             mark = mark._replace(
-                source=digest_of(row.source), route=str(row.route), form=form, spans=spans_digest(read)
+                source=digest_of(row.source),
+                route=str(row.route),
+                form=form,
+                spans=spans_digest(read),
+                in_clear=(read.text, row.source),
             )
             # Somebody has since accepted it in review.
             self._removed.pop((mark.labels or "", form), None)

@@ -110,7 +110,9 @@ def test_no_file_holds_a_personal_value_that_nobody_accepted(project, cells):
     for store in ("parapivot.db", "clone.db"):
         for command in (run, LOAD, run, SAVE, ("review", "--out", "sheet.csv")):
             project(*command, "--db", store, "--force")
-        assert project.read("d.jsonl") == saved and cells.get("edited", "") in project.read("out/augmented.csv").decode()
+        assert (
+            project.read("d.jsonl") == saved and cells.get("edited", "") in project.read("out/augmented.csv").decode()
+        )
         for name in ("out/augmented.csv", "out/report.html", "d.jsonl", "sheet.csv"):
             assert b"1111 1111" not in project.read(name), name
         waiting = "SELECT verdict FROM scored_paraphrases WHERE paraphrase LIKE '%4111%'"

@@ -149,10 +149,8 @@ def test_a_table_keeps_its_separator_its_names_and_its_other_columns(project):
     project.add_trips(TRIPS[:1])
     project("export", "o.csv")
     assert project.read("o.csv") == project.read("u.csv") + b";lost;I lost my card;web\n"
-    assert [(each["weight"], each.get("route")) for each in project.read_lines("o.csv.sources")] == [
-        (0.75, None),
-        (0.25, "mt:de:mt"),
-    ]
+    [marks] = project.read_lines("o.csv.sources")
+    assert marks.items() >= {"text": "I lost my card", "weight": 0.25, "source": LOST, "route": "mt:de:mt"}.items()
     project("export", "o.csv", "--flat")
     assert (project.folder / "o.csv").read_text().splitlines() == [
         "id;Intent;Query;input_source;weight;source;route",

@@ -12,8 +12,9 @@ from parapivot.analysis.experiments.expansion import Expander, Expansion
 from parapivot.analysis.experiments.folds import cross_validation, paper_folds
 from parapivot.analysis.finding import logs
 from parapivot.analysis.finding.personal import personal_spans
-from parapivot.analysis.finding.searching import open_finder
 from parapivot.analysis.judging import check
+from parapivot.analysis.sources.base import Scene
+from parapivot.analysis.sources.supplying import open_suppliers
 from tests.project import EXAMPLE
 from tests.test_experiments import task_of
 
@@ -37,8 +38,8 @@ def found_in(project, name="out.jsonl"):
 
 def found_for(project, fold):
     data = task_of(project).data
-    finder = open_finder(data.store, data.corpus, data.utterances, None, lambda *_: None)
-    by_position = Expander(data, lambda: check(data), finder).texts(fold, Expansion("checked"))
+    suppliers = open_suppliers(Scene(data.store, data.corpus, data.utterances, None, lambda *_: None))
+    by_position = Expander(data, lambda: check(data), suppliers).texts(fold, Expansion("checked"))
     return {text for own in by_position.values() for text in own}
 
 

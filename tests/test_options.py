@@ -32,7 +32,9 @@ def test_a_type_checker_sees_the_keywords(project):
     project.write("use.py", f"import parapivot\n{calls}")
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "--no-site-packages", "use.py"]
     project.monkeypatch.setenv("MYPYPATH", parapivot.__path__[0] + "/..")
-    errors = [line for line in subprocess.run(command, capture_output=True, text=True).stdout.splitlines() if "error:" in line]
+    errors = [
+        line for line in subprocess.run(command, capture_output=True, text=True).stdout.splitlines() if "error:" in line
+    ]
     assert [line.split(":")[1] for line in errors] == ["4", "5"], errors
 
 

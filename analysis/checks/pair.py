@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from parapivot.analysis.checks import damage, speech, verbs
+from parapivot.analysis.checks.chat_debris import has_chat_debris
 from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.checks.negation import can_check_negation, flips_negation
 from parapivot.analysis.checks.numbers import same_numbers
@@ -14,7 +15,7 @@ from parapivot.crawler.text.protection import ADDRESS, PLACEHOLDER
 from parapivot.crawler.text.wording import SPACED_LETTER, letters_of
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
-VERSION = 5
+VERSION = 6
 # A code has letters and then a digit: KX-2291 or ab12c, but not 7pm or 100-day.
 _CODE = re.compile(rf"(?<!{SPACED_LETTER})\d*[A-Za-z]{{1,5}}-?\d[A-Za-z\d-]*")
 _ENGLISH_ONLY = ("opposite", "swapped_speaker", "changed_question", "changed_tense", "broken_grammar", "obscenity")
@@ -49,7 +50,7 @@ def check_wording(source: Utterance, paraphrase: str, language: str, pivot: str,
         return "changed_code"
     if source.entities and find_entities(source, paraphrase) is None:
         return "changed_entity"
-    if damage.has_debris(text, paraphrase):
+    if damage.has_debris(text, paraphrase) or has_chat_debris(text, paraphrase):
         return "unknown_tokens"
     if damage.has_pivot_words(text, paraphrase, language, pivot, pivot_text):
         return "pivot_language"

@@ -31,7 +31,7 @@ MEANINGS = {
     "test_utterance": "It belongs to a test utterance.",
     "unsound_source": "Its utterance has broken markup, or a span that cuts a word.",
     "unfit_for_format": "The export's format cannot hold it, or would misread it.",
-    "personal_data": "It was found, and seems to hold an e-mail address or a telephone, card or account number.",
+    "personal_data": "It was found, and seems to hold a name, an address, a password, or a number that is private.",
     "unmarked_entities": "It was found under a label with entities, and its own could not all be marked.",
     "own": "A person wrote it.",
     "rejected": "A person rejected it.",

@@ -19,7 +19,7 @@ from parapivot.analysis.store.dataset import Dataset
 from parapivot.crawler.chunks import chunks
 from parapivot.crawler.text.wording import text_key
 
-KEPT, UNFIT = "kept", "unfit_for_format"
+KEPT, UNFIT_FOR_FORMAT = "kept", "unfit_for_format"
 _UTTERANCES_AT_ONCE = 5000
 
 
@@ -39,7 +39,7 @@ class Selection:
                 for row, text in zip(list(rows), data.read(np.array(rows, np.int64)), strict=True):
                     if (source, text.strip()) in pairs:
                         rows.remove(row)
-                        self.verdicts[row] = UNFIT
+                        self.verdicts[row] = UNFIT_FOR_FORMAT
 
 
 class _Candidate(NamedTuple):

@@ -1,7 +1,7 @@
 """Which paraphrases a fold trains on. Whatever is found or chosen for it sees its training utterances alone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import chain
@@ -50,13 +50,23 @@ class Expander:
     def _find(self, train: tuple[int, ...], forbidden: frozenset[str]) -> Judged:
         suppliers = {route: each for route, each in self._suppliers.items() if route in self._data.routes}
         judged = self._judge().with_findings({route: each.find(train, forbidden) for route, each in suppliers.items()})
+        judged = judged.without_accepted(self._tainted(train, forbidden))
         return with_rejections(judged, self._rejections, first_row=len(self._judge().data))
 
+    def _tainted(self, train: Sequence[int], forbidden: frozenset[str]) -> set[str]:
+        """The accepted texts that a fold must not see. Neither keeping a text nor editing it makes it safe."""
+        accepted = [each for own in self._decisions.values() for each in own if each.accepted]
+        proposed = [each.paraphrase for each in accepted]
+        if not proposed:
+            return set()
+        tainted = set[str]().union(*(each.tainted(proposed, train, forbidden) for each in self._suppliers.values()))
+        return {each.accepted for each in accepted if each.accepted and each.paraphrase in tainted}
+
     def _judged(self, fold: Fold, expansion: Expansion) -> Judged:
+        # The paper's folds forbid nothing, but logs often hold the very texts that were labelled.
         if self._depends_on_fold(expansion):
-            # The paper's folds forbid nothing, but logs often hold the very texts that were labelled.
             return self._for_fold(tuple(fold.train), fold.forbidden or self._test_forms(fold))
-        return self._judge()
+        return self._judge().without_accepted(self._tainted(fold.train, fold.forbidden))
 
     def _test_forms(self, fold: Fold) -> frozenset[str]:
         tested, utterances = set(fold.test), enumerate(self._data.utterances)
@@ -113,7 +123,8 @@ class Expander:
             for position in fold.train
         }
         if expansion.source == "all" and self._decisions:
-            texts = {position: self._as_decided(position, own, fold) for position, own in texts.items()}
+            tainted = self._tainted(fold.train, fold.forbidden)
+            texts = {position: self._as_decided(position, own, fold, tainted) for position, own in texts.items()}
         if self._depends_on_fold(expansion):
             judged = self._judged(fold, expansion)
             is_wanted = np.isin(judged.data.route, list(expansion.routes or range(len(self._data.routes))))
@@ -134,14 +145,14 @@ class Expander:
     def _rejections(self) -> Rejections:
         return Rejections(self._data, chain.from_iterable(self._decisions.values()))
 
-    def _as_decided(self, position: int, texts: list[str], fold: Fold) -> list[str]:
+    def _as_decided(self, position: int, texts: list[str], fold: Fold, tainted: set[str]) -> list[str]:
         source = self._data.utterances[position]
         accepted = [each.accepted for each in self._decisions.get(source.text, ()) if each.accepted]
         forms = set(map(self._form, accepted))
         others = [
             text for text in texts if self._form(text) not in forms and not self._rejections.verdict(source, text)
         ]
-        return [text for text in accepted if self._form(text) not in fold.forbidden] + others
+        return [text for text in accepted if self._form(text) not in fold.forbidden and text not in tainted] + others
 
     def _refuse_leaks(self, fold: Fold, expansion: Expansion) -> None:
         leak = next(filter(None, (source_of(route).leak(route) for route in self._routes(expansion))), None)

@@ -74,7 +74,7 @@ class Finder:
                 entities, is_whole = marker.mark(text, labels)
                 fits = [each == entity_types(entities) for each in types]
                 reason = _reason(text, is_safe[place] and key not in self._seen, is_whole and any(fits))
-                finding = Finding(pinned.get(key, 0), key, text, round(float(scores[place]), 4), reason)
+                finding = Finding(pinned.get(key, 0), key, text, round(float(scores[place]), 4), reason, entities)
                 found.append(finding) if key in pinned else waiting[bool(reason)].append((place, fits, finding))
             for is_for_review, some in waiting.items():
                 messages, fitting, findings = zip(*some, strict=True)

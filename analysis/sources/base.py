@@ -31,6 +31,9 @@ class Supplier(Protocol):
     def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
         """For the utterances at these positions. No other utterance, and no forbidden plain form, may play a part."""
 
+    def tainted(self, texts: Sequence[str], train: Sequence[int], forbidden: Collection[str]) -> set[str]:
+        """Of some texts that people accepted, those that give away an utterance which is not in `train`."""
+
 
 class Source:
     """The defaults describe a paraphrase, which says what its utterance says."""

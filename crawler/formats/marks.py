@@ -1,14 +1,15 @@
-"""The list beside an exported file, which has a line for each of its rows and says which of them were generated.
+"""The list beside an exported file, which has a line for each generated row.
 
-It holds digests and no text, since a person may delete a row for what it says.
+The owner's rows and the removed ones are noted within those lines, and only as digests, since a person may delete a row
+for what it says.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
 from parapivot.crawler.errors import InputError
 from parapivot.crawler.formats.decoding import read_lines
@@ -17,6 +18,7 @@ from parapivot.crawler.records import Utterance
 from parapivot.crawler.text.wording import plain_form
 
 MARKS_SUFFIX = ".sources"
+_MOST_IN_A_LINE = 10_000
 # accepted: a person reworded, relabelled or moved this generated row.
 # held: as accepted, but no utterance can stand as its source, so it is an utterance that is never paraphrased.
 # removed: a person took it out of the file.
@@ -55,14 +57,42 @@ class Mark(NamedTuple):
     spans: str | None = None
     state: State | None = None
 
-    @classmethod
-    def from_json(cls, line: dict[str, Any]) -> Self:
-        if "text" in line:  # Version 0.4 listed only the generated rows, in clear.
-            return cls(digest_of(line["text"]), source=digest_of(line["source"]), form=form_digest(line["text"]))
-        return cls(**line)
+    # The text and its source's, while the row is in the file.
+    in_clear: Sequence[str] | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in zip(self._fields, self, strict=True) if value is not None}
+
+def _marks_in(line: dict[str, Any]) -> Iterator[Mark]:
+    yield from (Mark(**each) for each in line.pop("before", ()))
+    after = line.pop("after", ())
+    if line:
+        text, source = line.pop("text"), line.pop("source")
+        # Version 0.4 noted no labels, and its weights cannot show whether the file was written whole.
+        facts = {"form": form_digest(text)} | (line if "labels" in line else {})
+        yield Mark(digest_of(text), source=digest_of(source), in_clear=(text, source), **facts)
+    yield from (Mark(**each) for each in after)
+
+
+def _lines_for(marks: Iterable[Mark]) -> Iterator[dict[str, Any]]:
+    line: dict[str, Any] = {}
+    others: list[dict[str, Any]] = []
+    for mark in marks:
+        facts = {name: value for name, value in mark._asdict().items() if value is not None}
+        if mark.in_clear:
+            if line:
+                yield line
+            text, source = facts.pop("in_clear")
+            del facts["digest"]
+            if facts.get("form") == form_digest(text):
+                del facts["form"]
+            line, others = {"text": text} | facts | {"source": source} | ({"before": others} if others else {}), []
+        else:
+            others.append(facts)
+            # A line must stay short enough to be read back.
+            if len(others) == _MOST_IN_A_LINE:
+                yield from filter(None, (line, {"before": others}))
+                line, others = {}, []
+    if line or others:
+        yield line | ({"after": others} if others else {})
 
 
 def marks_path(path: Path) -> Path:
@@ -78,7 +108,7 @@ def find_marks(path: Path) -> Path | None:
 
 def read_marks(path: Path) -> list[Mark]:
     try:
-        return [Mark.from_json(json.loads(line)) for line in read_lines(path) if line.strip()]
+        return [mark for line in read_lines(path) if line.strip() for mark in _marks_in(json.loads(line))]
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(
             f"{path} should say which rows were generated, but is damaged. Restore it, or mend its merge conflict."
@@ -87,7 +117,7 @@ def read_marks(path: Path) -> list[Mark]:
 
 def write_marks(path: Path, marks: Iterable[Mark]) -> None:
     with replacing(path) as file:
-        file.writelines(f"{json.dumps(each.to_json(), ensure_ascii=False)}\n".encode() for each in marks)
+        file.writelines(f"{json.dumps(line, ensure_ascii=False)}\n".encode() for line in _lines_for(marks))
 
 
 def while_replacing(old: Iterable[Mark], new: Iterable[Mark]) -> Iterator[Mark]:

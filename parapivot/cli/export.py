@@ -1,27 +1,21 @@
 """`export`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Argument
+from typing import TYPE_CHECKING
 
 from parapivot.cli import options as o
 from parapivot.cli.output import print_result, say
 from parapivot.cli.terminal import opened
 from parapivot.crawler.records import Row
 from parapivot.crawler.text.amounts import plural
-from parapivot.workflows.options import DEFAULT_DB, Choosing, Judging, Subset, Writing
+from parapivot.workflows.command_options import ExportOptions
+from parapivot.workflows.options import DEFAULT_DB
 
 if TYPE_CHECKING:
     from parapivot.analysis.exporting import ExportReport
 
 
 def export(
-    file: Annotated[Path, Argument(metavar="FILE", help="A file, whose extension gives the format, or a folder.")],
-    choosing: Choosing,
-    subset: Subset,
-    judging: Judging,
-    writing: Writing,
+    options: ExportOptions,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -32,9 +26,9 @@ def export(
     from parapivot.workflows import exporting
 
     with opened(db) as context:
-        report = exporting.export(context, file, subset, judging, choosing, writing)
+        report = exporting.export(context, options)
     print_result(as_json, verdict_rows(report), **export_facts(report))
-    describe_export(report, choosing.per_utterance)
+    describe_export(report, options.per_utterance)
 
 
 def verdict_rows(report: "ExportReport") -> list[Row]:

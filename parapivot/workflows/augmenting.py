@@ -57,7 +57,7 @@ def crawled_aside(
     """Yields the utterances' paraphrases, and why the crawl is unfinished if it is."""
     only_finds = unlabelled is not None and crawls_nothing(how)
     possible = [] if only_finds else check_routes(context, how, Corpus(0, "", language), choosing)
-    fetch_models(context, language, judging, with_judge=not only_finds)
+    fetch_models(context, language, judging, with_judge=not only_finds, with_logs=unlabelled is not None)
     with unlisted_corpus(context.store, utterances, language, glossary or NO_GLOSSARY, unlabelled or ()) as corpus:
         if only_finds:
             yield load_dataset(context.store, corpus), None

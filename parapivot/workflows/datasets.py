@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from parapivot.analysis.choosing.decided import with_decisions
 from parapivot.analysis.file_decisions import decide_changes
-from parapivot.analysis.finding.searching import update_findings
 from parapivot.analysis.judge import Judge
 from parapivot.analysis.judging import Judged, check
 from parapivot.analysis.meaning.encoder import Encoder, default_model
+from parapivot.analysis.meaning.names import MODEL, NameTagger
 from parapivot.analysis.meaning.signals import Signals
+from parapivot.analysis.sources import source_of
+from parapivot.analysis.sources.supplying import update_findings
 from parapivot.analysis.store.dataset import Dataset, RouteFilter, load_dataset
 from parapivot.analysis.store.decisions import read_decisions
 from parapivot.crawler.errors import InputError, ModelError
-from parapivot.crawler.records import FOUND_ROUTE
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.store.messages import count_messages
 from parapivot.crawler.text.amounts import plural
@@ -46,9 +47,9 @@ def open_dataset(
 def current_dataset(
     context: Context, corpus: Corpus, how: Checking | None, wanted: RouteFilter | None = None
 ) -> Dataset:
-    """With its found paraphrases brought up to date, unless no `how` allows a model to run."""
-    if how and (wanted is None or wanted(FOUND_ROUTE)):
-        update_findings(context.store, corpus, how.embedding_model, context.progress)
+    """The rows that depend on the training set are brought up to date, unless there is no `how` to name a model."""
+    if how:
+        update_findings(context.store, corpus, how.embedding_model, context.progress, wanted)
     return load_dataset(context.store, corpus, wanted)
 
 
@@ -72,10 +73,15 @@ def check_dataset(context: Context, data: Dataset, how: Checking) -> Judged:
 def judge_dataset(context: Context, data: Dataset, how: Judging) -> Judged:
     decide_changes(data)
     judged = with_decisions(check_dataset(context, data, how), read_decisions(context.store, data.corpus))
-    if judged.is_found[: len(data)].all():
+    if not judged.is_for_judge[: len(data)].any():
         return judged
     if signals := fetch_judge(context, data.corpus.language, how):
-        return replace(judged, judge=Judge(judged.data, signals, context.progress))
+        return replace(
+            judged,
+            judge=Judge(
+                judged.data, [source_of(route).judge for route in judged.data.routes], signals, context.progress
+            ),
+        )
     return replace(judged, not_run=[*judged.not_run, "judge"])
 
 
@@ -96,9 +102,11 @@ def fetch_judge(context: Context, language: str, how: Judging) -> Signals | None
         ) from error
 
 
-def fetch_models(context: Context, language: str, how: Judging, with_judge: bool = True) -> None:
+def fetch_models(context: Context, language: str, how: Judging, with_judge: bool, with_logs: bool) -> None:
     """Called before a crawl, so that nothing is bought that could not then be checked."""
     if model := how.embedding_model or default_model(language):
         Encoder(model).fetch()
+    if with_logs:
+        NameTagger(MODEL).fetch()
     if with_judge:
         fetch_judge(context, language, how)

@@ -1,6 +1,8 @@
 """Testing whether paraphrases help, and training a classifier to keep."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from parapivot.about import only
 from parapivot.analysis.checks.pair import VERSION
-from parapivot.analysis.choosing.selection import UNFIT, Selection
+from parapivot.analysis.choosing.selection import UNFIT_FOR_FORMAT, Selection
 from parapivot.analysis.experiments import training
 from parapivot.analysis.experiments.comparison import Design, compare
 from parapivot.analysis.experiments.expansion import Expansion
@@ -18,7 +20,7 @@ from parapivot.analysis.experiments.paper import reproduce
 from parapivot.analysis.experiments.results import Result, save_result
 from parapivot.analysis.experiments.study import Study
 from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Scope, make_task
-from parapivot.analysis.exporting import exports_weights, own_extension
+from parapivot.analysis.exporting import choose_for_export, drop_unfit, exports_weights, own_extension
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.meaning.encoder import Encoder
 from parapivot.analysis.meaning.usability import judge_identity
@@ -43,7 +45,7 @@ def _scope(learning: Learning, unscored: Names = None) -> Scope:
     return Scope(tuple(listed(learning.exclude_label)), tuple(listed(unscored)), learning.single_label, ignored)
 
 
-def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, judged: Judged | None = None) -> Study:
+def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, prepare: Callable[[], Judged]) -> Study:
     task = make_task(data, scope)
     if left := data.still_to_crawl():
         raise UnfinishedCrawl(
@@ -53,7 +55,21 @@ def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, judg
     suppliers = open_suppliers(
         Scene(context.store, data.corpus, data.utterances, judging.embedding_model, context.progress)
     )
-    return Study(task, lambda: judged or judge_dataset(context, data, judging), context.progress, suppliers)
+    return Study(task, prepare, context.progress, suppliers)
+
+
+def _without_unfit(judged: Judged, selection: Selection) -> Judged:
+    """What the file's format cannot hold must not count in its favour."""
+    unfit = np.flatnonzero(selection.verdicts == UNFIT_FOR_FORMAT).tolist()
+    return judged.with_refused({**judged.refused, **dict.fromkeys(unfit, UNFIT_FOR_FORMAT)})
+
+
+def _as_exported(context: Context, data: Dataset, options: ExperimentOptions) -> Judged:
+    judged = judge_dataset(context, data, options)
+    if options.shots or options.protocol == "paper":
+        return judged
+    drop_unfit(judged, selection := choose_for_export(judged, options))
+    return _without_unfit(judged, selection)
 
 
 def describe_export(data: Dataset, judging: Judging, expansion: Expansion) -> Row:
@@ -90,7 +106,10 @@ def experiment(context: Context, options: ExperimentOptions) -> Result:
     if not is_paper and options.svm_order != 1:
         raise InputError("--svm-order goes with --protocol paper.")
     scope, data = _scope(options, options.unscored_label), open_dataset(context, options, how=options)
-    study, language = _study(context, data, scope, options), data.corpus.language
+    study, language = (
+        _study(context, data, scope, options, partial(_as_exported, context, data, options)),
+        data.corpus.language,
+    )
     chosen = choose_features(options.features, language, options.embedding_model)
     expansion = None
     if is_paper:
@@ -113,10 +132,8 @@ def try_default_experiment(
     data = judged.data
     if not len(data):
         return "There are no paraphrases to test."
-    # What the file's format cannot hold must not count in its favour.
-    unfit = dict.fromkeys(np.flatnonzero(selection.verdicts == UNFIT).tolist(), UNFIT)
     try:
-        study = _study(context, data, Scope(), judging, judged.with_refused({**judged.refused, **unfit}))
+        study = _study(context, data, Scope(), judging, lambda: _without_unfit(judged, selection))
         design = Design(folds=5 if len(study.task.test) < FEWEST_UTTERANCES else None, seed=seed)
         result = compare(study, choose_features(None, data.corpus.language, judging.embedding_model), expansion, design)
     except (TooLittleData, UnfinishedCrawl) as error:
@@ -132,6 +149,8 @@ def train(context: Context, options: TrainOptions) -> training.Training:
     language, model = data.corpus.language, options.embedding_model
     offered = available_features(language, model).values()
     candidates = [choose_features(options.features, language, model)] if options.features else list(offered)
-    trained = training.train(_study(context, data, scope, options), candidates, options.seed)
+    trained = training.train(
+        _study(context, data, scope, options, partial(judge_dataset, context, data, options)), candidates, options.seed
+    )
     trained.model.save(options.path)
     return trained

@@ -16,6 +16,7 @@ from parapivot.crawler.importing.round_trips import RoundTripReport, import_roun
 from parapivot.crawler.store.corpora import Corpus
 from parapivot.crawler.text.amounts import plural
 from parapivot.crawler.text.glossary import Glossary
+from parapivot.workflows.command_options import ImportOptions, ImportParaphrasesOptions
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Importing, LogFiles, TextSource
 from parapivot.workflows.word_lists import open_glossary
@@ -86,14 +87,13 @@ def catch_up_with_files(context: Context, corpus: Corpus, target: Path, is_quiet
             store_files(context, job, None)
 
 
-def import_files(context: Context, paths: Sequence[Path], how: Importing, glossary: Path | None = None) -> ImportReport:
-    return store_files(context, read_files(context, paths, how), open_glossary(glossary))
+def import_files(context: Context, options: ImportOptions) -> ImportReport:
+    paths = options.path if isinstance(options.path, list) else [options.path]
+    return store_files(context, read_files(context, paths, options), open_glossary(options.glossary))
 
 
-def import_paraphrases(
-    context: Context, path: Path, corpus: str | None, language: str | None, encoding: str | None
-) -> RoundTripReport:
-    report = import_round_trips(context.store, path, corpus, language, encoding)
+def import_paraphrases(context: Context, options: ImportParaphrasesOptions) -> RoundTripReport:
+    report = import_round_trips(context.store, options.path, options.corpus, options.language, options.encoding)
     log_skipped(report.skipped)
     return report
 

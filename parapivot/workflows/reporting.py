@@ -7,7 +7,7 @@ from parapivot.about import only
 from parapivot.analysis.choosing.selection import Selection
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.results import Result, saved_results
-from parapivot.analysis.exporting import choose_for_export, exports_weights, own_extension
+from parapivot.analysis.exporting import choose_for_export, drop_unfit, exports_weights, holds_export, own_extension
 from parapivot.analysis.judging import Judged
 from parapivot.analysis.report.exports import ExportsOnDisk
 from parapivot.analysis.report.page import Report
@@ -19,6 +19,7 @@ from parapivot.workflows.command_options import ReportOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import judge_dataset, open_dataset
 from parapivot.workflows.experimenting import describe_export, try_default_experiment
+from parapivot.workflows.importing import catch_up_with_files
 from parapivot.workflows.options import Choosing, Selecting
 from parapivot.workflows.suggestions import export_command
 
@@ -44,18 +45,20 @@ def report(context: Context, options: ReportOptions) -> Reported:
     path, seed = options.path, options.seed
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page. Name it {path.stem}.html.")
+    catch_up_with_files(context, context.corpus(options.corpus), path)
     data = open_dataset(context, options, how=options)
     check_target(context.store, path)
     Outputs(context.store, options.force).check(path)
     judged = judge_dataset(context, data, options)
     selection = choose_for_export(judged, options)
+    exports = _exports_on_disk(context, judged, selection, options)
+    drop_unfit(judged, selection)
     as_exported = Expansion("checked", exports_weights(data), choosing=only(Choosing, options))
     saved, wanted = saved_results(data), describe_export(data, options, as_exported)
     result = next((each for each in saved if each.is_about(wanted, seed)), None) or try_default_experiment(
         context, judged, selection, options, as_exported, seed
     )
     other = next((each for each in saved if not each.is_about(wanted, seed)), None)
-    exports = _exports_on_disk(context, judged, selection, options)
     Report(judged, selection, result, exports, other, seed).write(
         path, options.plots, options.plot_format, options.force
     )
@@ -67,7 +70,7 @@ def _exports_on_disk(context: Context, judged: Judged, selection: Selection, how
     usual = Path(OUTPUT_FOLDER, corpus.name, f"augmented{own_extension(judged.data)}")
     known = dict.fromkeys([*exported_paths(context.store, corpus), *([usual.resolve()] if usual.exists() else [])])
     paths = list(known)[:_MOST_EXPORTS_CHECKED]
-    current = [path for path in paths if is_current(judged, selection, path)]
+    current = [path for path in paths if holds_export(judged, selection, path)]
     routes = list(map(str, judged.data.routes)) if judged.data.wanted else None
     command = export_command(context, corpus, usual, how, how, routes)
     return ExportsOnDisk(current, [path for path in paths if path not in current], command)

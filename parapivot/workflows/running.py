@@ -54,7 +54,7 @@ def run(context: Context, options: RunOptions) -> Run:
     if only_finds and not job.has_logs:
         raise InputError("--engine none only searches unlabelled texts. Name a file of them with --unlabelled.")
     orders = [] if only_finds else check_routes(context, options, planned, choosing)
-    fetch_models(context, planned.language, options, with_judge=bool(orders))
+    fetch_models(context, planned.language, options, with_judge=bool(orders), with_logs=job.has_logs)
 
     imported = store_files(context, job, glossary)
     orders, inputs = (

@@ -115,7 +115,7 @@ EXAMPLES = {
 
 # A place that only such a document has, and how to get one that can be read.
 NOT_READ: dict[Place, str] = {
-    ("trainingPhrases",): "a Dialogflow CX file. Export its training phrases as CSV",
+    ("trainingPhrases",): "a Dialogflow CX intent in JSON. In CX's console, export the intents as CSV, and import that",
     ("resource", "intents"): "an Amazon Lex bot. Put its sample utterances in a CSV file",
     ("sampleUtterances",): "an Amazon Lex intent. Put its sample utterances in a CSV file",
     ("workspace", "actions"): "a Watson Assistant actions skill. Download its intents as CSV",

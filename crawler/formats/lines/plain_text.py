@@ -61,7 +61,7 @@ class _Atis:
 
     def reword(self, record: str, old: Utterance, new: Utterance) -> str:
         tags = record.partition("\t")[2].split()
-        words, new_tags = tag_like(tags[1:-1], new)
+        words, new_tags = tag_like(tags[1:-1], new, old.text.split())
         return " ".join(["BOS", *words, "EOS"]) + "\t" + " ".join([tags[0], *new_tags, tags[-1]])
 
 

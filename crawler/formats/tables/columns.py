@@ -135,7 +135,7 @@ class _Columns:
         if are_pieces(cell):
             copy[roles.text] = write_pieces(cell, old if self.reads_entities else replace(old, entities=()), new)
         elif self._text_is_tokens and isinstance(structure_of(cell), list):
-            copy[roles.text] = spelt_like(cell, tag_like([], new)[0])
+            copy[roles.text] = spelt_like(cell, tag_like([], new, old.text.split())[0])
         for name in annotations:
             copy |= self._rewritten(record, name, old, new)
         return copy
@@ -149,7 +149,8 @@ class _Columns:
                 column: spelt_like(record[column], without_offsets(cell)) if isinstance(cell, list | dict) else None
             }
         if are_tags(old_tags := items_of(cell)):
-            tokens, tags = tag_like(old_tags, new)
+            old_tokens = list(map(as_text, items_of(record.get(self.roles.tokens or self.roles.text))))
+            tokens, tags = tag_like(old_tags, new, old_tokens)
             lists = {column: tags, self.roles.tokens or self.roles.text: tokens}
             return {
                 name: spelt_like(record[name], items)
