@@ -1,1 +1,1 @@
-"""Queries the store: scores, checks, selection and export."""
+"""Reads the store, and writes only what it works out. It calls no engine."""

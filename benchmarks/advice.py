@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks import switchboard
 from benchmarks.support import parapivot
+from parapivot.analysis.choosing.checked import check
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import choose_features
 from parapivot.analysis.experiments.folds import paper_folds
@@ -14,10 +15,9 @@ from parapivot.analysis.experiments.paper import route_groups
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import Scope, make_task
-from parapivot.analysis.judging import check
-from parapivot.analysis.store.dataset import load_dataset
-from parapivot.crawler.store.corpora import choose_corpus
-from parapivot.crawler.store.database import Store
+from parapivot.store.analysis.dataset import load_dataset
+from parapivot.store.corpora import choose_corpus
+from parapivot.store.database import Store
 
 
 def first_two(*arguments):

@@ -3,7 +3,7 @@
 nlpaug gives a model no instruction, so FLAN-T5 would not know what to do. This is its recipe in plain Transformers.
 """
 
-from parapivot.crawler.chunks import chunks
+from parapivot.basics.chunks import chunks
 
 MODEL = "google/flan-t5-base"
 

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
+from parapivot.models.onnx.encoder import ENGLISH, Encoder
 
 
 @cache

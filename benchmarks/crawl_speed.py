@@ -7,7 +7,7 @@ import aiohttp
 
 from benchmarks.loopback import CONCURRENCY, CRAWL, HOPS_PER_TEXT, PATH, PER_REQUEST, PIVOTS, labelled_texts, workplace
 from benchmarks.support import clocked, report, timed
-from parapivot.crawler.chunks import chunks
+from parapivot.basics.chunks import chunks
 
 
 async def bare_client(url, texts):

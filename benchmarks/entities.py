@@ -1,13 +1,13 @@
 """How many of the Rasa file's annotated examples keep a changed paraphrase, over four flan-t5 pivots."""
 
 from benchmarks.support import FOUR_PIVOTS, data_folder, parapivot, work_folder
-from parapivot.analysis.checks.entities import find_entities
-from parapivot.analysis.judging import check
-from parapivot.analysis.store.dataset import load_dataset
-from parapivot.crawler.store.corpora import choose_corpus
-from parapivot.crawler.store.database import Store
-from parapivot.crawler.text.protection import protect
-from parapivot.crawler.text.wording import plain_form
+from parapivot.analysis.choosing.checked import check
+from parapivot.analysis.judging.rules.entities import find_entities
+from parapivot.store.analysis.dataset import load_dataset
+from parapivot.store.corpora import choose_corpus
+from parapivot.store.database import Store
+from parapivot.text.protection import protect
+from parapivot.text.wording import plain_form
 
 
 def main():
@@ -17,9 +17,9 @@ def main():
     with Store(db) as store:
         with store.reading() as connection:
             data = load_dataset(store, choose_corpus(connection, None))
-        judged = check(data)
+        checked = check(data)
         changed, passing = set(), set()
-        for position, text, reason in zip(data.utterance.tolist(), data.paraphrases, judged.reasons, strict=True):
+        for position, text, reason in zip(data.utterance.tolist(), data.paraphrases, checked.reasons, strict=True):
             source = data.utterances[position]
             if plain_form(text) != plain_form(source.text) and find_entities(source, text):
                 changed.add(position)

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from benchmarks.support import five_shot_corpus, intents, parapivot, work_folder
-from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
+from parapivot.models.onnx.encoder import ENGLISH, Encoder
 
 CLASSIFIERS = ["TF-IDF and LinearSVC, unweighted", "MiniLM and regression, C=10", "MiniLM and regression, C=100"]
 

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 import parapivot
 from benchmarks.consumers import embedding_classifier, word_classifier
 from benchmarks.support import data_folder, five_examples, intents, read_csv, work_folder, write_csv
-from parapivot.crawler.text.wording import plain_form
+from parapivot.text.wording import plain_form
 
 OUT_OF_SCOPE = "NO_NODES_DETECTED"
 

@@ -15,9 +15,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
 from benchmarks.support import LABELS, data_folder, read_csv, training_texts, work_folder
-from parapivot.analysis.checks.pair import check_wording
-from parapivot.analysis.meaning import signals, usability
-from parapivot.crawler.records import Utterance
+from parapivot.analysis.judging import signals, usability
+from parapivot.analysis.judging.rules.pair import check_wording
+from parapivot.basics.records import Utterance
 
 # For each way of making paraphrases: our engine's outputs, and public pairs that people judged.
 SOURCES = {"round_trip": ("flan-t5", "parabank"), "direct": ("smollm", "tpme")}

@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.support import clocked, data_folder, read_csv, report
-from parapivot.analysis.meaning import entailment, language_model
-from parapivot.analysis.meaning.encoder import ENGLISH
-from parapivot.analysis.meaning.signals import _PROMPT, Signals, _as_a_sentence
-from parapivot.crawler.chunks import chunks
+from parapivot.analysis.judging.signals import _PROMPT, Signals, _as_a_sentence
+from parapivot.basics.chunks import chunks
+from parapivot.models.onnx import entailment, language_model
+from parapivot.models.onnx.encoder import ENGLISH
 
 COUNT = 400
 

@@ -14,13 +14,13 @@ from benchmarks.back_translation import back_translate
 from benchmarks.consumers import embedding_classifier, fine_tuned, word_classifier
 from benchmarks.found import five_shot
 from benchmarks.support import data_folder, intents, work_folder
-from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.experiments.slots import tag_and_count
-from parapivot.crawler.formats.base import ReadOptions
-from parapivot.crawler.formats.registry import read_file
-from parapivot.crawler.formats.spans.markup import render_markup
-from parapivot.crawler.records import Utterance
-from parapivot.crawler.text.wording import plain_form
+from parapivot.analysis.judging.rules.entities import find_entities
+from parapivot.basics.records import Utterance
+from parapivot.files.formats.base import ReadOptions
+from parapivot.files.formats.registry import read_file
+from parapivot.files.formats.spans.markup import render_markup
+from parapivot.text.wording import plain_form
 
 
 def sources(logs):

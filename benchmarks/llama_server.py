@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.request import Request, urlopen
 
 from benchmarks.support import work_folder
-from parapivot.crawler.machine import usable_cores
+from parapivot.basics.machine import usable_cores
 
 SLOTS = 16
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.support import clocked, intents, parapivot, report, write_csv
-from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
-from parapivot.crawler.chunks import chunks
+from parapivot.basics.chunks import chunks
 from parapivot.crawler.engines.local.runner import output_cap
-from parapivot.crawler.models.cache import converted_folder
+from parapivot.models.cache import converted_folder
+from parapivot.models.onnx.encoder import ENGLISH, Encoder
 
 MODEL = "google/flan-t5-base"
 COUNT, THEIR_COUNT = 3000, 640

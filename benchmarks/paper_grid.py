@@ -8,9 +8,9 @@ from parapivot.analysis.experiments.features import choose_features
 from parapivot.analysis.experiments.paper import reproduce
 from parapivot.analysis.experiments.study import Study
 from parapivot.analysis.experiments.task import Scope, make_task
-from parapivot.analysis.store.dataset import load_dataset
-from parapivot.crawler.store.corpora import choose_corpus
-from parapivot.crawler.store.database import Store
+from parapivot.store.analysis.dataset import load_dataset
+from parapivot.store.corpora import choose_corpus
+from parapivot.store.database import Store
 from tests.plain_pipeline import plain_pipeline
 
 

@@ -16,8 +16,8 @@ from benchmarks.support import data_folder, mined_europarl, parapivot, work_fold
 from parapivot.analysis.phrases.evaluation.ratings import covered, read_ratings
 from parapivot.analysis.phrases.quality import PhraseRater
 from parapivot.analysis.phrases.table import PhraseTable
-from parapivot.analysis.store.mined import list_mined
-from parapivot.crawler.store.database import Store
+from parapivot.store.analysis.mined import list_mined
+from parapivot.store.database import Store
 
 
 def half(which):

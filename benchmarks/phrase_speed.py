@@ -13,8 +13,8 @@ from benchmarks.support import mined_europarl, parapivot
 from parapivot.analysis.phrases.mining.extraction import count_pairs, link_up
 from parapivot.analysis.phrases.mining.links import split_links
 from parapivot.analysis.phrases.table import PhraseTable
-from parapivot.analysis.store.mined import list_mined, read_sentences
-from parapivot.crawler.store.database import Store
+from parapivot.store.analysis.mined import list_mined, read_sentences
+from parapivot.store.database import Store
 
 PHRASES = ["dead bodies", "military force", "sooner or later", "great care", "at work"]
 

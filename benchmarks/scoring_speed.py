@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks import switchboard
 from benchmarks.loopback import CRAWL, workplace
 from benchmarks.support import clocked, data_folder, intents, report, work_folder
-from parapivot.analysis.bleu import pair_bleu
-from parapivot.analysis.meaning.encoder import ENGLISH, Encoder
+from parapivot.analysis.judging.bleu import pair_bleu
+from parapivot.models.onnx.encoder import ENGLISH, Encoder
 
 
 def sacrebleu_loop(pairs):

@@ -11,12 +11,12 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks import switchboard
-from parapivot.analysis.advice import best_first
-from parapivot.analysis.exporting import choose_for_export
-from parapivot.analysis.store.dataset import load_dataset
-from parapivot.crawler.store.database import Store
+from parapivot.analysis.choosing.exporting import choose_for_export
+from parapivot.analysis.ranking.advice import best_first
+from parapivot.store.analysis.dataset import load_dataset
+from parapivot.store.database import Store
 from parapivot.workflows.context import Context
-from parapivot.workflows.datasets import judge_dataset
+from parapivot.workflows.datasets import prepare_choice
 from parapivot.workflows.options import Choosing, Judging
 from parapivot.workflows.thrift import draw_sample
 
@@ -28,14 +28,14 @@ def main(keep="faithful"):
         context, how = Context(store), Choosing(keep=keep)
         whole = load_dataset(store, context.corpus(None))
 
-        def judged(bought):
+        def checked(bought):
             rows = bought[whole.utterance, whole.route]
-            return judge_dataset(
+            return prepare_choice(
                 context, replace(whole, **{name: getattr(whole, name)[rows] for name in COLUMNS}), Judging()
             )
 
         def counts(bought):
-            chosen = choose_for_export(judged(bought), how).chosen
+            chosen = choose_for_export(checked(bought), how).chosen
             return np.array([len(chosen[position]) for position in range(len(whole.utterances))])
 
         def characters(bought):
@@ -44,7 +44,7 @@ def main(keep="faithful"):
         sample = draw_sample(dict(enumerate(whole.utterances)))
         bought = np.zeros((len(whole.utterances), len(whole.routes)), bool)
         bought[sample] = True
-        for route in best_first(judged(bought), dict.fromkeys(whole.routes, 1), how):
+        for route in best_first(checked(bought), dict.fromkeys(whole.routes, 1), how):
             lacking = counts(bought) < how.per_utterance
             bought[lacking, whole.routes.index(route)] = True
         for name, routes in (("As `run` does", bought), ("Along all routes", np.ones_like(bought))):

@@ -7,7 +7,7 @@ import gzip
 from collections import defaultdict
 
 from benchmarks.support import data_folder, parapivot, work_folder
-from parapivot.crawler.text.languages import parse_language
+from parapivot.text.languages import parse_language
 
 MINED_YEARS = range(2008, 2013)
 

@@ -1,1 +1,1 @@
-"""Fills the store: reads files, plans routes and translates hops."""
+"""Fills the store from engines: it plans routes, estimates their cost and makes the hops."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
-from parapivot.crawler.errors import Abandoned
+from parapivot.basics.errors import Abandoned
 
 Value = TypeVar("Value")
 log = logging.getLogger("parapivot")

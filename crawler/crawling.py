@@ -7,20 +7,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from parapivot.basics.errors import Abandoned
+from parapivot.basics.limits import NANODOLLARS
+from parapivot.basics.records import OnProgress, Route
 from parapivot.crawler.background import run_async
 from parapivot.crawler.engines.registry import Registry
-from parapivot.crawler.errors import Abandoned
 from parapivot.crawler.estimates import Estimate, estimate
-from parapivot.crawler.limits import NANODOLLARS
-from parapivot.crawler.records import OnProgress, Route
 from parapivot.crawler.routing import connect_engines, possible_orders
 from parapivot.crawler.scheduling.pool import LaneReport, Pool
-from parapivot.crawler.store import hops, ledger
-from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.progress import FailureCount, Progress, count_failures, measure_progress
-from parapivot.crawler.store.requests import Order, Request, keep_orders, preview_orders, still_asked
-from parapivot.crawler.store.writer import Writer
-from parapivot.crawler.text.amounts import plural
+from parapivot.store import hops, ledger
+from parapivot.store.database import Store
+from parapivot.store.progress import FailureCount, Progress, count_failures, measure_progress
+from parapivot.store.requests import Order, Request, keep_orders, preview_orders, still_asked
+from parapivot.store.writer import Writer
+from parapivot.text.amounts import plural
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,9 @@ class Crawl:
         self._totals = {each.engine: each.hops for each in plan.estimates}
         with store.writing() as connection:
             self._requests = keep_orders(connection, plan.orders, registry.identity_of)
-            for feed in {feed for each in self._requests for feed in hops.feeds_of(each)} if plan.retry_failed else ():
-                hops.clear_failures(connection, feed)
+            if plan.retry_failed:
+                for feed in {feed for each in self._requests for feed in hops.feeds_of(each)}:
+                    hops.clear_failures(connection, feed)
 
     def run(self, on_progress: OnProgress = lambda *_: None) -> Summary:
         """Progress is in hops, by engine."""

@@ -10,8 +10,8 @@ from parapivot.crawler.engines.base import Engine
 from parapivot.crawler.engines.registry import Registry
 from parapivot.crawler.scheduling.packing import texts_per_request
 from parapivot.crawler.scheduling.pool import feeds_by_engine
-from parapivot.crawler.store.hops import Feed, measure_missing
-from parapivot.crawler.store.requests import Request
+from parapivot.store.hops import Feed, measure_missing
+from parapivot.store.requests import Request
 
 _ASSUMED_LATENCY_SECONDS = 0.3
 

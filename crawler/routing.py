@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from parapivot.basics.errors import InputError, ParapivotError
+from parapivot.basics.records import DIRECT, FOUND, NO_ENGINE, OWN, Route
 from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair
 from parapivot.crawler.engines.lists import USUAL_CANDIDATES
 from parapivot.crawler.engines.registry import DEFAULT_ENGINE, DEFAULT_REWORDER, Registry
-from parapivot.crawler.errors import InputError, ParapivotError
-from parapivot.crawler.records import DIRECT, FOUND, NO_ENGINE, OWN, Route
 from parapivot.crawler.scheduling.pacing import backoff
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.requests import Order
-from parapivot.crawler.text.languages import parse_pivot
+from parapivot.store.corpora import Corpus
+from parapivot.store.requests import Order
+from parapivot.text.languages import parse_pivot
 
 log = logging.getLogger("parapivot")
 _LOCAL_PIVOTS = ("de", "fr", "es")

@@ -5,8 +5,8 @@ import os
 from alembic import context
 from sqlalchemy import Connection
 
-from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.schema import metadata
+from parapivot.store.database import Store
+from parapivot.store.schema import metadata
 
 
 def migrate(connection: Connection) -> None:

@@ -7,7 +7,7 @@ import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from parapivot.crawler.errors import (
+from parapivot.basics.errors import (
     ConsentNeeded,
     InputError,
     ModelError,

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from contextlib import suppress
 from typing import Any, Self
 
-from parapivot.crawler.text.amounts import duration
+from parapivot.text.amounts import duration
 
 _RATE_SECONDS = 120
 # Lines come often at first, and later seldom enough for the log of a crawl that takes days.

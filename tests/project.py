@@ -12,13 +12,15 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from parapivot.cli import app
-from parapivot.crawler.store.database import Store
+from parapivot.store.database import Store
 from tests.standins.server import KEY
 from tests.standins.vendors import VENDORS
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples/intents.csv"
-_JUDGING = ("run", "export", "show", "paraphrase", "experiment", "report", "train", "advise", "review")
+# The judge would throw out what the stand-ins make, and takes seconds to load.
+NO_JUDGE = ("--no-judge",)
+UNJUDGED = (*NO_JUDGE, "--keep", "varied")
 TRIP_COLUMNS = ["utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase"]
 
 
@@ -38,18 +40,9 @@ class Project(ExitStack):
         super().__init__()
         self.folder, self.monkeypatch, self.engines = folder, monkeypatch, {}
         monkeypatch.setenv("TEST_KEY", KEY)
-        # The judge would throw out what the stand-ins make, so only the tests about it switch it on.
-        self.is_judged = False
-
-    def _command(self, arguments):
-        given = list(map(str, arguments))
-        if not self.is_judged and given and given[0] in _JUDGING and "--help" not in given:
-            has_policy = given[0] not in ("train", "advise") and "paper" not in given
-            given[1:1] = ["--no-judge", *["--keep", "varied"] * has_policy]
-        return given
 
     def __call__(self, *arguments, code=0, typed=None):
-        result = CliRunner().invoke(app, self._command(arguments), typed, catch_exceptions=False)
+        result = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 
@@ -63,7 +56,7 @@ class Project(ExitStack):
         return result.stderr
 
     def start(self, *arguments, through=(), **options):
-        command = [*through, sys.executable, "-m", "parapivot", *self._command(arguments)]
+        command = [*through, sys.executable, "-m", "parapivot", *list(map(str, arguments))]
         process = subprocess.Popen(
             command, **{"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True} | options
         )

@@ -31,7 +31,6 @@ def commands_in(*pages):
 
 def test_the_manuals_commands_and_the_stores_queries_run(either):
     shutil.copytree(ROOT / "examples", either.folder / "examples")
-    either.is_judged = "PARAPIVOT_DB" not in os.environ
     commands = commands_in("README.md", "docs/phrases.md", "docs/translation.md")
     assert commands[0][0] == "run"
     for command in commands:

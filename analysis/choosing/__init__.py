@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from parapivot.about import About
+from parapivot.basics.about import About
 
 Keep = Literal["faithful", "varied"]
 

@@ -4,23 +4,23 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices, in_parts
 from parapivot.analysis.choosing import Keep
+from parapivot.analysis.choosing.checked import Checked, Verdicts
 from parapivot.analysis.choosing.policy import first_reasons
-from parapivot.analysis.judging import Judged, Verdicts
-from parapivot.analysis.meaning.encoder import Vectors
-from parapivot.crawler.text.wording import text_key
+from parapivot.basics.arrays import Indices, in_parts
+from parapivot.models.onnx.encoder import Vectors
+from parapivot.text.wording import text_key
 
 # How much less like its label's other examples a paraphrase may be than its source, in cosine.
 MOST_DRIFT = 0.2
 
 
 def check_in_context(
-    judged: Judged, train: Sequence[int], test_forms: Collection[str], keep: Keep
+    checked: Checked, train: Sequence[int], test_forms: Collection[str], keep: Keep
 ) -> tuple[Indices, Verdicts]:
     """The rows of the `train` utterances' paraphrases; and for every row, the first reason to reject it, or None."""
-    data, positions = judged.data, np.array(train, np.int64)
-    rows, reasons = np.flatnonzero(np.isin(data.utterance, positions)), first_reasons(judged, keep)
+    data, positions = checked.data, np.array(train, np.int64)
+    rows, reasons = np.flatnonzero(np.isin(data.utterance, positions)), first_reasons(checked, keep)
     # Class 0 has no labels.
     classes, class_of = {frozenset[str](): 0}, np.zeros(len(data.utterances), np.int64)
     class_of[positions] = [classes.setdefault(frozenset(data.utterances[p].labels), len(classes)) for p in train]
@@ -35,16 +35,16 @@ def check_in_context(
     reasons[passing[np.isin(own_claims, original_claims)]] = "duplicate"
     reasons[passing[np.isin(data.forms[passing], list(map(text_key, test_forms)))]] = "equals_test"
     left = passing[
-        ~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0) & judged.keeps_meaning[passing]
+        ~reasons[passing].astype(bool) & (class_of[data.utterance[passing]] > 0) & checked.keeps_meaning[passing]
     ]
-    if judged.embedder and len(classes) > 2 and len(left):
-        _check_against_labels(judged, class_of - 1, left, reasons)
+    if checked.embedder and len(classes) > 2 and len(left):
+        _check_against_labels(checked, class_of - 1, left, reasons)
     return rows, reasons
 
 
-def _check_against_labels(judged: Judged, class_of: Indices, rows: Indices, reasons: Verdicts) -> None:
+def _check_against_labels(checked: Checked, class_of: Indices, rows: Indices, reasons: Verdicts) -> None:
     """Each paraphrase is measured against its source, so that a hard example may still be paraphrased."""
-    vectors = judged.utterance_vectors
+    vectors = checked.utterance_vectors
     sums = np.zeros((class_of.max() + 1, vectors.shape[1]), np.float32)
     for positions in in_parts(np.flatnonzero(class_of >= 0)):
         np.add.at(sums, class_of[positions], vectors[positions].astype(np.float32))
@@ -58,8 +58,8 @@ def _check_against_labels(judged: Judged, class_of: Indices, rows: Indices, reas
         return np.asarray(to_own - similarity.max(axis=1))
 
     for part in in_parts(rows):
-        own, paraphrases = class_of[judged.data.utterance[part]], judged.vectors(part)
-        sources = vectors[judged.data.utterance[part]].astype(np.float32)
+        own, paraphrases = class_of[checked.data.utterance[part]], checked.vectors(part)
+        sources = vectors[checked.data.utterance[part]].astype(np.float32)
         drift = np.einsum("ij,ij->i", sources - paraphrases, _unit(sums[own] - sources))
         reasons[part[drift > MOST_DRIFT]] = "drifts_from_label"
         reasons[part[lead(paraphrases, own) < np.minimum(0, lead(sources, own))]] = "nearer_other_label"

@@ -6,47 +6,47 @@ from dataclasses import replace
 
 import numpy as np
 
-from parapivot.analysis.arrays import in_parts
-from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.rejections import Rejections
-from parapivot.analysis.judging import Judged
-from parapivot.analysis.store.dataset import AddedRow
-from parapivot.analysis.store.decisions import Decision, routes_of_kept
-from parapivot.crawler.records import OWN_ROUTE, Entity
+from parapivot.analysis.judging.rules.entities import find_entities
+from parapivot.basics.arrays import in_parts
+from parapivot.basics.records import OWN_ROUTE, Entity
+from parapivot.store.analysis.dataset import AddedRow
+from parapivot.store.analysis.decisions import Decision, routes_of_kept
 
 
-def with_rejections(judged: Judged, rejections: Rejections, first_row: int = 0) -> Judged:
+def with_rejections(checked: Checked, rejections: Rejections, first_row: int = 0) -> Checked:
     if not rejections:
-        return judged
-    data, refused = judged.data, dict(judged.refused)
+        return checked
+    data, refused = checked.data, dict(checked.refused)
     is_concerned = (
-        np.array(list(map(rejections.concern, data.utterances)), bool)[data.utterance] | ~judged.keeps_meaning
+        np.array(list(map(rejections.concern, data.utterances)), bool)[data.utterance] | ~checked.keeps_meaning
     )
     for rows in in_parts(first_row + np.flatnonzero(is_concerned[first_row:])):
         for row, text in zip(rows.tolist(), data.read(rows), strict=True):
-            if verdict := verdict_of_people(judged, rejections, row, text):
+            if verdict := verdict_of_people(checked, rejections, row, text):
                 refused[row] = verdict
-    return judged.with_refused(refused)
+    return checked.with_refused(refused)
 
 
-def verdict_of_people(judged: Judged, rejections: Rejections, row: int, text: str) -> str | None:
+def verdict_of_people(checked: Checked, rejections: Rejections, row: int, text: str) -> str | None:
     """A text that is no paraphrase could turn up under any label, so a rejection keeps it out of them all."""
-    utterance = judged.data.utterances[judged.data.utterance[row]]
-    if verdict := rejections.verdict(utterance, text, under_any_label=not judged.keeps_meaning[row]):
+    utterance = checked.data.utterances[checked.data.utterance[row]]
+    if verdict := rejections.verdict(utterance, text, under_any_label=not checked.keeps_meaning[row]):
         return verdict
-    return rejections.verdict_on_personal(text) if judged.is_personal(row) else None
+    return rejections.verdict_on_personal(text) if checked.is_personal(row) else None
 
 
-def with_decisions(judged: Judged, decisions: Sequence[Decision]) -> Judged:
+def with_decisions(checked: Checked, decisions: Sequence[Decision]) -> Checked:
     """An accepted text that the dataset lacks is added: on the route that gave it, or else as the person's own."""
     if not decisions:
-        return judged
-    data, accepted_for = judged.data, defaultdict(list)
+        return checked
+    data, accepted_for = checked.data, defaultdict(list)
     for each in decisions:
         if each.accepted is not None:
             accepted_for[each.utterance].append((each, each.accepted))
     routes = routes_of_kept(data.store, data.corpus)
-    refused = dict(with_rejections(judged, Rejections(data, decisions)).refused)
+    refused = dict(with_rejections(checked, Rejections(data, decisions)).refused)
     accepted: dict[int, tuple[Entity, ...]] = {}
     added: list[AddedRow] = []
     for position, source in enumerate(data.utterances):
@@ -63,5 +63,7 @@ def with_decisions(judged: Judged, decisions: Sequence[Decision]) -> Judged:
             else:
                 accepted[row] = entities
     if added:
-        judged = judged.with_rows(added, ["unreviewed"] * len(added), [float("nan")] * len(added))
-    return replace(judged, accepted=accepted, refused={row: why for row, why in refused.items() if row not in accepted})
+        checked = checked.with_rows(added, ["unreviewed"] * len(added), [float("nan")] * len(added))
+    return replace(
+        checked, accepted=accepted, refused={row: why for row, why in refused.items() if row not in accepted}
+    )

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices
 from parapivot.analysis.choosing import Keep
-from parapivot.analysis.judging import LEAST_MEANING, Judged, Verdicts
+from parapivot.analysis.choosing.checked import LEAST_MEANING, Checked, Verdicts
+from parapivot.basics.arrays import Indices
 
 LEAST_USABLE = 0.8
 LEAST_FLUENCY = -3.0
@@ -13,28 +13,28 @@ _WORTH_JUDGING = 0.45
 _LEAST_MEANING_UNJUDGED = {"faithful": 0.8, "varied": LEAST_MEANING}
 
 
-def first_reasons(judged: Judged, keep: Keep) -> Verdicts:
+def first_reasons(checked: Checked, keep: Keep) -> Verdicts:
     """For each row, what can be held against it without asking the judge."""
-    reasons = judged.reasons.copy()
+    reasons = checked.reasons.copy()
     passes_rules = ~reasons.astype(bool) | (reasons == "meaning_lost")
-    passes_rules &= judged.keeps_meaning
-    least = _WORTH_JUDGING if judged.judge else _LEAST_MEANING_UNJUDGED[keep]
+    passes_rules &= checked.keeps_meaning
+    least = _WORTH_JUDGING if checked.judge else _LEAST_MEANING_UNJUDGED[keep]
     reasons[passes_rules] = None
-    reasons[passes_rules & (judged.meaning < least)] = "meaning_lost"
+    reasons[passes_rules & (checked.meaning < least)] = "meaning_lost"
     return reasons
 
 
-def ask_judge(judged: Judged, rows: Indices, keep: Keep, to_come: int = 0) -> list[str | None]:
+def ask_judge(checked: Checked, rows: Indices, keep: Keep, to_come: int = 0) -> list[str | None]:
     """Its reason against each of these rows, or None."""
     reasons = np.full(len(rows), None)
-    is_asked = judged.is_for_judge[rows]
-    if not judged.judge:
+    is_asked = checked.is_for_judge[rows]
+    if not checked.judge:
         return list(reasons)
     rows = rows[is_asked]
-    judged.judge.score(rows, to_come)
+    checked.judge.score(rows, to_come)
     if keep == "faithful":
-        reason, fails = "doubtful", judged.judge.usable[rows] < LEAST_USABLE
+        reason, fails = "doubtful", checked.judge.usable[rows] < LEAST_USABLE
     else:
-        reason, fails = "reads_badly", judged.judge.fluency[rows] < LEAST_FLUENCY
+        reason, fails = "reads_badly", checked.judge.fluency[rows] < LEAST_FLUENCY
     reasons[np.flatnonzero(is_asked)[fails]] = reason
     return list(reasons)

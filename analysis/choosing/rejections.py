@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
-from parapivot.analysis.checks.speech import spelt_out
-from parapivot.analysis.masking import could_hide, is_masked
-from parapivot.analysis.store.dataset import Dataset
-from parapivot.analysis.store.decisions import Decision
-from parapivot.crawler.records import Utterance
-from parapivot.crawler.text.wording import plain_form
+from parapivot.analysis.judging.rules.speech import spelt_out
+from parapivot.basics.records import Utterance
+from parapivot.store.analysis.dataset import Dataset
+from parapivot.store.analysis.decisions import Decision
+from parapivot.text.masking import could_hide, is_masked
+from parapivot.text.wording import plain_form
 
 VERDICTS = {"reject": "rejected", "edit": "edited"}
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices
-from parapivot.analysis.checks.damage import units
-from parapivot.analysis.checks.speech import spelt_out
 from parapivot.analysis.choosing import AS_USUAL, Choosing, Keep
+from parapivot.analysis.choosing.checked import Checked, Verdicts
 from parapivot.analysis.choosing.context import check_in_context
 from parapivot.analysis.choosing.policy import ask_judge
-from parapivot.analysis.judging import Judged, Verdicts
-from parapivot.analysis.store.dataset import Dataset
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.text.wording import text_key
+from parapivot.analysis.judging.rules.damage import units
+from parapivot.analysis.judging.rules.speech import spelt_out
+from parapivot.basics.arrays import Indices
+from parapivot.basics.chunks import chunks
+from parapivot.store.analysis.dataset import Dataset
+from parapivot.text.wording import text_key
 
 KEPT, UNFIT_FOR_FORMAT = "kept", "unfit_for_format"
 _UTTERANCES_AT_ONCE = 5000
@@ -52,17 +52,17 @@ class _Candidate(NamedTuple):
 
 
 def select_paraphrases(
-    judged: Judged,
+    checked: Checked,
     train: Sequence[int],
     test_forms: Collection[str] = (),
     how: Choosing = AS_USUAL,
     allowed_routes: Collection[int] | None = None,
 ) -> Selection:
-    data = judged.data
-    rows, verdicts = check_in_context(judged, train, test_forms, how.keep)
-    verdicts[list(judged.refused)] = list(judged.refused.values())
-    chooser = _Chooser(judged, train, how, verdicts)
-    accepted = np.intersect1d(rows, np.array(list(judged.accepted), np.int64))
+    data = checked.data
+    rows, verdicts = check_in_context(checked, train, test_forms, how.keep)
+    verdicts[list(checked.refused)] = list(checked.refused.values())
+    chooser = _Chooser(checked, train, how, verdicts)
+    accepted = np.intersect1d(rows, np.array(list(checked.accepted), np.int64))
     is_tested = np.isin(data.forms[accepted], list(map(text_key, test_forms)))
     verdicts[accepted] = np.where(is_tested, "equals_test", "not_needed").tolist()
     chooser.accept(accepted[~is_tested & bool(how.per_utterance)])
@@ -71,10 +71,10 @@ def select_paraphrases(
         rows = rows[np.isin(data.route[rows], list(allowed_routes))]
     verdicts[rows] = "unreviewed" if how.reviewed else "not_needed"
     if not how.reviewed:
-        for waiting in _candidates(judged, train, rows, verdicts):
+        for waiting in _candidates(checked, train, rows, verdicts):
             chooser.choose(waiting)
     if how.balance:
-        _favour_thin_classes(judged, chooser.chosen, how.per_utterance)
+        _favour_thin_classes(checked, chooser.chosen, how.per_utterance)
     verdicts[np.fromiter(chain.from_iterable(chooser.chosen.values()), np.int64)] = KEPT
     return Selection(chooser.chosen, verdicts, how.keep)
 
@@ -84,12 +84,12 @@ def _words(text: str, language: str) -> list[str]:
 
 
 def _candidates(
-    judged: Judged, train: Sequence[int], rows: Indices, verdicts: Verdicts
+    checked: Checked, train: Sequence[int], rows: Indices, verdicts: Verdicts
 ) -> Iterator[dict[int, list[_Candidate]]]:
     """Each utterance's distinct paraphrases, for some thousands of utterances at a time."""
-    data, most_words = judged.data, judged.by_source(lambda source: source.most_new_words)
-    scores = np.nan_to_num(np.where(judged.keeps_meaning, judged.meaning, judged.confidence))
-    merit = scores * judged.by_source(lambda source: source.score_in_words)
+    data, most_words = checked.data, checked.by_source(lambda source: source.most_new_words)
+    scores = np.nan_to_num(np.where(checked.keeps_meaning, checked.meaning, checked.confidence))
+    merit = scores * checked.by_source(lambda source: source.score_in_words)
     rows = rows[np.lexsort((-merit[rows], data.utterance[rows]))]
     bounds = data.utterance[rows].searchsorted(np.arange(len(data.utterances) + 1))
     for positions in chunks(train, _UTTERANCES_AT_ONCE):
@@ -110,22 +110,22 @@ def _candidates(
 class _Chooser:
     """Utterances take turns to put forward what adds most words to their label. Only that goes to the judge."""
 
-    def __init__(self, judged: Judged, train: Sequence[int], how: Choosing, verdicts: Verdicts) -> None:
-        self._judged, self._how, self._verdicts = judged, how, verdicts
+    def __init__(self, checked: Checked, train: Sequence[int], how: Choosing, verdicts: Verdicts) -> None:
+        self._checked, self._how, self._verdicts = checked, how, verdicts
         self.chosen: dict[int, list[int]] = {position: [] for position in train}
         self._taken: set[int] = set()
         self._not_begun = len(train)
         self._vocabulary: dict[Hashable, set[str]] = defaultdict(set)
-        data = judged.data
+        data = checked.data
         for position in train:
             self._vocabulary[self._label(position)].update(_words(data.utterances[position].text, data.corpus.language))
 
     def _label(self, position: int) -> Hashable:
-        return frozenset(self._judged.data.utterances[position].labels) or position
+        return frozenset(self._checked.data.utterances[position].labels) or position
 
     def accept(self, rows: Indices) -> None:
         """What people accepted comes first, and all of it, however many were asked for."""
-        data, seen = self._judged.data, set()
+        data, seen = self._checked.data, set()
         for row, position, text in zip(rows.tolist(), data.utterance[rows].tolist(), data.read(rows), strict=True):
             if (claim := (self._label(position), text.strip())) in seen:
                 self._verdicts[row] = "duplicate"
@@ -139,7 +139,7 @@ class _Chooser:
         self._not_begun -= len(waiting)
         while proposed := self._propose(waiting):
             rows = np.array([each.row for _, each in proposed], np.int64)
-            reasons = ask_judge(self._judged, rows, self._how.keep, self._not_begun * len(rows) // len(waiting))
+            reasons = ask_judge(self._checked, rows, self._how.keep, self._not_begun * len(rows) // len(waiting))
             for (position, each), reason in zip(proposed, reasons, strict=True):
                 if reason or each.form in self._taken:
                     self._verdicts[each.row] = reason or "duplicate"
@@ -166,15 +166,15 @@ class _Chooser:
         return proposed
 
 
-def _favour_thin_classes(judged: Judged, chosen: dict[int, list[int]], per_utterance: int) -> None:
+def _favour_thin_classes(checked: Checked, chosen: dict[int, list[int]], per_utterance: int) -> None:
     """No class grows past the largest, or past what the thinnest could reach if that is more."""
-    label_of = {position: frozenset(judged.data.utterances[position].labels) for position in chosen}
+    label_of = {position: frozenset(checked.data.utterances[position].labels) for position in chosen}
     sizes = Counter(label_of.values())
     limit = max(max(sizes.values(), default=0), (per_utterance + 1) * min(sizes.values(), default=0))
     ranked = dict(chosen)
     chosen.update({position: [] for position in chosen})
     for rank in range(max(map(len, ranked.values()), default=0)):
         for position, rows in ranked.items():
-            if rank < len(rows) and (sizes[label_of[position]] < limit or rows[rank] in judged.accepted):
+            if rank < len(rows) and (sizes[label_of[position]] < limit or rows[rank] in checked.accepted):
                 sizes[label_of[position]] += 1
                 chosen[position].append(rows[rank])

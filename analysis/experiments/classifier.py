@@ -24,19 +24,19 @@ _NGRAM_SCALE_BESIDE_EMBEDDINGS = 0.5
 
 
 @dataclass(frozen=True)
-class Inputs:
+class FeatureRows:
     """One row per text: a matrix for each kind of n-gram, and the embeddings side by side."""
 
     counts: Sequence[Sparse]
     vectors: Matrix
 
     @classmethod
-    def of(cls, counts: Sequence[Sparse], embeddings: Sequence[Matrix]) -> "Inputs":
+    def of(cls, counts: Sequence[Sparse], embeddings: Sequence[Matrix]) -> "FeatureRows":
         scaled = [vectors / len(embeddings) ** 0.5 for vectors in embeddings]
         return cls(counts, np.hstack([np.zeros((counts[0].shape[0], 0), np.float32), *scaled]))
 
-    def __getitem__(self, rows: Any) -> "Inputs":
-        return Inputs([block[rows] for block in self.counts], self.vectors[rows])
+    def __getitem__(self, rows: Any) -> "FeatureRows":
+        return FeatureRows([block[rows] for block in self.counts], self.vectors[rows])
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Classifier:
     # False if its solver stopped at its limit of steps.
     has_converged: bool = True
 
-    def predict(self, inputs: Inputs) -> Truth:
+    def predict(self, inputs: FeatureRows) -> Truth:
         """The best label is always given."""
         ngrams = _ngram_matrix(inputs, self.columns, self.idf)
         scores = np.asarray(ngrams @ self.ngram_weights + (inputs.vectors @ self.vector_weights + self.bias))
@@ -61,7 +61,7 @@ class Classifier:
         return chosen
 
 
-def _ngram_matrix(inputs: Inputs, columns: Sequence[NDArray[np.int64]], idf: Sequence[Matrix]) -> Sparse:
+def _ngram_matrix(inputs: FeatureRows, columns: Sequence[NDArray[np.int64]], idf: Sequence[Matrix]) -> Sparse:
     blocks = [block[:, seen] for block, seen in zip(inputs.counts, columns, strict=True)]
     if idf:
         scale = (_NGRAM_SCALE_BESIDE_EMBEDDINGS if inputs.vectors.shape[1] else 1) / len(blocks) ** 0.5
@@ -71,12 +71,12 @@ def _ngram_matrix(inputs: Inputs, columns: Sequence[NDArray[np.int64]], idf: Seq
     return sparse.hstack(blocks, format="csr", dtype=np.float32)
 
 
-def _seen_columns(inputs: Inputs) -> list[NDArray[np.int64]]:
+def _seen_columns(inputs: FeatureRows) -> list[NDArray[np.int64]]:
     # Column 0 is always there, so that texts without a single word still make a matrix.
     return [np.flatnonzero(np.bincount(np.append(block.indices, 0))) for block in inputs.counts]
 
 
-def fit_svm(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
+def fit_svm(inputs: FeatureRows, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
     """The paper's: one SVM per label on binary features."""
     columns = _seen_columns(inputs)
     matrix = _ngram_matrix(inputs, columns, ()).astype(np.float64)
@@ -97,14 +97,14 @@ def fit_svm(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> 
     return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, multilabel, has_converged)
 
 
-def _idf(inputs: Inputs, columns: Sequence[NDArray[np.int64]], weights: Matrix) -> list[Matrix]:
+def _idf(inputs: FeatureRows, columns: Sequence[NDArray[np.int64]], weights: Matrix) -> list[Matrix]:
     return [
         (np.log((1 + weights.sum()) / (1 + block[:, seen].T @ weights)) + 1).astype(np.float32)
         for block, seen in zip(inputs.counts, columns, strict=True)
     ]
 
 
-def fit_centres(inputs: Inputs, truth: Sparse, weights: Matrix) -> Classifier:
+def fit_centres(inputs: FeatureRows, truth: Sparse, weights: Matrix) -> Classifier:
     """Gives the label whose mean has the highest cosine with a text."""
     columns = _seen_columns(inputs)
     idf, members = _idf(inputs, columns, weights), truth.multiply(weights[:, None].astype(np.float32)).T.tocsr()
@@ -114,7 +114,7 @@ def fit_centres(inputs: Inputs, truth: Sparse, weights: Matrix) -> Classifier:
     return Classifier(columns, idf, (scale @ ngrams).T, (scale @ vectors).T, np.where(lengths > 0, 0, -np.inf), False)
 
 
-def fit_regression(inputs: Inputs, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
+def fit_regression(inputs: FeatureRows, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
     """On TF-IDF and embeddings, with every label weighing the same."""
     columns = _seen_columns(inputs)
     idf, present = _idf(inputs, columns, weights), truth.any(axis=0)

@@ -13,9 +13,9 @@ from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.slots import compare_taggers
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Task
-from parapivot.analysis.experiments.verdict import Kind, advise
-from parapivot.crawler.errors import TooLittleData
-from parapivot.crawler.records import Row
+from parapivot.analysis.experiments.verdict import ModelKind, advise
+from parapivot.basics.errors import TooLittleData
+from parapivot.basics.records import Row
 
 # Small corpora are cheap to run again, and their folds vary the most.
 _REPEATED_BELOW = 1000
@@ -55,7 +55,7 @@ def compare(
     words = available_features(task.data.corpus.language, None)["words"]
     if len(task.labels) > MOST_LABELS_TO_FIT:
         words, features = ByCentres(**vars(words)), ByCentres(**vars(features))
-    kinds: dict[Kind, Features] = {"words": words, "embeddings" if features.models else "words": features}
+    kinds: dict[ModelKind, Features] = {"words": words, "embeddings" if features.models else "words": features}
     beside = [Condition("words:none", words), Condition("words:paraphrases", words, expansion, "words:none")]
     main = [Condition("none", features), Condition("paraphrases", features, expansion, "none")]
     conditions = main if features == words else [*beside, *main]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
-from parapivot.crawler.records import Row
+from parapivot.basics.records import Row
 
 
 def learning_curves(

@@ -10,18 +10,18 @@ from typing import Literal
 import numpy as np
 
 from parapivot.analysis.choosing import AS_USUAL, Choosing
+from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.decided import with_rejections
 from parapivot.analysis.choosing.rejections import Rejections
 from parapivot.analysis.choosing.selection import select_paraphrases
 from parapivot.analysis.experiments.folds import Fold
-from parapivot.analysis.judging import Judged
 from parapivot.analysis.sources import source_of
 from parapivot.analysis.sources.base import Supplier
-from parapivot.analysis.store.dataset import Dataset
-from parapivot.analysis.store.decisions import Decision, read_decisions
-from parapivot.crawler.errors import TooLittleData
-from parapivot.crawler.records import Route, Utterance
-from parapivot.crawler.text.wording import plain_form
+from parapivot.basics.errors import TooLittleData
+from parapivot.basics.records import Route, Utterance
+from parapivot.store.analysis.dataset import Dataset
+from parapivot.store.analysis.decisions import Decision, read_decisions
+from parapivot.text.wording import plain_form
 
 
 @dataclass(frozen=True)
@@ -41,17 +41,19 @@ ORIGINALS_ONLY = Expansion()
 
 
 class Expander:
-    def __init__(self, data: Dataset, judge: Callable[[], Judged], suppliers: Mapping[Route, Supplier]) -> None:
-        """`judge` is called only if an expansion needs the checks."""
-        self._data, self._judge, self._suppliers = data, cache(judge), suppliers
+    def __init__(self, data: Dataset, prepare: Callable[[], Checked], suppliers: Mapping[Route, Supplier]) -> None:
+        """`prepare` is called only if an expansion needs the checks."""
+        self._data, self._prepare, self._suppliers = data, cache(prepare), suppliers
         self._for_fold = lru_cache(maxsize=1)(self._find)
         self._form = cache(plain_form)
 
-    def _find(self, train: tuple[int, ...], forbidden: frozenset[str]) -> Judged:
+    def _find(self, train: tuple[int, ...], forbidden: frozenset[str]) -> Checked:
         suppliers = {route: each for route, each in self._suppliers.items() if route in self._data.routes}
-        judged = self._judge().with_findings({route: each.find(train, forbidden) for route, each in suppliers.items()})
-        judged = judged.without_accepted(self._tainted(train, forbidden))
-        return with_rejections(judged, self._rejections, first_row=len(self._judge().data))
+        checked = self._prepare().with_findings(
+            {route: each.find(train, forbidden) for route, each in suppliers.items()}
+        )
+        checked = checked.without_accepted(self._tainted(train, forbidden))
+        return with_rejections(checked, self._rejections, first_row=len(self._prepare().data))
 
     def _tainted(self, train: Sequence[int], forbidden: frozenset[str]) -> set[str]:
         """The accepted texts that a fold must not see. Neither keeping a text nor editing it makes it safe."""
@@ -62,11 +64,11 @@ class Expander:
         tainted = set[str]().union(*(each.tainted(proposed, train, forbidden) for each in self._suppliers.values()))
         return {each.accepted for each in accepted if each.accepted and each.paraphrase in tainted}
 
-    def _judged(self, fold: Fold, expansion: Expansion) -> Judged:
+    def _checked(self, fold: Fold, expansion: Expansion) -> Checked:
         # The paper's folds forbid nothing, but logs often hold the very texts that were labelled.
         if self._depends_on_fold(expansion):
             return self._for_fold(tuple(fold.train), fold.forbidden or self._test_forms(fold))
-        return self._judge().without_accepted(self._tainted(fold.train, fold.forbidden))
+        return self._prepare().without_accepted(self._tainted(fold.train, fold.forbidden))
 
     def _test_forms(self, fold: Fold) -> frozenset[str]:
         tested, utterances = set(fold.test), enumerate(self._data.utterances)
@@ -90,15 +92,15 @@ class Expander:
 
     def examples(self, fold: Fold, expansion: Expansion) -> list[Utterance]:
         """The paraphrases that an export would hold, with their entities."""
-        judged = self._judged(fold, expansion)
-        return [judged.example(*each) for own in self._chosen(fold, expansion).values() for each in own]
+        checked = self._checked(fold, expansion)
+        return [checked.example(*each) for own in self._chosen(fold, expansion).values() for each in own]
 
     def _chosen(self, fold: Fold, expansion: Expansion) -> dict[int, list[tuple[int, str]]]:
-        judged = self._judged(fold, expansion)
+        checked = self._checked(fold, expansion)
         chosen = select_paraphrases(
-            judged, sorted(fold.train), fold.forbidden, expansion.choosing, expansion.routes
+            checked, sorted(fold.train), fold.forbidden, expansion.choosing, expansion.routes
         ).chosen
-        texts = iter(judged.data.read(np.array([row for rows in chosen.values() for row in rows], np.int64)))
+        texts = iter(checked.data.read(np.array([row for rows in chosen.values() for row in rows], np.int64)))
         return {position: [(row, next(texts)) for row in rows] for position, rows in chosen.items()}
 
     @cached_property
@@ -126,11 +128,11 @@ class Expander:
             tainted = self._tainted(fold.train, fold.forbidden)
             texts = {position: self._as_decided(position, own, fold, tainted) for position, own in texts.items()}
         if self._depends_on_fold(expansion):
-            judged = self._judged(fold, expansion)
-            is_wanted = np.isin(judged.data.route, list(expansion.routes or range(len(self._data.routes))))
-            is_safe = is_wanted & ~judged.keeps_meaning & ~judged.reasons.astype(bool)
-            safe = np.setdiff1d(np.flatnonzero(is_safe), np.array(list(judged.refused), np.int64))
-            for position, text in zip(judged.data.utterance[safe].tolist(), judged.data.read(safe), strict=True):
+            checked = self._checked(fold, expansion)
+            is_wanted = np.isin(checked.data.route, list(expansion.routes or range(len(self._data.routes))))
+            is_safe = is_wanted & ~checked.keeps_meaning & ~checked.reasons.astype(bool)
+            safe = np.setdiff1d(np.flatnonzero(is_safe), np.array(list(checked.refused), np.int64))
+            for position, text in zip(checked.data.utterance[safe].tolist(), checked.data.read(safe), strict=True):
                 texts[position].append(text)
         return texts
 

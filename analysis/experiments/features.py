@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from parapivot.analysis.meaning.encoder import ENGLISH, LARGE_ENGLISH, default_model
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.text.sentences import WRITTEN_WITHOUT_SPACES
+from parapivot.basics.errors import InputError
+from parapivot.models.onnx.encoder import ENGLISH, LARGE_ENGLISH, default_model
+from parapivot.text.sentences import WRITTEN_WITHOUT_SPACES
 
 Sparse = Any
 ANY_NUMBER = "<number>"

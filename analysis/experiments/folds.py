@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from parapivot.analysis.experiments.task import Task
-from parapivot.crawler.errors import TooLittleData
+from parapivot.basics.errors import TooLittleData
 
 PAPER_FOLDS = 10
 _ENOUGH_TO_TEST = 600

@@ -10,14 +10,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from parapivot.analysis.experiments.classifier import Classifier, Inputs
+from parapivot.analysis.experiments.classifier import Classifier, FeatureRows
 from parapivot.analysis.experiments.features import Features, ignoring, ngram_counter
 from parapivot.analysis.experiments.task import Truth
-from parapivot.analysis.meaning.encoder import Encoder
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.models.cache import model_identity
+from parapivot.basics.chunks import chunks
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.replacing import replacing
+from parapivot.models.cache import model_identity
+from parapivot.models.onnx.encoder import Encoder
 
 _FORMAT = "parapivot model 1"
 _WEIGHTS = ("ngram_weights", "vector_weights", "bias")
@@ -45,7 +45,7 @@ class Model:
         ]
         predictions = [np.zeros((0, len(self.labels)), bool)]
         for chunk in chunks(map(ignoring(self.ignored), texts), 10_000):
-            inputs = Inputs.of(
+            inputs = FeatureRows.of(
                 [each.transform(chunk) for each in counters], [each.encode(chunk) for each in self._encoders]
             )
             predictions.append(self.classifier.predict(inputs))

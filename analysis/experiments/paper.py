@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from parapivot.analysis.choosing import Choosing
-from parapivot.analysis.correlation import rank_correlation
 from parapivot.analysis.experiments.curves import learning_curves
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import Features
@@ -17,9 +16,10 @@ from parapivot.analysis.experiments.results import Result, describe_settings, ju
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import Task
-from parapivot.analysis.ranking import ROUTE_KEYS, rank
-from parapivot.crawler.errors import TooLittleData
-from parapivot.crawler.records import Row
+from parapivot.analysis.ranking.table import ROUTE_KEYS, rank
+from parapivot.analysis.statistics.correlation import rank_correlation
+from parapivot.basics.errors import TooLittleData
+from parapivot.basics.records import Row
 
 _MOST_CURVE_POINTS = 12
 _MOST_PIVOTS_COMBINED = 3

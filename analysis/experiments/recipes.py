@@ -12,8 +12,8 @@ from parapivot.analysis.experiments.folds import Fold, enough_of, folds_within
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.sources import source_of
-from parapivot.crawler.errors import TooLittleData
-from parapivot.crawler.records import Route, Row
+from parapivot.basics.errors import TooLittleData
+from parapivot.basics.records import Route, Row
 
 
 def routes_by_source(routes: Sequence[Route]) -> dict[str, frozenset[int]]:

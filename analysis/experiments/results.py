@@ -4,13 +4,13 @@ from dataclasses import asdict, dataclass, field, fields
 from importlib.metadata import version
 from typing import Any, Literal
 
-from parapivot.analysis.bootstrap import RESAMPLES
-from parapivot.analysis.checks.pair import VERSION
 from parapivot.analysis.experiments.task import Scope, Task
 from parapivot.analysis.experiments.verdict import describe_gain
-from parapivot.analysis.store.dataset import Dataset
-from parapivot.analysis.store.experiments import read_experiments, save_experiment
-from parapivot.crawler.records import Row
+from parapivot.analysis.judging.rules.pair import VERSION
+from parapivot.analysis.statistics.bootstrap import RESAMPLES
+from parapivot.basics.records import Row
+from parapivot.store.analysis.dataset import Dataset
+from parapivot.store.analysis.experiments import read_experiments, save_experiment
 
 Conclusion = Literal["helps", "hurts", "cannot tell"]
 

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from parapivot.analysis.arrays import Scores
-from parapivot.analysis.bootstrap import FEWEST_UNITS, margins, resample, student_factor
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.experiments.study import Condition
 from parapivot.analysis.experiments.task import Task, Truth
-from parapivot.crawler.records import Row
+from parapivot.analysis.statistics.bootstrap import FEWEST_UNITS, margins, resample, student_factor
+from parapivot.basics.arrays import Scores
+from parapivot.basics.records import Row
 
 # A row for each tested utterance: its hits, true labels and predicted labels, side by side.
-Counts = NDArray[Any]
+Tallies = NDArray[Any]
 
 
 class Scorer:
@@ -30,17 +30,17 @@ class Scorer:
         self._members = [[index for index, fold in enumerate(folds) if fold.repeat == each] for each in repeats]
         self._tested = [[position for index in each for position in folds[index].test] for each in self._members]
 
-    def by_repeat(self, by_fold: Sequence[Counts]) -> list[Counts]:
+    def by_repeat(self, by_fold: Sequence[Tallies]) -> list[Tallies]:
         return [np.vstack([by_fold[index] for index in members]) for members in self._members]
 
-    def _outcomes(self, predictions: Sequence[Truth]) -> list[Counts]:
+    def _outcomes(self, predictions: Sequence[Truth]) -> list[Tallies]:
         scored = self._task.scored
         pairs = zip(self._tested, self.by_repeat(predictions), strict=True)
         sides = ((self._task.truth[tested][:, scored], predicted[:, scored]) for tested, predicted in pairs)
         return [np.hstack([truth & predicted, truth, predicted]) for truth, predicted in sides]
 
     @staticmethod
-    def macro_f1(outcomes: Sequence[Counts]) -> float:
+    def macro_f1(outcomes: Sequence[Tallies]) -> float:
         return float(_macro(_totals(outcomes)).mean())
 
     def scores(self, predictions: Sequence[Truth]) -> Row:
@@ -67,7 +67,7 @@ class Scorer:
             rows.append(row | {"baseline": each.baseline} | (gain or dict.fromkeys(("gain", "gain_low", "gain_high"))))
         return rows
 
-    def gain(self, outcomes: Sequence[Counts], baseline: Sequence[Counts]) -> Row:
+    def gain(self, outcomes: Sequence[Tallies], baseline: Sequence[Tallies]) -> Row:
         return self._compare(self._measured(outcomes), self._measured(baseline))
 
     @cached_property
@@ -85,7 +85,7 @@ class Scorer:
         ]
         return len(units), to_blocks, np.ascontiguousarray(draws.T)
 
-    def _measured(self, outcomes: Sequence[Counts]) -> tuple[Scores, Scores]:
+    def _measured(self, outcomes: Sequence[Tallies]) -> tuple[Scores, Scores]:
         """Macro F1 for each repeat, and for each resample."""
         _, to_blocks, draws = self._resampling
         blocks = (merge @ sparse.csr_matrix(outcome) for merge, outcome in zip(to_blocks, outcomes, strict=True))
@@ -112,7 +112,7 @@ class Scorer:
         return factor * float(gains.std(ddof=1)) / math.sqrt(len(gains))
 
 
-def _totals(outcomes: Sequence[Counts]) -> Scores:
+def _totals(outcomes: Sequence[Tallies]) -> Scores:
     return np.array([outcome.sum(axis=0) for outcome in outcomes], np.float64)
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.folds import Fold, enough_of
-from parapivot.analysis.experiments.scoring import Counts, Scorer
+from parapivot.analysis.experiments.scoring import Scorer, Tallies
 from parapivot.analysis.experiments.study import Study
-from parapivot.crawler.records import Row, Utterance
-from parapivot.crawler.text.tags import spans_of_tags, tags_of_spans
+from parapivot.basics.records import Row, Utterance
+from parapivot.text.tags import spans_of_tags, tags_of_spans
 
 FEWEST_ANNOTATED = 20
 # Its training time grows with the examples and with the square of the number of tags.
@@ -38,7 +38,7 @@ def _prepared(example: Utterance) -> tuple[list[list[str]], list[str]]:
     return _features([each[0] for each in tokens]), tags_of_spans([each.span() for each in tokens], example.entities)
 
 
-def tag_and_count(train: Sequence[Utterance], test: Sequence[Utterance]) -> Counts:
+def tag_and_count(train: Sequence[Utterance], test: Sequence[Utterance]) -> Tallies:
     """For each test utterance: the spans found exactly, the true spans, and the spans that were guessed."""
     import pycrfsuite
 

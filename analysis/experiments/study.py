@@ -13,17 +13,17 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from parapivot.analysis.choosing import export_weights
-from parapivot.analysis.experiments.classifier import Classifier, Inputs, fit_centres, fit_regression, fit_svm
+from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.experiments.classifier import Classifier, FeatureRows, fit_centres, fit_regression, fit_svm
 from parapivot.analysis.experiments.expansion import ORIGINALS_ONLY, Expander, Expansion
 from parapivot.analysis.experiments.features import ByCentres, Features, Sparse, ignoring, ngram_counter
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.experiments.task import Task, Truth
-from parapivot.analysis.judging import Judged
-from parapivot.analysis.meaning.cache import Embedder
-from parapivot.analysis.meaning.label_names import as_words, labels_with_telling_names
+from parapivot.analysis.judging.embedder import Embedder
+from parapivot.analysis.judging.label_names import as_words, labels_with_telling_names
 from parapivot.analysis.sources.base import Supplier
-from parapivot.crawler.machine import usable_cores
-from parapivot.crawler.records import OnProgress, Route
+from parapivot.basics.machine import usable_cores
+from parapivot.basics.records import OnProgress, Route
 
 # A text's position among the study's texts, and the utterance whose labels it has; to its weight.
 TrainingRows = dict[tuple[int, int], float]
@@ -42,24 +42,24 @@ class Study:
     def __init__(
         self,
         task: Task,
-        judge: Callable[[], Judged],
+        prepare: Callable[[], Checked],
         on_progress: OnProgress = lambda *_: None,
         suppliers: Mapping[Route, Supplier] | None = None,
     ) -> None:
-        self.task, self.expander, self.on_progress = task, Expander(task.data, judge, suppliers or {}), on_progress
+        self.task, self.expander, self.on_progress = task, Expander(task.data, prepare, suppliers or {}), on_progress
         self._texts: dict[str, int] = {}
         strip = ignoring(task.scope.ignored)
         self._place = cache(lambda text: self._texts.setdefault(strip(text), len(self._texts)))
         self._original = {at: self._place(task.data.utterances[at].text) for at in sorted({*task.train, *task.test})}
         self._label_name = [self._place(as_words(label)) for label in task.labels]
         self._counted: dict[str, tuple[Sparse, list[str]]] = {}
-        self._inputs: dict[Features, Inputs] = {}
+        self._inputs: dict[Features, FeatureRows] = {}
         self._converged: list[bool] = []
 
     def terms(self, kind: str) -> list[str]:
         return self._counted[kind][1]
 
-    def inputs(self, features: Features) -> Inputs:
+    def inputs(self, features: Features) -> FeatureRows:
         """For every text so far. They are worked out again once training rows have brought more."""
         if features not in self._inputs or len(self._inputs[features].vectors) < len(self._texts):
             data, texts = self.task.data, list(self._texts)
@@ -71,7 +71,7 @@ class Study:
                         counter.fit_transform([*texts, "a"])[:-1],
                         counter.get_feature_names_out().tolist(),
                     )
-            self._inputs[features] = Inputs.of(
+            self._inputs[features] = FeatureRows.of(
                 [self._counted[kind][0] for kind in features.ngrams],
                 [Embedder(data.store, model, self.on_progress).embed(texts) for model in features.models],
             )

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from parapivot.analysis.store.dataset import Dataset
-from parapivot.crawler.errors import InputError, TooLittleData
-from parapivot.crawler.text.wording import plain_form
+from parapivot.basics.errors import InputError, TooLittleData
+from parapivot.store.analysis.dataset import Dataset
+from parapivot.text.wording import plain_form
 
 Truth = NDArray[np.bool_]
 FEWEST_UTTERANCES = 20

@@ -14,7 +14,7 @@ from parapivot.analysis.experiments.recipes import routes_by_source
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.sources import source_of
-from parapivot.crawler.records import Row
+from parapivot.basics.records import Row
 
 _EXPANSIONS = {
     "none": Expansion(),

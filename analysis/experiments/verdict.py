@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from parapivot.crawler.records import Row
+from parapivot.basics.records import Row
 
-Kind = Literal["words", "embeddings", "slots"]
+ModelKind = Literal["words", "embeddings", "slots"]
 _MODELS = {
     "words": "a model that sees only words, such as Rasa's count vectors or fastText",
     "embeddings": "a model with sentence embeddings",
@@ -19,7 +19,7 @@ def describe_gain(row: Row) -> str:
     return f"{gain:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
 
 
-def advise(kind: Kind, row: Row, best: Row | None = None) -> Row:
+def advise(kind: ModelKind, row: Row, best: Row | None = None) -> Row:
     """`row` has the gain of the paraphrases that were tested, and `best` that of choosing a recipe in each fold."""
     measured, most = f"{'F1' if kind == 'slots' else 'macro F1'} by {describe_gain(row)}", 100 * row["gain_high"]
     if row["gain_low"] > 0:

@@ -7,8 +7,8 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq
 
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.text.wording import words
+from parapivot.basics.chunks import chunks
+from parapivot.text.wording import words
 
 _COURTESIES = frozenset(
     words(

@@ -8,19 +8,19 @@ from functools import cache
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices
-from parapivot.analysis.checks.speech import adds_obscenity
 from parapivot.analysis.finding.copies import Copies
 from parapivot.analysis.finding.labelling import label
 from parapivot.analysis.finding.logs import Logs
 from parapivot.analysis.finding.marking import Marker, entity_types
 from parapivot.analysis.finding.screening import Screen
-from parapivot.analysis.meaning.encoder import Vectors
-from parapivot.analysis.meaning.label_names import as_words, labels_with_telling_names
-from parapivot.analysis.store.findings import Finding
-from parapivot.crawler.records import Utterance
-from parapivot.crawler.text.sentences import has_letters
-from parapivot.crawler.text.wording import plain_form
+from parapivot.analysis.judging.label_names import as_words, labels_with_telling_names
+from parapivot.analysis.judging.rules.speech import adds_obscenity
+from parapivot.basics.arrays import Indices
+from parapivot.basics.records import Utterance
+from parapivot.models.onnx.encoder import Vectors
+from parapivot.store.analysis.findings import Finding
+from parapivot.text.sentences import has_letters
+from parapivot.text.wording import plain_form
 
 # A text is safe if its chances of having its label and of being in scope pass the first two figures.
 # Otherwise it goes to review if their product passes the third.
@@ -57,9 +57,9 @@ class Finder:
         vectors = self._logs.embed([each.text for each in examples])
         names = self._logs.embed([as_words(" ".join(sorted(labels))) for labels in numbers])
         named = labels_with_telling_names(names, vectors, np.eye(len(numbers), dtype=bool)[classes])
-        pool, all_classes = shortlist.pool.only(rows), np.concatenate([classes, np.array(named, np.int64)])
+        graph, all_classes = shortlist.graph.only(rows), np.concatenate([classes, np.array(named, np.int64)])
         guesses, chances, in_scope = label(
-            np.vstack([vectors, names[named]]), all_classes, pool, nearness[rows], threshold
+            np.vstack([vectors, names[named]]), all_classes, graph, nearness[rows], threshold
         )
         scores, is_safe = chances * in_scope, (chances > _SAFE[0]) & (in_scope > _SAFE[1])
         marker, found = Marker(examples), list[Finding]()
@@ -79,7 +79,7 @@ class Finder:
             for is_for_review, some in waiting.items():
                 messages, fitting, findings = zip(*some, strict=True)
                 # Only an example with the same entities can be its source, if there is one.
-                cosines = pool.vectors[list(messages)] @ vectors[own].T - 4 * ~np.array(fitting)
+                cosines = graph.vectors[list(messages)] @ vectors[own].T - 4 * ~np.array(fitting)
                 for example, its in _share_out(cosines, findings, is_for_review):
                     found += [each._replace(position=train[own[example]]) for each in its]
         # This comes last because it is slow, and most messages are never kept.

@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
 from scipy.special import expit, softmax
 
-from parapivot.analysis.arrays import Indices, in_parts
-from parapivot.analysis.meaning.encoder import Vectors
+from parapivot.basics.arrays import Indices, in_parts
+from parapivot.models.onnx.encoder import Vectors
 
 _NEIGHBOURS, _FROM_NEIGHBOURS, _STEPS, _ROUNDS = 8, 0.8, 8, 4
 _SHARPNESS = 20
@@ -59,33 +59,33 @@ def _links(places: Indices, cosines: Vectors, width: int) -> Any:
 
 
 @dataclass(frozen=True)
-class Pool:
+class MessageGraph:
     """Messages, each linked to its nearest others. It knows no label, so folds can share it."""
 
     vectors: Vectors
     links: Any
 
     @classmethod
-    def of(cls, vectors: Vectors) -> "Pool":
+    def of(cls, vectors: Vectors) -> "MessageGraph":
         links = _links(*nearest(vectors, vectors, skip_own=True), len(vectors))
         return cls(vectors, links + links.T)
 
-    def only(self, rows: Indices) -> "Pool":
-        return Pool(self.vectors[rows], self.links[rows][:, rows])
+    def only(self, rows: Indices) -> "MessageGraph":
+        return MessageGraph(self.vectors[rows], self.links[rows][:, rows])
 
 
 def label(
-    examples: Vectors, classes: Indices, pool: Pool, nearness: Vectors, threshold: float
+    examples: Vectors, classes: Indices, graph: MessageGraph, nearness: Vectors, threshold: float
 ) -> tuple[Indices, Vectors, Vectors]:
     """Each message's class, the chance of that among the classes, and the chance that it belongs to any.
 
     A message's guess is averaged with its neighbours'. The classes' centres then move towards their messages, in a
     space where the ways in which one class's texts differ count for less; and it is guessed again.
     """
-    messages, known = pool.vectors, np.eye(classes.max() + 1, dtype=np.float32)[classes]
+    messages, known = graph.vectors, np.eye(classes.max() + 1, dtype=np.float32)[classes]
     to_examples = _links(*nearest(examples, messages), len(messages)).T
-    scale = sparse.diags(_FROM_NEIGHBOURS / np.maximum(pool.links.sum(axis=1) + to_examples.sum(axis=1), 1e-9).A1)
-    to_messages, to_examples = ((scale @ links).astype(np.float32).tocsr() for links in (pool.links, to_examples))
+    scale = sparse.diags(_FROM_NEIGHBOURS / np.maximum(graph.links.sum(axis=1) + to_examples.sum(axis=1), 1e-9).A1)
+    to_messages, to_examples = ((scale @ links).astype(np.float32).tocsr() for links in (graph.links, to_examples))
 
     def spread(own: Vectors, of_examples: Vectors) -> Vectors:
         fixed, result = (1 - _FROM_NEIGHBOURS) * own + to_examples @ of_examples, own

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices, in_parts
-from parapivot.analysis.finding.labelling import Pool, scope_threshold, usual_nearness
-from parapivot.analysis.meaning.cache import Embedder
-from parapivot.analysis.meaning.encoder import ENGLISH, LARGE_ENGLISH, Vectors
-from parapivot.crawler.records import OnProgress
-from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.texts import fetch_texts
+from parapivot.analysis.finding.labelling import MessageGraph, scope_threshold, usual_nearness
+from parapivot.analysis.judging.embedder import Embedder
+from parapivot.basics.arrays import Indices, in_parts
+from parapivot.basics.records import OnProgress
+from parapivot.models.onnx.encoder import ENGLISH, LARGE_ENGLISH, Vectors
+from parapivot.store.database import Store
+from parapivot.store.texts import fetch_texts
 
 MOST_IN_A_SHORTLIST = 20_000
 _MOST_EXAMPLES_COMPARED = 3000
@@ -21,7 +21,7 @@ _MOST_EXAMPLES_COMPARED = 3000
 class Shortlist:
     ids: Indices
     texts: list[str]
-    pool: Pool
+    graph: MessageGraph
 
 
 class Logs:
@@ -65,8 +65,8 @@ class Logs:
                 parts.append(self._joined([each.embed_ids(part.tolist()) for each in self.embedders]))
             with self._store.reading() as connection:
                 texts = fetch_texts(connection, ids.tolist())
-            pool = Pool.of(np.vstack(parts or [np.zeros((0, 0), np.float32)]))
-            self._latest = Shortlist(ids, [texts[key] for key in ids.tolist()], pool)
+            graph = MessageGraph.of(np.vstack(parts or [np.zeros((0, 0), np.float32)]))
+            self._latest = Shortlist(ids, [texts[key] for key in ids.tolist()], graph)
         return self._latest
 
     @staticmethod

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from parapivot.crawler.records import Entity, Utterance
-from parapivot.crawler.text.wording import words
+from parapivot.basics.records import Entity, Utterance
+from parapivot.text.wording import words
 
 _TOKEN = re.compile(r"[^\W\u0e00-\U0010ffff]+|\S")
 

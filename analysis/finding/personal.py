@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from parapivot.analysis.finding.patterns import Span, pattern_spans
-from parapivot.analysis.meaning.names import MODEL, NameTagger
-from parapivot.crawler.text.frequencies import word_list
+from parapivot.models.onnx.names import MODEL, NameTagger
+from parapivot.text.frequencies import word_list
 
 # A word is a name if its chance passes the first figure, and the words beside it are if theirs pass the second.
 _NAME, _REST_OF_A_NAME = 0.5, 0.05

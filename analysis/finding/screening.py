@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from parapivot.analysis.finding import VERSION
 from parapivot.analysis.finding.personal import personal_spans
-from parapivot.analysis.store.embeddings import read_vectors, save_vectors
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.records import OnProgress
-from parapivot.crawler.store.database import Store
+from parapivot.basics.chunks import chunks
+from parapivot.basics.records import OnProgress
+from parapivot.store.analysis.embeddings import read_vectors, save_vectors
+from parapivot.store.database import Store
 
 _PER_COMMIT = 1024
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices, in_parts
-from parapivot.analysis.store.decisions import Decision
-from parapivot.analysis.store.logs import message_ids_in
-from parapivot.crawler.formats.logs.files import has_unread_speakers
-from parapivot.crawler.formats.logs.messages import typed_messages
-from parapivot.crawler.store.corpora import Corpus, list_files
-from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.texts import fetch_texts, intern_in_bulk
-from parapivot.crawler.text.amounts import plural
+from parapivot.basics.arrays import Indices, in_parts
+from parapivot.files.formats.logs.files import has_unread_speakers
+from parapivot.files.formats.logs.messages import typed_messages
+from parapivot.store.analysis.decisions import Decision
+from parapivot.store.analysis.logs import message_ids_in
+from parapivot.store.corpora import Corpus, list_files
+from parapivot.store.database import Store
+from parapivot.store.texts import fetch_texts, intern_in_bulk
+from parapivot.text.amounts import plural
 
 log = logging.getLogger("parapivot")
 

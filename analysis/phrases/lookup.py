@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from parapivot.analysis.phrases.quality import PhraseRater
 from parapivot.analysis.phrases.table import Candidate, PhraseTable
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.formats.tables.delimited import write_grid
-from parapivot.crawler.records import OnProgress
+from parapivot.basics.chunks import chunks
+from parapivot.basics.records import OnProgress
+from parapivot.files.formats.replacing import replacing
+from parapivot.files.formats.tables.delimited import write_grid
 
 # How many of the likeliest paraphrases are scored, unless more are asked for.
 SCORED = 100

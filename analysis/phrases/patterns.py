@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from parapivot.analysis.arrays import Indices
 from parapivot.analysis.phrases.mining import extraction
 from parapivot.analysis.phrases.table import PhraseTable
-from parapivot.analysis.store.mined import SentencePair, read_sentences
-from parapivot.crawler.errors import InputError
+from parapivot.basics.arrays import Indices
+from parapivot.basics.errors import InputError
+from parapivot.store.analysis.mined import SentencePair, read_sentences
 
 _USUAL_TAGGERS = {"en": "en_core_web_sm", "zh": "zh_core_web_sm"}
 _EXAMPLES = 3

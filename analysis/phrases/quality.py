@@ -6,14 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from parapivot.analysis.arrays import Scores
-from parapivot.analysis.meaning.encoder import Encoder, default_model
-from parapivot.analysis.meaning.entailment import CONTRADICTS, ENTAILS, Entailment
-from parapivot.analysis.meaning.entailment import MODEL as ENTAILMENT_MODEL
 from parapivot.analysis.phrases.table import Candidate
 from parapivot.analysis.phrases.tokens import join_tokens
-from parapivot.crawler.text.frequencies import FUNCTION_WORD, word_list
-from parapivot.crawler.text.sentences import has_letters
+from parapivot.basics.arrays import Scores
+from parapivot.models.onnx.encoder import Encoder, default_model
+from parapivot.models.onnx.entailment import CONTRADICTS, ENTAILS, Entailment
+from parapivot.models.onnx.entailment import MODEL as ENTAILMENT_MODEL
+from parapivot.text.frequencies import FUNCTION_WORD, word_list
+from parapivot.text.sentences import has_letters
 
 # A logistic model of the features below, fitted by `python -m benchmarks.phrase_quality fit`.
 _WEIGHTS_WITH_ENTAILMENT = (0.271, 0.043, -0.106, -0.213, -0.077, 2.62, 0.523, 0.086)

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices, Scores
 from parapivot.analysis.phrases.tokens import Tokeniser, normalise
-from parapivot.analysis.store import phrase_counts
-from parapivot.analysis.store.mined import MinedCorpus, read_sentences
-from parapivot.crawler.store.corpora import CORPUS_SHIFT
-from parapivot.crawler.store.database import Store
+from parapivot.basics.arrays import Indices, Scores
+from parapivot.store.analysis import phrase_counts
+from parapivot.store.analysis.mined import MinedCorpus, read_sentences
+from parapivot.store.corpora import CORPUS_SHIFT
+from parapivot.store.database import Store
 
 # How often a phrase was seen with each pivot phrase, by the pivot phrase's id.
 Translations = dict[int, int]
@@ -179,8 +179,9 @@ class _Reached:
         back = own_counts * onward / totals[at] / len(query.translations)
         sums = [np.bincount(rows[at], each, len(texts)).tolist() for each in (parts, back, None)]
         behind: list[list[tuple[int, float]]] = [[] for _ in texts]
-        for path in np.argsort(-parts, kind="stable").tolist() if explain else ():
-            behind[rows[at[path]]].append((pivot_ids[pivots[path]], float(parts[path])))
+        if explain:
+            for path in np.argsort(-parts, kind="stable").tolist():
+                behind[rows[at[path]]].append((pivot_ids[pivots[path]], float(parts[path])))
         total = sum(sum(own.values()) for own in query.translations)
         return [
             Candidate(query.phrase, text, forward, backward, shared, total, own)

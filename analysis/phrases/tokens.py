@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from parapivot.crawler.errors import require_extra
+from parapivot.basics.errors import require_extra
 
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")

@@ -9,24 +9,24 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from parapivot.analysis.acceptance import accepted_share, describe_share
-from parapivot.analysis.bleu import DEFAULT_ORDER, signature
-from parapivot.analysis.checks.reasons import MEANINGS
+from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.selection import KEPT, Selection
-from parapivot.analysis.differences import mark_changes
 from parapivot.analysis.experiments.results import Result
 from parapivot.analysis.experiments.verdict import describe_best
-from parapivot.analysis.judging import Judged
-from parapivot.analysis.ranking import rank
+from parapivot.analysis.judging.bleu import DEFAULT_ORDER, signature
+from parapivot.analysis.judging.rules.reasons import MEANINGS
+from parapivot.analysis.ranking.acceptance import accepted_share, describe_share
+from parapivot.analysis.ranking.table import rank
 from parapivot.analysis.report import plots
 from parapivot.analysis.report.exports import ExportsOnDisk
-from parapivot.analysis.store.decisions import read_decisions
-from parapivot.analysis.targets import Outputs, check_target
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.limits import dollars
-from parapivot.crawler.records import NO_ENGINE, Row, Utterance
-from parapivot.crawler.store.ledger import spend_by_engine
+from parapivot.basics.chunks import chunks
+from parapivot.basics.limits import dollars
+from parapivot.basics.records import NO_ENGINE, Row, Utterance
+from parapivot.files.formats.replacing import replacing
+from parapivot.files.targets import Outputs, check_target
+from parapivot.store.analysis.decisions import read_decisions
+from parapivot.store.ledger import spend_by_engine
+from parapivot.text.differences import mark_changes
 
 _EXAMPLES_PER_REASON = 2
 # Past this many kept paraphrases, a browser would struggle with the page.
@@ -35,7 +35,7 @@ _MOST_LISTED = 100_000
 
 @dataclass(frozen=True)
 class Report:
-    judged: Judged
+    checked: Checked
     selection: Selection
     # The experiment, or why there is none.
     result: Result | str
@@ -45,9 +45,9 @@ class Report:
     seed: int = 0
 
     def write(self, path: Path, plot_folder: Path | None = None, plot_format: str = "png", force: bool = False) -> None:
-        data = self.judged.data
+        data = self.checked.data
         pivots, pairs = (
-            rank(data, self.judged, by, seed=self.seed) if len(data) else [] for by in ("pivot", "engines")
+            rank(data, self.checked, by, seed=self.seed) if len(data) else [] for by in ("pivot", "engines")
         )
         drawings = self._drawings(pivots, pairs)
         with data.store.reading() as connection:
@@ -78,10 +78,10 @@ class Report:
             accepted=self._accepted(pivots, pairs),
             blind=accepted_share(each for each in read_decisions(data.store, data.corpus) if each.blind),
             describe_best=describe_best,
-            not_run=self.judged.not_run,
+            not_run=self.checked.not_run,
             spend=spend,
             bleu=signature(DEFAULT_ORDER),
-            embeddings=self.judged.embedder.encoder.identity if self.judged.embedder else "none",
+            embeddings=self.checked.embedder.encoder.identity if self.checked.embedder else "none",
             seed=self.seed,
         )
         contents = {path: page.encode()}
@@ -103,7 +103,7 @@ class Report:
         drawings = {"ranking": plots.ranking(pivots)} if len(pivots) > 1 else {}
         if len(pairs := [row for row in pairs if row["forward_engine"] != NO_ENGINE]) > 1:
             drawings["engines"] = plots.engine_pairs(pairs)
-        if len(pivots) > 1 and self.judged.embedder:
+        if len(pivots) > 1 and self.checked.embedder:
             drawings["meaning"] = plots.meaning_against_change(pivots)
         for prefix, result in (("", self.result), ("other-", self.other)):
             if isinstance(result, Result) and result.curves:
@@ -114,11 +114,11 @@ class Report:
     def _accepted(self, pivots: list[Row], pairs: list[Row]) -> list[tuple[str, Row]]:
         if not any("reviewed" in row for row in pivots):
             return []
-        tables = {"source": rank(self.judged.data, None, "source", seed=self.seed), "pivot": pivots, "engines": pairs}
+        tables = {"source": rank(self.checked.data, None, "source", seed=self.seed), "pivot": pivots, "engines": pairs}
         return [(f"{by}: {row[by]}", row) for by, table in tables.items() for row in table if row["reviewed"]]
 
     def _kept(self) -> Iterator[tuple[Utterance, list[Row]]]:
-        data, listed = self.judged.data, 0
+        data, listed = self.checked.data, 0
         for chunk in chunks((each for each in self.selection.chosen.items() if each[1]), 2000):
             described = iter(self._described([row for _, rows in chunk for row in rows]))
             for position, rows in chunk:
@@ -135,7 +135,7 @@ class Report:
         return {verdict: self._described(own) for verdict, own in rows.items()}
 
     def _described(self, rows: list[int]) -> list[Row]:
-        data = self.judged.data
+        data = self.checked.data
         sources = [data.utterances[data.utterance[row]].text for row in rows]
         return [
             {
@@ -143,7 +143,7 @@ class Report:
                 "source": source,
                 # A report gets passed around.
                 "stretches": [("(not shown)", False)]
-                if self.judged.is_personal(row) and row not in self.judged.accepted
+                if self.checked.is_personal(row) and row not in self.checked.accepted
                 else mark_changes(source, text),
             }
             for row, source, text in zip(rows, sources, data.read(np.array(rows, np.int64)), strict=True)

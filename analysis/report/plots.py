@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from parapivot.crawler.records import Row
+from parapivot.basics.records import Row
 
 Draw = Callable[[Axes], None]
 _BLUE = "#2563a8"

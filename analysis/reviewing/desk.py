@@ -9,28 +9,28 @@ from itertools import groupby
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices
-from parapivot.analysis.checks.entities import find_entities
+from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.decided import verdict_of_people
 from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.choosing.rejections import Rejections
 from parapivot.analysis.choosing.selection import KEPT, Selection
-from parapivot.analysis.differences import mark_changes
 from parapivot.analysis.finding.marking import Marker
-from parapivot.analysis.judging import Judged
+from parapivot.analysis.judging.rules.entities import find_entities
 from parapivot.analysis.reviewing.queue import Queue
 from parapivot.analysis.reviewing.validity import settle
-from parapivot.analysis.store.dataset import form_key
-from parapivot.analysis.store.decisions import Decision, read_decisions, save_decisions
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.spans.markup import render_markup
-from parapivot.crawler.records import OWN_ROUTE, Row, Utterance
+from parapivot.basics.arrays import Indices
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import OWN_ROUTE, Row, Utterance
+from parapivot.files.formats.spans.markup import render_markup
+from parapivot.store.analysis.dataset import form_key
+from parapivot.store.analysis.decisions import Decision, read_decisions, save_decisions
+from parapivot.text.differences import mark_changes
 
 
 class Desk:
-    def __init__(self, judged: Judged, selection: Selection, per_utterance: int) -> None:
-        self.judged, self.data, self._selection, self._per_utterance = judged, judged.data, selection, per_utterance
-        self._usable = judged.usable.copy()
+    def __init__(self, checked: Checked, selection: Selection, per_utterance: int) -> None:
+        self.checked, self.data, self._selection, self._per_utterance = checked, checked.data, selection, per_utterance
+        self._usable = checked.usable.copy()
         self._before: dict[tuple[int, str], list[Decision]] = defaultdict(list)
         self.decisions: dict[str, dict[str, Decision]] = defaultdict(dict)
         for each in read_decisions(self.data.store, self.data.corpus):
@@ -42,7 +42,7 @@ class Desk:
         rows = np.flatnonzero(np.isin(data.paraphrase_id, [key for _, key in pairs]))
         decided = np.zeros(len(data), bool)
         decided[[row for row in rows.tolist() if (data.source_id[row], data.paraphrase_id[row]) in pairs]] = True
-        return Queue(self.judged, self._selection, decided)
+        return Queue(self.checked, self._selection, decided)
 
     @cached_property
     def _marker(self) -> Marker:
@@ -58,7 +58,7 @@ class Desk:
     def draw_sample(self, count: int, seed: int) -> Indices:
         """Rows of the export that nobody has decided about, in random order."""
         kept = np.flatnonzero(self._selection.verdicts == KEPT)
-        rows = np.setdiff1d(kept, np.array(list(self.judged.accepted), np.int64))
+        rows = np.setdiff1d(kept, np.array(list(self.checked.accepted), np.int64))
         if not len(rows):
             raise InputError("The export has no paraphrase left that nobody has reviewed.")
         return np.random.default_rng(seed).permutation(rows)[:count]
@@ -75,9 +75,10 @@ class Desk:
             for row in sorted(rows.tolist(), key=lambda row: self._selection.verdicts[row] == "duplicate"):
                 if self.data.ids[row] and (text := texts[self.data.paraphrase_id[row]]) not in candidates:
                     candidates[text] = self._candidate(source, text, row)
-            for text in list(self.decisions.get(source.text, ())) if with_own else ():
-                if text not in candidates:
-                    candidates[text] = self._candidate(source, text, None)
+            if with_own:
+                for text in list(self.decisions.get(source.text, ())):
+                    if text not in candidates:
+                        candidates[text] = self._candidate(source, text, None)
             marked = _stretches(source.text, source)
             described.append(
                 {
@@ -99,28 +100,28 @@ class Desk:
         shown = (decision and decision.edited) or text.strip()
         if decision and decision.entities is not None:
             entities = decision.entities
-        elif row is not None and not self.judged.keeps_meaning[row]:
-            entities = self.judged.marked.get(row, ())
+        elif row is not None and not self.checked.keeps_meaning[row]:
+            entities = self.checked.marked.get(row, ())
         else:
             entities = find_entities(source, shown, trusted=True) or ()
         score = math.nan if row is None else self._usable[row]
         verdict = "own" if row is None else self._selection.verdicts[row]
         if decision and decision.decision != "own":
             verdict = {"keep": KEPT, "reject": "rejected", "edit": "edited"}[decision.decision]
-        elif row is not None and (covered := verdict_of_people(self.judged, self._rejections, row, text)):
+        elif row is not None and (covered := verdict_of_people(self.checked, self._rejections, row, text)):
             verdict = covered
         elif row is not None and verdict in ("rejected", "edited"):  # The decision has been taken back.
-            verdict = self.judged.reasons[row] or "not_needed"
+            verdict = self.checked.reasons[row] or "not_needed"
         return {
             "text": text,
             "parts": _stretches(source.text, Utterance(shown, entities=entities)),
             "route": str(OWN_ROUTE if row is None else self.data.routes[self.data.route[row]]),
             "score": None if math.isnan(score) else round(float(score), 2),
             "meaning": None
-            if row is None or math.isnan(self.judged.meaning[row])
-            else round(float(self.judged.meaning[row]), 2),
+            if row is None or math.isnan(self.checked.meaning[row])
+            else round(float(self.checked.meaning[row]), 2),
             "verdict": verdict,
-            "is_personal": row is not None and self.judged.is_personal(row),
+            "is_personal": row is not None and self.checked.is_personal(row),
             "decision": decision and decision.decision,
             "edited": decision and decision.edited,
             "to_edit": render_markup(shown, entities) if decision and decision.entities else shown,
@@ -144,7 +145,7 @@ class Desk:
             return earlier
         source, marker = self.data.utterances[position], None
         # A text that is no paraphrase has entities of its own, and an edit must keep those.
-        if (row := next((row for row in rows if not self.judged.keeps_meaning[row]), None)) is not None:
+        if (row := next((row for row in rows if not self.checked.keeps_meaning[row]), None)) is not None:
             marker = partial(self._mark, row, decision.paraphrase.strip())
         settled = settle(decision, source, marker)
         if settled.decision == "own" and self.rows_with(position, settled.paraphrase):
@@ -153,7 +154,7 @@ class Desk:
 
     def _mark(self, row: int, proposed: str, text: str) -> Utterance:
         labels = self.data.utterances[self.data.utterance[row]].labels
-        own = Utterance(proposed, labels, self.judged.marked.get(row) or self._marker.mark(proposed, labels)[0])
+        own = Utterance(proposed, labels, self.checked.marked.get(row) or self._marker.mark(proposed, labels)[0])
         moved = own.entities if text == proposed else find_entities(own, text, trusted=True)
         return Utterance(text, labels, moved or self._marker.mark(text, labels)[0])
 
@@ -194,14 +195,14 @@ class Desk:
         undecided = [
             row
             for row, text in zip(rows.tolist(), self.data.read(rows), strict=True)
-            if forms[row] not in decided and not verdict_of_people(self.judged, self._rejections, row, text)
+            if forms[row] not in decided and not verdict_of_people(self.checked, self._rejections, row, text)
         ]
         places = self._per_utterance - sum(each.accepted is not None for each in own.values())
         places -= sum(verdicts[row] == KEPT for row in undecided)
         for row in undecided:
             if places > 0 and verdicts[row] == "not_needed":
-                verdicts[row] = ask_judge(self.judged, np.array([row]), self._selection.keep)[0] or KEPT
-                self._usable[row] = self.judged.usable[row]
+                verdicts[row] = ask_judge(self.checked, np.array([row]), self._selection.keep)[0] or KEPT
+                self._usable[row] = self.checked.usable[row]
                 self.queue.is_shown[row] = verdicts[row] == KEPT
                 places -= verdicts[row] == KEPT
 

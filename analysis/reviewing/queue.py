@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from parapivot.analysis.arrays import Indices, in_parts
+from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.policy import LEAST_USABLE
 from parapivot.analysis.choosing.selection import KEPT, Selection
-from parapivot.analysis.judging import Judged
+from parapivot.basics.arrays import Indices, in_parts
 
 # A paraphrase that the judge turned down is worth a look from here up.
 _NEAR_MISS = 0.5
@@ -30,15 +30,15 @@ class Filters:
 class Queue:
     """Its order is fixed when it is made, so that nothing moves under a person who is deciding."""
 
-    def __init__(self, judged: Judged, selection: Selection, decided: NDArray[np.bool_]) -> None:
-        data, verdicts = judged.data, selection.verdicts
-        self._data, score = data, np.nan_to_num(np.where(np.isnan(judged.usable), judged.meaning, judged.usable))
+    def __init__(self, checked: Checked, selection: Selection, decided: NDArray[np.bool_]) -> None:
+        data, verdicts = checked.data, selection.verdicts
+        self._data, score = data, np.nan_to_num(np.where(np.isnan(checked.usable), checked.meaning, checked.usable))
         self.verdicts = sorted(set(verdicts.tolist()))
         self._verdict = np.fromiter(
             map({name: at for at, name in enumerate(self.verdicts)}.__getitem__, verdicts), np.int8
         )
-        is_waiting = ~judged.keeps_meaning & judged.reasons.astype(bool) & (verdicts == judged.reasons)
-        is_near_miss = (verdicts == "doubtful") & judged.is_for_judge & (score >= _NEAR_MISS)
+        is_waiting = ~checked.keeps_meaning & checked.reasons.astype(bool) & (verdicts == checked.reasons)
+        is_near_miss = (verdicts == "doubtful") & checked.is_for_judge & (score >= _NEAR_MISS)
         self.is_shown = (verdicts == KEPT) | is_waiting | is_near_miss | decided
         # Found texts that wait for a person; then whatever is nearest to the judge's cut; then the rest.
         urgency = np.where(is_waiting, -score, np.abs(score - LEAST_USABLE)) + 2 * decided + 4 * ~self.is_shown

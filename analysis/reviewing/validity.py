@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from parapivot.analysis.checks.entities import find_entities
 from parapivot.analysis.finding.marking import entity_types
-from parapivot.analysis.masking import HIDDEN, is_masked
-from parapivot.analysis.store.decisions import Decision
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import check_text
-from parapivot.crawler.formats.spans.markup import read_marked
-from parapivot.crawler.records import Entity, Utterance
-from parapivot.crawler.text.protection import PLACEHOLDER
-from parapivot.crawler.text.wording import cuts_a_word
+from parapivot.analysis.judging.rules.entities import find_entities
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Entity, Utterance
+from parapivot.files.formats.base import check_text
+from parapivot.files.formats.spans.markup import read_marked
+from parapivot.store.analysis.decisions import Decision
+from parapivot.text.masking import HIDDEN, is_masked
+from parapivot.text.protection import PLACEHOLDER
+from parapivot.text.wording import cuts_a_word
 
 
 def settle(decision: Decision, source: Utterance, mark: Callable[[str], Utterance] | None = None) -> Decision:
@@ -54,16 +54,17 @@ def settle(decision: Decision, source: Utterance, mark: Callable[[str], Utteranc
 
 def _check_entities(source: Utterance, text: str, marked: tuple[Entity, ...] | None, has_own: bool) -> None:
     if marked is None:
-        for entity in source.entities if find_entities(source, text, trusted=True) is None else ():
-            if (
-                find_entities(replace(source, entities=(entity,)), text, trusted=True) is None
-                or entity == source.entities[-1]
-            ):
-                value = source.text[entity.start : entity.end]
-                raise InputError(
-                    f'It drops or repeats the entity "{value}" ({entity.entity}). Edit it to have that once, '
-                    f"or mark every entity yourself, as in [{value}]({entity.entity})."
-                )
+        if find_entities(source, text, trusted=True) is None:
+            for entity in source.entities:
+                if (
+                    find_entities(replace(source, entities=(entity,)), text, trusted=True) is None
+                    or entity == source.entities[-1]
+                ):
+                    value = source.text[entity.start : entity.end]
+                    raise InputError(
+                        f'It drops or repeats the entity "{value}" ({entity.entity}). Edit it to have that once, '
+                        f"or mark every entity yourself, as in [{value}]({entity.entity})."
+                    )
     elif any(not 0 <= each.start < each.end <= len(text) or cuts_a_word(text, each.start, each.end) for each in marked):
         raise InputError("An entity must be whole words of the text.")
     elif not has_own and (lost := Counter(entity_types(source.entities)) - Counter(entity_types(marked))):

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from parapivot.analysis.smt.tables import escape
-from parapivot.crawler.errors import InputError, ParapivotError
-from parapivot.crawler.formats.replacing import replacing
+from parapivot.basics.errors import InputError, ParapivotError
+from parapivot.files.formats.replacing import replacing
 
 # Kneser-Ney needs n-grams seen one to four times, which a very small text lacks.
 _SMOOTHINGS = ("ikn", "wb")

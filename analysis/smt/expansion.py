@@ -8,8 +8,8 @@ from parapivot.analysis.phrases.table import PhraseTable
 from parapivot.analysis.phrases.tokens import number_words
 from parapivot.analysis.smt.source_text import SourceText
 from parapivot.analysis.smt.tables import Entry, TableFile, escape
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.text.sentences import has_letters
+from parapivot.basics.chunks import chunks
+from parapivot.text.sentences import has_letters
 
 # Phrases to their paraphrases and probabilities, likeliest first.
 Paraphrases = dict[str, list[tuple[str, float]]]

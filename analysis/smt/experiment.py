@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
-from parapivot.analysis.bleu import corpus_bleu
+from parapivot.analysis.judging.bleu import corpus_bleu
 from parapivot.analysis.phrases.mining.parallel_text import read_side_by_side
 from parapivot.analysis.phrases.table import PhraseTable
 from parapivot.analysis.phrases.tokens import Tokeniser
@@ -21,11 +21,11 @@ from parapivot.analysis.smt.tables import TableFile, write_table
 from parapivot.analysis.smt.training import train_table
 from parapivot.analysis.smt.translating import Translator, default_weights
 from parapivot.analysis.smt.tuning import statistics, tune
-from parapivot.analysis.store.mined import SentencePair, find_sentences, sentence_digest
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import open_bytes
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.records import OnProgress
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import OnProgress
+from parapivot.files.formats.decoding import open_bytes
+from parapivot.files.formats.replacing import replacing
+from parapivot.store.analysis.mined import SentencePair, find_sentences, sentence_digest
 
 BASELINE, WORDS, PHRASES, NO_FEATURE = "baseline", "single words", "words and phrases", "without the feature"
 THRESHOLDS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2)
@@ -36,7 +36,7 @@ Bitext = Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExperimentPlan:
     target_language: str
     longest: int
     rounds: int
@@ -85,7 +85,7 @@ class Experiment:
     # A language model, or else more target sentences to estimate one from.
     given_model: Path | None
     more_text: Sequence[str]
-    settings: Settings
+    settings: ExperimentPlan
     on_progress: OnProgress = lambda *_: None
 
     @property

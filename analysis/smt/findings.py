@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from parapivot.analysis.arrays import Scores
-from parapivot.analysis.bleu import corpus_bleu
-from parapivot.analysis.bootstrap import margins, resample
+from parapivot.analysis.judging.bleu import corpus_bleu
 from parapivot.analysis.phrases.evaluation.sheets import Item, key_path, score_sheets, write_sheet
 from parapivot.analysis.phrases.tokens import Tokeniser, join_tokens
 from parapivot.analysis.report.plots import Draw, render
 from parapivot.analysis.smt.experiment import BASELINE, Bitext, Trial
 from parapivot.analysis.smt.tuning import statistics
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.records import Row
-from parapivot.crawler.text.frequencies import FUNCTION_WORD, word_list
-from parapivot.crawler.text.sentences import has_letters
+from parapivot.analysis.statistics.bootstrap import margins, resample
+from parapivot.basics.arrays import Scores
+from parapivot.basics.records import Row
+from parapivot.files.formats.replacing import replacing
+from parapivot.text.frequencies import FUNCTION_WORD, word_list
+from parapivot.text.sentences import has_letters
 
 # Fewer say too little about how BLEU varies.
 _FEWEST_SENTENCES = 20

@@ -8,8 +8,8 @@ from typing import Any
 from parapivot.analysis.phrases.mining.parallel_text import MOST_TOKENS
 from parapivot.analysis.phrases.tokens import Tokeniser, normalise
 from parapivot.analysis.smt.tables import TableFile, unescape
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_lines
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.decoding import read_lines
 
 Sentence = tuple[str, ...]
 _OPENERS = set(".?!:¿¡\"'«“(-–—")

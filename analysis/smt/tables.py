@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parapivot.analysis.phrases.tokens import normalise
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_lines
-from parapivot.crawler.formats.replacing import replacing
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.decoding import read_lines
+from parapivot.files.formats.replacing import replacing
 
 # Moses reserves the first three characters; its tokeniser escapes the others too.
 _ESCAPES = {

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from parapivot.analysis.arrays import Indices, Scores
 from parapivot.analysis.phrases.mining import extraction
 from parapivot.analysis.phrases.mining.alignment import with_links
 from parapivot.analysis.phrases.mining.extraction import Positions, Spans
 from parapivot.analysis.phrases.mining.miner import SHARD_SIZE
 from parapivot.analysis.smt.tables import Entry, escape
-from parapivot.analysis.store.mined import SentencePair
-from parapivot.crawler.errors import InputError
+from parapivot.basics.arrays import Indices, Scores
+from parapivot.basics.errors import InputError
+from parapivot.store.analysis.mined import SentencePair
 
 _ENTRIES_AT_ONCE = 100_000
 

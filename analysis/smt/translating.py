@@ -13,12 +13,12 @@ from parapivot.analysis.phrases.rewriting.language_models import load_arpa
 from parapivot.analysis.smt.decoder import FEATURES, Decoder, Derivation, Search, Translations
 from parapivot.analysis.smt.source_text import Sentence, spans
 from parapivot.analysis.smt.tables import Entry, plain
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_text
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.machine import usable_cores
-from parapivot.crawler.records import OnProgress
+from parapivot.basics.chunks import chunks
+from parapivot.basics.errors import InputError
+from parapivot.basics.machine import usable_cores
+from parapivot.basics.records import OnProgress
+from parapivot.files.formats.decoding import read_text
+from parapivot.files.formats.replacing import replacing
 
 # For each of a table's scores, then for FEATURES.
 _TABLE_WEIGHT, _OTHER_WEIGHTS = 0.2, (1.0, 0.0, -1.0, 0.5, 0.3)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parapivot.analysis.arrays import Scores
-from parapivot.analysis.bleu import bleu_statistics, corpus_bleu
+from parapivot.analysis.judging.bleu import bleu_statistics, corpus_bleu
 from parapivot.analysis.smt.decoder import Derivation
 from parapivot.analysis.smt.source_text import Sentence
 from parapivot.analysis.smt.translating import Translator
-from parapivot.crawler.records import OnProgress
+from parapivot.basics.arrays import Scores
+from parapivot.basics.records import OnProgress
 
 ROUNDS = 6
 _BEST_PER_SENTENCE = 50
@@ -51,12 +51,12 @@ def tune(
         rows = statistics([each for _, each in new], [references[n] for n, _ in new])
         for (n, each), row in zip(new, rows, strict=True):
             pools[n][tuple(each.features)] = row
-        weights = Candidates(pools).optimise(np.array(weights), generator).tolist()
+        weights = TuningLists(pools).optimise(np.array(weights), generator).tolist()
     bleu, weights = max(tried, key=lambda each: each[0])
     return Tuned(weights, tried[0][0], bleu)
 
 
-class Candidates:
+class TuningLists:
     def __init__(self, pools: Sequence[dict[tuple[float, ...], Scores]]) -> None:
         """Each sentence's features to their BLEU statistics. Short lists are padded with repeats."""
         width = max(map(len, pools))

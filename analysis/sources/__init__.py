@@ -8,7 +8,7 @@ from parapivot.analysis.sources.found import FoundTexts
 from parapivot.analysis.sources.own import OwnTexts
 from parapivot.analysis.sources.phrases import PhraseRewrites
 from parapivot.analysis.sources.round_trips import RoundTrips
-from parapivot.crawler.records import Route
+from parapivot.basics.records import Route
 
 # A route belongs to the first source that owns it.
 SOURCES = (PhraseRewrites(), DirectRewordings(), FoundTexts(), OwnTexts(), RoundTrips())

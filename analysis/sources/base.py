@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
-from parapivot.analysis.meaning.usability import Style
-from parapivot.analysis.store.findings import Finding
-from parapivot.crawler.records import OnProgress, Route, Utterance
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.database import Store
+from parapivot.analysis.judging.usability import Style
+from parapivot.basics.records import OnProgress, Route, Utterance
+from parapivot.store.analysis.findings import Finding
+from parapivot.store.corpora import Corpus
+from parapivot.store.database import Store
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A chat model's rewordings of an utterance, made in one hop."""
 
 from parapivot.analysis.sources.base import Source
-from parapivot.crawler.records import DIRECT
+from parapivot.basics.records import DIRECT
 
 
 class DirectRewordings(Source):

@@ -6,16 +6,16 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from parapivot.analysis.arrays import Indices
 from parapivot.analysis.finding import VERSION
 from parapivot.analysis.finding.typed import decided_ids, stored_ids, typed_ids
-from parapivot.analysis.meaning.encoder import default_model
 from parapivot.analysis.sources.base import Scene, Source, Supplier
-from parapivot.analysis.store.decisions import read_decisions
-from parapivot.analysis.store.findings import Finding
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.records import FOUND, FOUND_ROUTE, Route
-from parapivot.crawler.text.wording import plain_form
+from parapivot.basics.arrays import Indices
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import FOUND, FOUND_ROUTE, Route
+from parapivot.models.onnx.encoder import default_model
+from parapivot.store.analysis.decisions import read_decisions
+from parapivot.store.analysis.findings import Finding
+from parapivot.text.wording import plain_form
 
 if TYPE_CHECKING:
     from parapivot.analysis.finding.finder import Finder

@@ -1,7 +1,7 @@
 """Paraphrases that a person wrote or edited in review."""
 
 from parapivot.analysis.sources.base import Source
-from parapivot.crawler.records import OWN
+from parapivot.basics.records import OWN
 
 
 class OwnTexts(Source):

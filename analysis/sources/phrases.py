@@ -1,7 +1,7 @@
 """Utterances in which one phrase has given way to a mined paraphrase."""
 
 from parapivot.analysis.sources.base import Source
-from parapivot.crawler.records import Route
+from parapivot.basics.records import Route
 
 # The engines' names in its routes: for phrases from other text, and for phrases from the corpus itself.
 PHRASES, OWN_PHRASES = "phrases", "own-phrases"

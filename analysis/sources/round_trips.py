@@ -1,7 +1,7 @@
 """Translations into a pivot language and back."""
 
 from parapivot.analysis.sources.base import Source
-from parapivot.crawler.records import Route
+from parapivot.basics.records import Route
 
 
 class RoundTrips(Source):

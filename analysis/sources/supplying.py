@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from parapivot.analysis.sources import SOURCES
 from parapivot.analysis.sources.base import Scene, Supplier
-from parapivot.analysis.store.dataset import RouteFilter
-from parapivot.analysis.store.findings import read_searches, save_search
-from parapivot.crawler.records import OnProgress, Route
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.database import Store
-from parapivot.crawler.store.utterances import read_utterances
-from parapivot.crawler.text.wording import plain_form
+from parapivot.basics.records import OnProgress, Route
+from parapivot.store.analysis.dataset import RouteFilter
+from parapivot.store.analysis.findings import read_searches, save_search
+from parapivot.store.corpora import Corpus
+from parapivot.store.database import Store
+from parapivot.store.utterances import read_utterances
+from parapivot.text.wording import plain_form
 
 
 def open_suppliers(scene: Scene) -> Mapping[Route, Supplier]:

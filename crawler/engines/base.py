@@ -8,9 +8,9 @@ from typing import Annotated, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from parapivot.crawler.errors import ParapivotError
-from parapivot.crawler.limits import Limits
-from parapivot.crawler.records import DIRECT, Outcome
+from parapivot.basics.errors import ParapivotError
+from parapivot.basics.limits import Limits
+from parapivot.basics.records import DIRECT, Outcome
 
 Pair = tuple[str, str]
 MOST_CANDIDATES = 16

@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from parapivot.crawler.records import Candidates, Failure, Outcome
-from parapivot.crawler.text.chatter import bare_wording
-from parapivot.crawler.text.languages import english_name
-from parapivot.crawler.text.wording import letters_of
+from parapivot.basics.records import Candidates, Failure, Outcome
+from parapivot.text.chatter import bare_wording
+from parapivot.text.languages import english_name
+from parapivot.text.wording import letters_of
 
 # Part of the identity of every direct hop. Raise it with any change to the words below.
 PROMPT_VERSION = 1

@@ -10,9 +10,9 @@ from typing import Any, cast
 
 from pydantic import ValidationError
 
+from parapivot.basics.errors import InputError
 from parapivot.crawler.engines.base import Engine, Pair, Settings
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_text
+from parapivot.files.formats.decoding import read_text
 
 DEFAULT_CONFIG = Path("parapivot.toml")
 DEFAULT_ENGINE, DEFAULT_REWORDER = "opus-mt", "smollm"

@@ -8,12 +8,12 @@ from itertools import accumulate, islice
 
 from sqlalchemy import Connection
 
+from parapivot.basics.records import DIRECT
 from parapivot.crawler.engines.base import Ask, Engine
-from parapivot.crawler.records import DIRECT
 from parapivot.crawler.scheduling.packing import Batch, pack, texts_per_request
-from parapivot.crawler.store.hops import Feed, find_missing, known_candidates
-from parapivot.crawler.store.leases import Leaseholder, leased_ranges
-from parapivot.crawler.store.texts import fetch_texts, last_text_id
+from parapivot.store.hops import Feed, find_missing, known_candidates
+from parapivot.store.leases import Leaseholder, leased_ranges
+from parapivot.store.texts import fetch_texts, last_text_id
 
 _LOOK_AGAIN_SECONDS = 0.5
 # A model's batches are sorted by length within a lease, so its leases are long.

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from parapivot.basics.records import Failure, Outcome
 from parapivot.crawler.engines.base import KEY_REFUSED, Ask, Engine, EngineError, Fault
-from parapivot.crawler.records import Failure, Outcome
 from parapivot.crawler.scheduling.gate import Gate, Withdrawn
 from parapivot.crawler.scheduling.pacing import backoff
 from parapivot.crawler.scheduling.packing import Batch, halves
 from parapivot.crawler.scheduling.replies import Streaks, checked
-from parapivot.crawler.store.ledger import Booking, OverBudget
+from parapivot.store.ledger import Booking, OverBudget
 
 log = logging.getLogger("parapivot")
 Save = Callable[[dict[int, Outcome]], Awaitable[None]]

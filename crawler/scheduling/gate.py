@@ -12,9 +12,9 @@ from sqlalchemy import Connection
 from parapivot.crawler.engines.base import Engine
 from parapivot.crawler.scheduling.pacing import Pace
 from parapivot.crawler.scheduling.purse import Purse
-from parapivot.crawler.store import leases, ledger
-from parapivot.crawler.store.ledger import Booking, NotYet, OverBudget, Usage
-from parapivot.crawler.store.writer import Writer
+from parapivot.store import leases, ledger
+from parapivot.store.ledger import Booking, NotYet, OverBudget, Usage
+from parapivot.store.writer import Writer
 
 log = logging.getLogger("parapivot")
 _WAIT_WORTH_SAYING_SECONDS = 10

@@ -9,17 +9,17 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from parapivot.basics.records import DIRECT, Candidates, Failure, Outcome
 from parapivot.crawler.engines.base import Ask, Engine
-from parapivot.crawler.records import DIRECT, Candidates, Failure, Outcome
 from parapivot.crawler.scheduling.backlog import Backlog, Claim
 from parapivot.crawler.scheduling.courier import Courier, Errand, Save
 from parapivot.crawler.scheduling.gate import Gate
 from parapivot.crawler.scheduling.lead import Leads
 from parapivot.crawler.scheduling.packing import Batch, longest_text, pack
-from parapivot.crawler.store import hops, leases
-from parapivot.crawler.store.texts import intern_texts
-from parapivot.crawler.store.writer import Writer
-from parapivot.crawler.text.sentences import has_letters, rejoin, split_into_pieces
+from parapivot.store import hops, leases
+from parapivot.store.texts import intern_texts
+from parapivot.store.writer import Writer
+from parapivot.text.sentences import has_letters, rejoin, split_into_pieces
 
 _POLL_SECONDS = 0.25
 

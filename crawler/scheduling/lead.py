@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from parapivot.crawler.scheduling.backlog import Backlog
-from parapivot.crawler.store import ledger
+from parapivot.store import ledger
 
 # The lead may be this share of the texts that have come back, or one request if that is more.
 _SHARE_OF_RETURNED = 0.5

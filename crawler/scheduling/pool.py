@@ -8,20 +8,20 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from parapivot.basics.records import Outcome
 from parapivot.crawler.engines.base import Ask, Engine
-from parapivot.crawler.records import Outcome
 from parapivot.crawler.scheduling.backlog import Backlog
 from parapivot.crawler.scheduling.courier import Courier
 from parapivot.crawler.scheduling.gate import Gate
 from parapivot.crawler.scheduling.lane import Lane
 from parapivot.crawler.scheduling.lead import Leads
 from parapivot.crawler.scheduling.purse import Purse
-from parapivot.crawler.store import hops, ledger
-from parapivot.crawler.store.hops import Feed, feeds_of
-from parapivot.crawler.store.leases import Leaseholder
-from parapivot.crawler.store.requests import Request, still_asked
-from parapivot.crawler.store.texts import give_keys
-from parapivot.crawler.store.writer import Writer
+from parapivot.store import hops, ledger
+from parapivot.store.hops import Feed, feeds_of
+from parapivot.store.leases import Leaseholder
+from parapivot.store.requests import Request, still_asked
+from parapivot.store.texts import give_keys
+from parapivot.store.writer import Writer
 
 _HEARTBEAT_SECONDS = 2
 _KEY_TRIAL_SECONDS = 3

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from parapivot.basics.records import Candidates, Failure, Outcome, texts_in
 from parapivot.crawler.engines.base import Pair
-from parapivot.crawler.records import Candidates, Failure, Outcome, texts_in
-from parapivot.crawler.text.sentences import has_letters
+from parapivot.text.sentences import has_letters
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _STREAK_OF_A_BROKEN_PAIR = 30

@@ -11,12 +11,12 @@ from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar, cast, get_ar
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from parapivot.about import about
 from parapivot.api.messages import in_pythons_terms
-from parapivot.crawler.errors import InputError, ParapivotError
-from parapivot.crawler.records import OnProgress
-from parapivot.crawler.store.database import Store
+from parapivot.basics.about import about
+from parapivot.basics.errors import InputError, ParapivotError
+from parapivot.basics.records import OnProgress
 from parapivot.progress import Meter
+from parapivot.store.database import Store
 from parapivot.workflows.context import Context
 from parapivot.workflows.options import DEFAULT_DB
 
@@ -25,21 +25,21 @@ Options = TypeVar("Options")
 Owner = TypeVar("Owner")
 Value = TypeVar("Value")
 
-Place = str | Path
+Location = str | Path
 # True for a bar, or a function of a job's name, how much of it is done, and how much there is.
-Progress = bool | OnProgress
+ProgressDisplay = bool | OnProgress
 
 
 @dataclass(kw_only=True, eq=False)
 class Workplace:
     """Where a call finds its store and its engines' settings, and how it shows progress."""
 
-    db: Place | None = None
-    config: Place | None = None
-    progress: Progress = False
+    db: Location | None = None
+    config: Location | None = None
+    progress: ProgressDisplay = False
 
 
-def store_location(db: Place | None) -> str:
+def store_location(db: Location | None) -> str:
     return str(db or os.environ.get("PARAPIVOT_DB") or DEFAULT_DB)
 
 

@@ -11,9 +11,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
 
-from parapivot.about import only
 from parapivot.api.functions import AugmentKeywords, as_texts, augment
-from parapivot.crawler.formats.spans.markup import parse_markup
+from parapivot.basics.about import only
+from parapivot.files.formats.spans.markup import parse_markup
 
 
 def _inner_has(method: str) -> Any:

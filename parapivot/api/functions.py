@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from parapivot.api.calling import Place, Workplace, function_taking, opened
-from parapivot.crawler.errors import InputError
+from parapivot.api.calling import Location, Workplace, function_taking, opened
+from parapivot.basics.errors import InputError
 from parapivot.workflows import augmenting
 from parapivot.workflows.augmenting import Example
 from parapivot.workflows.command_options import AugmentOptions
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True)
 class AugmentKeywords(Workplace, AugmentOptions):
-    unlabelled: Iterable[str] | Place | None = None
+    unlabelled: Iterable[str] | Location | None = None
 
 
 @dataclass
@@ -49,7 +49,7 @@ def augment(call: _AugmentCall) -> list[Example]:
         return augmenting.augment(context, texts, own_labels, logs, call)
 
 
-def load_model(path: Place) -> "Model":
+def load_model(path: Location) -> "Model":
     """A classifier that `train` saved.
 
     >>> load_model("intents.model").predict(["where is my parcel"])

@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 from typing import Annotated, Self
 
-from parapivot.about import About
+from parapivot.analysis.choosing.exporting import ExportReport
 from parapivot.analysis.experiments.results import Result
 from parapivot.analysis.experiments.training import Training
-from parapivot.analysis.exporting import ExportReport
-from parapivot.analysis.store.decisions import Kind
-from parapivot.api.calling import Place, Progress, Workplace, method_taking, opened, store_location
+from parapivot.api.calling import Location, ProgressDisplay, Workplace, method_taking, opened, store_location
+from parapivot.basics.about import About
+from parapivot.basics.errors import InputError, UnfinishedCrawl
+from parapivot.basics.records import Row
 from parapivot.crawler.crawling import Plan, Summary
-from parapivot.crawler.errors import InputError, UnfinishedCrawl
-from parapivot.crawler.importing.files import ImportReport
-from parapivot.crawler.importing.round_trips import RoundTripReport
-from parapivot.crawler.records import Row
-from parapivot.crawler.store.discarding import Discard
-from parapivot.crawler.store.removal import Removal
-from parapivot.crawler.store.requests import Request
+from parapivot.files.importing.files import ImportReport
+from parapivot.files.importing.round_trips import RoundTripReport
 from parapivot.review import commands as review_commands
+from parapivot.store.analysis.decisions import Kind
+from parapivot.store.discarding import Discard
+from parapivot.store.removal import Removal
+from parapivot.store.requests import Request
 from parapivot.workflows import (
     advising,
     crawling,
@@ -59,7 +59,7 @@ class _Query:
 
 
 @dataclass
-class _Deciding(InCorpus):
+class _OneDecision(InCorpus):
     utterance: Annotated[str, About("The original's text.")]
     paraphrase: Annotated[str, About("The text to decide about.")]
     decision: Annotated[Kind, About("What to do with it.")]
@@ -78,7 +78,9 @@ class Project(Workplace):
     ...     project.export("augmented.yml")
     """
 
-    def __init__(self, db: Place | None = None, *, config: Place | None = None, progress: Progress = False) -> None:
+    def __init__(
+        self, db: Location | None = None, *, config: Location | None = None, progress: ProgressDisplay = False
+    ) -> None:
         super().__init__(db=store_location(db), config=config, progress=progress)
 
     def __enter__(self) -> Self:
@@ -146,7 +148,7 @@ class Project(Workplace):
 
     @method_taking(InCorpus)
     def status(self, options: InCorpus) -> inspecting.Status:
-        """Progress, failures by cause, and spend.
+        """ProgressDisplay, failures by cause, and spend.
 
         >>> project.status().spent
         """
@@ -200,8 +202,8 @@ class Project(Workplace):
                 return done
         raise InputError("Name a file with out=, apply=, save= or load=.")
 
-    @method_taking(_Deciding)
-    def decide(self, options: _Deciding) -> Reviewed:
+    @method_taking(_OneDecision)
+    def decide(self, options: _OneDecision) -> Reviewed:
         """Keep, reject or edit a paraphrase, add one of your own, or undo any of those.
 
         >>> project.decide("I lost my card", "My card has gone missing", "own")

@@ -1,10 +1,10 @@
 """`advise`."""
 
+from parapivot.basics.limits import NANODOLLARS, dollars
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_table, say, visible
 from parapivot.cli.terminal import opened
-from parapivot.crawler.limits import NANODOLLARS, dollars
-from parapivot.crawler.text.amounts import plural
+from parapivot.text.amounts import plural
 from parapivot.workflows.command_options import AdviseOptions
 from parapivot.workflows.options import DEFAULT_DB
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from parapivot.basics.limits import NANODOLLARS, dollars
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_result, say
 from parapivot.cli.terminal import opened
-from parapivot.crawler.limits import NANODOLLARS, dollars
-from parapivot.crawler.text.amounts import duration, plural
+from parapivot.text.amounts import duration, plural
 from parapivot.workflows.command_options import CrawlOptions
 from parapivot.workflows.options import DEFAULT_DB
 

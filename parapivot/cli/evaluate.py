@@ -9,7 +9,7 @@ from parapivot.cli import options as o
 from parapivot.cli.groups import add_commands
 from parapivot.cli.output import print_result, say
 from parapivot.cli.terminal import opened
-from parapivot.crawler.text.amounts import plural
+from parapivot.text.amounts import plural
 from parapivot.workflows.options import DEFAULT_DB, EmbeddingModel, Language, Seed
 from parapivot.workflows.phrases.options import LanguageModelName, Links, Mined, Rating
 

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from parapivot.basics.records import Row
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_table, say, visible
 from parapivot.cli.terminal import opened
-from parapivot.crawler.records import Row
 from parapivot.workflows.command_options import ExperimentOptions, ReportOptions
 from parapivot.workflows.options import DEFAULT_DB
 

@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
+from parapivot.basics.records import Row
 from parapivot.cli import options as o
 from parapivot.cli.output import print_result, say
 from parapivot.cli.terminal import opened
-from parapivot.crawler.records import Row
-from parapivot.crawler.text.amounts import plural
+from parapivot.text.amounts import plural
 from parapivot.workflows.command_options import ExportOptions
 from parapivot.workflows.options import DEFAULT_DB
 
 if TYPE_CHECKING:
-    from parapivot.analysis.exporting import ExportReport
+    from parapivot.analysis.choosing.exporting import ExportReport
 
 
 def export(

@@ -10,8 +10,8 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Option, Typer
 
-from parapivot.about import about
-from parapivot.crawler.errors import InputError
+from parapivot.basics.about import about
+from parapivot.basics.errors import InputError
 from parapivot.workflows.options import Names, Paths
 
 # Python takes one value or several where the command line always gives a list.

@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
+from parapivot.basics.records import Row
 from parapivot.cli import options as o
 from parapivot.cli.output import print_result
 from parapivot.cli.terminal import opened
-from parapivot.crawler.records import Row
 from parapivot.workflows.command_options import ImportOptions, ImportParaphrasesOptions
 from parapivot.workflows.options import DEFAULT_DB
 
 if TYPE_CHECKING:
-    from parapivot.crawler.importing.files import ImportReport
+    from parapivot.files.importing.files import ImportReport
 
 
 def import_(

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from parapivot.basics.limits import NANODOLLARS, dollars
+from parapivot.basics.records import Row
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_table, say
 from parapivot.cli.terminal import opened
-from parapivot.crawler.limits import NANODOLLARS, dollars
-from parapivot.crawler.records import Row
 from parapivot.workflows.options import DEFAULT_DB, Engines, InCorpus
 
 
@@ -74,7 +74,7 @@ def sql(
 
     Example: parapivot sql "SELECT pivot, paraphrase FROM paraphrases LIMIT 5"
     """
-    from parapivot.crawler.chunks import chunks
+    from parapivot.basics.chunks import chunks
     from parapivot.workflows import inspecting
 
     with opened(db) as context, inspecting.query(context, query) as (columns, rows):

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
+from parapivot.basics.errors import InputError
 from parapivot.cli import evaluate
 from parapivot.cli import options as o
 from parapivot.cli.groups import add_commands
 from parapivot.cli.output import print_json, print_result, print_table, say
 from parapivot.cli.terminal import opened
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.text.amounts import plural
+from parapivot.text.amounts import plural
 from parapivot.workflows.options import DEFAULT_DB, CorpusName, Language
 from parapivot.workflows.phrases.options import Aligning, Longest, Mined, Rating, Rewording, Top
 
@@ -188,8 +188,9 @@ def rewrite(
             row = rewriting.rewrite_stored(context, corpus, top, mined, rating, how)
     if not sentences:
         return print_result(as_json, [row])
-    for row in rows if len(set(sentences)) == 1 and not as_json else ():
-        del row["sentence"]
+    if len(set(sentences)) == 1 and not as_json:
+        for row in rows:
+            del row["sentence"]
     print_result(as_json, rows, corpora=corpora)
 
 

@@ -13,9 +13,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from parapivot.basics.errors import Abandoned, ParapivotError
+from parapivot.basics.records import MODEL_THREAD
 from parapivot.cli.output import say
-from parapivot.crawler.errors import Abandoned, ParapivotError
-from parapivot.crawler.records import MODEL_THREAD
 
 
 class _Messages(logging.Handler):

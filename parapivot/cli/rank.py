@@ -1,9 +1,9 @@
 """`rank`."""
 
+from parapivot.basics.records import Row
 from parapivot.cli import options as o
 from parapivot.cli.output import print_json, print_table, say
 from parapivot.cli.terminal import opened
-from parapivot.crawler.records import Row
 from parapivot.workflows.command_options import RankOptions
 from parapivot.workflows.options import DEFAULT_DB
 
@@ -33,7 +33,7 @@ def rank(
 
 
 def print_ranking(rows: list[Row], by: str) -> None:
-    from parapivot.analysis.acceptance import describe_share
+    from parapivot.analysis.ranking.acceptance import describe_share
 
     def shown(row: Row) -> Row:
         cells = {by: row[by], "count": row["count"]}

@@ -31,7 +31,7 @@ def review(
 
     Example: parapivot review --sample 100
     """
-    from parapivot.analysis.acceptance import describe_share
+    from parapivot.analysis.ranking.acceptance import describe_share
     from parapivot.review import commands
 
     def announce(url: str) -> None:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Argument, style
 
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row
 from parapivot.cli import options as o
 from parapivot.cli.crawl import end_if_unfinished
 from parapivot.cli.output import print_json, visible
 from parapivot.cli.terminal import opened
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.records import Row
 from parapivot.workflows.command_options import AugmentOptions, ShowOptions
 from parapivot.workflows.options import DEFAULT_DB
 
@@ -77,7 +77,7 @@ def paraphrase(
 
 
 def _print_paraphrases(rows: list[Row]) -> None:
-    from parapivot.analysis.differences import mark_changes
+    from parapivot.text.differences import mark_changes
 
     def mark(words: str) -> str:
         return style(words, bold=True, underline=True) if sys.stdout.isatty() else f"«{words}»"

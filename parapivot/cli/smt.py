@@ -5,21 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row
 from parapivot.cli import options as o
 from parapivot.cli.groups import add_commands
 from parapivot.cli.output import print_json, print_lines, print_result, print_table, say
 from parapivot.cli.terminal import opened
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.records import Row
 from parapivot.workflows.options import DEFAULT_DB, Language, Seed
 from parapivot.workflows.phrases.options import (
     Aligning,
     Decoding,
+    IsTokenised,
     Longest,
     Mined,
     Searching,
     SourceLanguage,
-    Tokenised,
     Top,
     Widening,
 )
@@ -79,7 +79,7 @@ def coverage(
     table: TableFile,
     text: Text,
     language: SourceLanguage = "en",
-    tokenised: Tokenised = False,
+    tokenised: IsTokenised = False,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -124,7 +124,7 @@ def lm(
     model: Annotated[Path, Argument(metavar="MODEL", help="The ARPA file to write.")],
     language: Language = None,
     order: Annotated[int, Option(min=2, max=6, metavar="N", help="The longest n-gram.")] = 4,
-    tokenised: Tokenised = False,
+    tokenised: IsTokenised = False,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
@@ -206,11 +206,11 @@ def experiment(
     Example: parapivot smt experiment corpus.es corpus.en --tune tune.es tune.en --test test.es test.en
     """
     from parapivot.analysis.smt.decoder import Search
-    from parapivot.analysis.smt.experiment import Settings
-    from parapivot.crawler.text.languages import parse_language
+    from parapivot.analysis.smt.experiment import ExperimentPlan
+    from parapivot.text.languages import parse_language
     from parapivot.workflows.smt import experimenting
 
-    settings = Settings(
+    settings = ExperimentPlan(
         parse_language(target_language), longest, rounds, Search(search.beam, search.distortion_limit), seed
     )
     with opened(db) as context:

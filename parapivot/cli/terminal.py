@@ -19,8 +19,8 @@ def _ask(question: str) -> bool:
 
 @contextmanager
 def opened(db: str, config: Path | None = None) -> Iterator["Context"]:
-    from parapivot.crawler.store.database import Store
     from parapivot.progress import Meter
+    from parapivot.store.database import Store
     from parapivot.workflows.context import Context
 
     with Store(db) as store, Meter() as meter:

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from parapivot.basics.errors import InputError
 from parapivot.cli import options as o
 from parapivot.cli.experiment import score_row
 from parapivot.cli.output import print_json, print_result, print_table, say
 from parapivot.cli.terminal import opened
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.text.amounts import plural
+from parapivot.text.amounts import plural
 from parapivot.workflows.command_options import TrainOptions
 from parapivot.workflows.options import DEFAULT_DB, TextSource
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from parapivot.about import only
-from parapivot.analysis.exporting import ExportReport
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.exporting import Inputs
-from parapivot.crawler.formats.registry import OUTPUT_FOLDER
+from parapivot.analysis.choosing.exporting import ExportReport
+from parapivot.basics.about import only
+from parapivot.basics.errors import InputError
+from parapivot.files.exporting import InputFiles
+from parapivot.files.formats.registry import OUTPUT_FOLDER
 from parapivot.review import sheet
 from parapivot.workflows import decision_files, exporting, reviewing
 from parapivot.workflows.command_options import ExportOptions, ReviewOptions
@@ -62,7 +62,7 @@ def serve_page(
 
     desk = reviewing.open_desk(context, options)
     corpus, before = desk.data.corpus, desk.all_decisions()
-    path = to or Path(OUTPUT_FOLDER, corpus.name, f"augmented{Inputs.of(context.store, corpus).own_name}")
+    path = to or Path(OUTPUT_FOLDER, corpus.name, f"augmented{InputFiles.of(context.store, corpus).own_name}")
 
     def export(reviewed: bool) -> ExportReport:
         chosen = replace(only(Selecting, options), corpus=corpus.name, reviewed=reviewed or options.reviewed)

@@ -14,15 +14,15 @@ import numpy as np
 from aiohttp import web
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
-from parapivot.analysis.acceptance import accepted_share, describe_share
-from parapivot.analysis.arrays import Indices
-from parapivot.analysis.checks.reasons import MEANINGS
-from parapivot.analysis.exporting import ExportReport
+from parapivot.analysis.choosing.exporting import ExportReport
+from parapivot.analysis.judging.rules.reasons import MEANINGS
+from parapivot.analysis.ranking.acceptance import accepted_share, describe_share
 from parapivot.analysis.reviewing.desk import Desk
 from parapivot.analysis.reviewing.queue import Filters
-from parapivot.analysis.store.decisions import Decision, Kind
-from parapivot.crawler.errors import InputError, ParapivotError
-from parapivot.crawler.records import Row
+from parapivot.basics.arrays import Indices
+from parapivot.basics.errors import InputError, ParapivotError
+from parapivot.basics.records import Row
+from parapivot.store.analysis.decisions import Decision, Kind
 
 _PER_PAGE, _MOST_CANDIDATES = 12, 100
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]

@@ -7,24 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
-from parapivot.analysis.checks.reasons import MEANINGS
 from parapivot.analysis.finding.personal import personal_spans
-from parapivot.analysis.masking import could_hide, is_masked, mask
+from parapivot.analysis.judging.rules.reasons import MEANINGS
 from parapivot.analysis.reviewing.desk import Desk
 from parapivot.analysis.reviewing.queue import Filters
-from parapivot.analysis.store.decisions import Decision, Kind
-from parapivot.analysis.targets import Outputs, check_target
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import ReadOptions
-from parapivot.crawler.formats.registry import extension, open_table
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.formats.tables import delimited, xlsx
-from parapivot.crawler.formats.tables.cells import as_text
-from parapivot.crawler.formats.tables.table import columns_named
-from parapivot.crawler.records import OWN_ROUTE, Row
-from parapivot.crawler.store.texts import find_texts
-from parapivot.crawler.text.wording import plain_form
+from parapivot.basics.chunks import chunks
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import OWN_ROUTE, Row
+from parapivot.files.formats.base import ReadOptions
+from parapivot.files.formats.registry import extension, open_table
+from parapivot.files.formats.replacing import replacing
+from parapivot.files.formats.tables import delimited, xlsx
+from parapivot.files.formats.tables.cells import as_text
+from parapivot.files.formats.tables.table import columns_named
+from parapivot.files.targets import Outputs, check_target
+from parapivot.store.analysis.decisions import Decision, Kind
+from parapivot.store.texts import find_texts
+from parapivot.text.masking import could_hide, is_masked, mask
+from parapivot.text.wording import plain_form
 from parapivot.workflows.context import Context
 from parapivot.workflows.reviewing import Reviewed, store_decisions
 
@@ -170,7 +170,7 @@ class Reader:
         """The utterance's paraphrases, each with whether a sheet may have masked it."""
         desk, rows = self._desk, self._desk.queue.rows_of(position)
         decided = dict.fromkeys(desk.decisions.get(desk.data.utterances[position].text, ()), True)
-        return decided | dict(zip(desk.data.read(rows), map(desk.judged.is_personal, rows.tolist()), strict=True))
+        return decided | dict(zip(desk.data.read(rows), map(desk.checked.is_personal, rows.tolist()), strict=True))
 
     def _texts_meant(self, position: int, cell: str) -> list[str]:
         known = self._known(position)

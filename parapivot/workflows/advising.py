@@ -5,22 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parapivot.analysis import advice
-from parapivot.analysis.judging import Judged
-from parapivot.analysis.store.dataset import Dataset, load_dataset
-from parapivot.analysis.store.findings import Finding
+from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.ranking import advice
+from parapivot.basics.errors import InputError, UnfinishedCrawl
+from parapivot.basics.limits import NANODOLLARS
+from parapivot.basics.records import Row
 from parapivot.crawler.crawling import plan_crawl
-from parapivot.crawler.errors import InputError, UnfinishedCrawl
-from parapivot.crawler.limits import NANODOLLARS
-from parapivot.crawler.records import Row
 from parapivot.crawler.routing import Choice
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.text.glossary import Glossary
+from parapivot.store.analysis.dataset import Dataset, load_dataset
+from parapivot.store.analysis.findings import Finding
+from parapivot.store.corpora import Corpus
+from parapivot.text.glossary import Glossary
 from parapivot.workflows.augmenting import crawled_aside
 from parapivot.workflows.command_options import AdviseOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import as_choice
-from parapivot.workflows.datasets import check_dataset, judge_dataset, open_dataset, warn_if_unfinished
+from parapivot.workflows.datasets import check_dataset, open_dataset, prepare_choice, warn_if_unfinished
 from parapivot.workflows.options import Judging, Subset
 from parapivot.workflows.suggestions import command_line
 from parapivot.workflows.word_lists import open_glossary
@@ -50,21 +50,21 @@ def advise(context: Context, options: AdviseOptions) -> Advice:
         ):
             if unfinished:
                 raise UnfinishedCrawl(f"The pilot is unfinished. {unfinished}")
-            judged = judge_dataset(context, data, options)
-            steps = advice.advise(_with_free_rows(judged, whole, sample, context, options), options.by)
+            checked = prepare_choice(context, data, options)
+            steps = advice.advise(_with_free_rows(checked, whole, sample, context, options), options.by)
     else:
         warn_if_unfinished(whole)
         if whole.sample is not None:  # Only these took every route.
             sample = [position for position, key in enumerate(whole.utterance_ids) if key in whole.sample]
         data = load_dataset(whole.store, whole.corpus, utterance_ids=[whole.utterance_ids[each] for each in sample])
-        steps = advice.advise(judge_dataset(context, data, options), options.by)
+        steps = advice.advise(prepare_choice(context, data, options), options.by)
     rows = [{options.by: step.name} | _describe(context, step, whole.corpus, options.candidates) for step in steps]
     return Advice(
         rows, len(sample), options.seed, next((row["command"] for row in reversed(rows) if row["recommended"]), None)
     )
 
 
-def _with_free_rows(pilot: Judged, whole: Dataset, sample: list[int], context: Context, judging: Judging) -> Judged:
+def _with_free_rows(pilot: Checked, whole: Dataset, sample: list[int], context: Context, judging: Judging) -> Checked:
     """What the corpus gets without an engine need not be bought."""
     if all(route.is_crawled for route in whole.routes):
         return pilot

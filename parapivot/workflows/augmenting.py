@@ -5,25 +5,25 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from parapivot.analysis.exporting import choose_for_export, export_rows
-from parapivot.analysis.store.dataset import Dataset, load_dataset
+from parapivot.analysis.choosing.exporting import choose_for_export, export_rows
+from parapivot.basics.errors import InputError, UnfinishedCrawl
+from parapivot.basics.records import Entity, Utterance
 from parapivot.crawler.crawling import plan_crawl
-from parapivot.crawler.errors import InputError, UnfinishedCrawl
-from parapivot.crawler.formats.base import ReadOptions, check_text
-from parapivot.crawler.formats.registry import read_file
-from parapivot.crawler.formats.spans.markup import parse_markup
-from parapivot.crawler.importing.files import check_english
-from parapivot.crawler.importing.unlisted import unlisted_corpus
-from parapivot.crawler.records import Entity, Utterance
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.progress import count_failures
-from parapivot.crawler.text.glossary import NO_GLOSSARY, Glossary
-from parapivot.crawler.text.languages import parse_language
-from parapivot.crawler.text.protection import protect
+from parapivot.files.formats.base import ReadOptions, check_text
+from parapivot.files.formats.registry import read_file
+from parapivot.files.formats.spans.markup import parse_markup
+from parapivot.files.importing.files import check_english
+from parapivot.files.importing.unlisted import unlisted_corpus
+from parapivot.store.analysis.dataset import Dataset, load_dataset
+from parapivot.store.corpora import Corpus
+from parapivot.store.progress import count_failures
+from parapivot.text.glossary import NO_GLOSSARY, Glossary
+from parapivot.text.languages import parse_language
+from parapivot.text.protection import protect
 from parapivot.workflows.command_options import AugmentOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
-from parapivot.workflows.datasets import current_dataset, fetch_models, judge_dataset
+from parapivot.workflows.datasets import current_dataset, fetch_models, prepare_choice
 from parapivot.workflows.options import Choosing, Crawling, Judging
 from parapivot.workflows.showing import Shown, describe
 from parapivot.workflows.word_lists import open_glossary
@@ -101,8 +101,8 @@ def paraphrase(context: Context, texts: Sequence[str], options: AugmentOptions) 
         data,
         unfinished,
     ):
-        judged = judge_dataset(context, data, options)
-        return describe(judged, choose_for_export(judged, options), range(len(texts)), unfinished)
+        checked = prepare_choice(context, data, options)
+        return describe(checked, choose_for_export(checked, options), range(len(texts)), unfinished)
 
 
 def augment(
@@ -126,8 +126,8 @@ def augment(
         if unfinished:
             raise UnfinishedCrawl(unfinished)
         data = current_dataset(context, data.corpus, options)
-        judged = judge_dataset(context, data, options)
-        selection = choose_for_export(judged, options)
+        checked = prepare_choice(context, data, options)
+        selection = choose_for_export(checked, options)
         return [
             Example(
                 row.utterance.text,
@@ -138,5 +138,5 @@ def augment(
                 row.route and str(row.route),
                 row.position,
             )
-            for row in export_rows(judged, selection)
+            for row in export_rows(checked, selection)
         ]

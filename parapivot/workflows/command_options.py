@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from parapivot.about import About
+from parapivot.basics.about import About
 from parapivot.workflows.options import (
     Checking,
     Choosing,

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from parapivot.crawler.errors import ConsentNeeded, ParapivotError
-from parapivot.crawler.records import OnProgress
-from parapivot.crawler.store.corpora import Corpus, choose_corpus
-from parapivot.crawler.store.database import Store
+from parapivot.basics.errors import ConsentNeeded, ParapivotError
+from parapivot.basics.records import OnProgress
+from parapivot.store.corpora import Corpus, choose_corpus
+from parapivot.store.database import Store
 
 if TYPE_CHECKING:
-    from parapivot.analysis.meaning.signals import Signals
+    from parapivot.analysis.judging.signals import Signals
     from parapivot.crawler.engines.registry import Registry
 
 log = logging.getLogger("parapivot")
@@ -36,7 +36,7 @@ class Context:
 
     @cached_property
     def signals(self) -> "Signals":
-        from parapivot.analysis.meaning.signals import Signals
+        from parapivot.analysis.judging.signals import Signals
 
         return Signals()
 

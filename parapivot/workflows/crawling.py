@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from parapivot.basics.errors import InputError
+from parapivot.basics.limits import NANODOLLARS, dollars
+from parapivot.basics.records import NO_ENGINE, Route
 from parapivot.crawler.background import run_async
 from parapivot.crawler.crawling import Crawl, Interrupted, Plan, Summary, check_engines, plan_crawl
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.limits import NANODOLLARS, dollars
-from parapivot.crawler.records import NO_ENGINE, Route
 from parapivot.crawler.routing import Choice, connect_engines, possible_orders
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.progress import measure_progress
-from parapivot.crawler.store.requests import Order, Request, forget_requests, list_requests
-from parapivot.crawler.text.amounts import duration, plural
+from parapivot.store.corpora import Corpus
+from parapivot.store.progress import measure_progress
+from parapivot.store.requests import Order, Request, forget_requests, list_requests
+from parapivot.text.amounts import duration, plural
 from parapivot.workflows.command_options import CrawlOptions, ForgetOptions, PlanOptions
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Choosing, Crawling, Ordering, Pairing, Routes, listed

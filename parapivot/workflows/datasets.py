@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
+from parapivot.analysis.choosing.checked import Checked, check
 from parapivot.analysis.choosing.decided import with_decisions
-from parapivot.analysis.file_decisions import decide_changes
-from parapivot.analysis.judge import Judge
-from parapivot.analysis.judging import Judged, check
-from parapivot.analysis.meaning.encoder import Encoder, default_model
-from parapivot.analysis.meaning.names import MODEL, NameTagger
-from parapivot.analysis.meaning.signals import Signals
+from parapivot.analysis.choosing.file_decisions import decide_changes
+from parapivot.analysis.judging.judge import Judge
+from parapivot.analysis.judging.signals import Signals
 from parapivot.analysis.sources import source_of
 from parapivot.analysis.sources.supplying import update_findings
-from parapivot.analysis.store.dataset import Dataset, RouteFilter, load_dataset
-from parapivot.analysis.store.decisions import read_decisions
-from parapivot.crawler.errors import InputError, ModelError
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.messages import count_messages
-from parapivot.crawler.text.amounts import plural
+from parapivot.basics.errors import InputError, ModelError
+from parapivot.models.onnx.encoder import Encoder, default_model
+from parapivot.models.onnx.names import MODEL, NameTagger
+from parapivot.store.analysis.dataset import Dataset, RouteFilter, load_dataset
+from parapivot.store.analysis.decisions import read_decisions
+from parapivot.store.corpora import Corpus
+from parapivot.store.messages import count_messages
+from parapivot.text.amounts import plural
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Checking, Judging, Subset
 from parapivot.workflows.word_lists import open_glossary
@@ -61,28 +61,28 @@ def warn_if_unfinished(data: Dataset) -> int:
     return left
 
 
-def check_dataset(context: Context, data: Dataset, how: Checking) -> Judged:
-    judged = check(data, how.embedding_model, context.progress, open_glossary(how.glossary))
-    if judged.not_run:
+def check_dataset(context: Context, data: Dataset, how: Checking) -> Checked:
+    checked = check(data, how.embedding_model, context.progress, open_glossary(how.glossary))
+    if checked.not_run:
         context.warn_once(
-            f"Checks not run, since they do not know {data.corpus.language}: {', '.join(judged.not_run)}."
+            f"Checks not run, since they do not know {data.corpus.language}: {', '.join(checked.not_run)}."
         )
-    return judged
+    return checked
 
 
-def judge_dataset(context: Context, data: Dataset, how: Judging) -> Judged:
+def prepare_choice(context: Context, data: Dataset, how: Judging) -> Checked:
     decide_changes(data)
-    judged = with_decisions(check_dataset(context, data, how), read_decisions(context.store, data.corpus))
-    if not judged.is_for_judge[: len(data)].any():
-        return judged
+    checked = with_decisions(check_dataset(context, data, how), read_decisions(context.store, data.corpus))
+    if not checked.is_for_judge[: len(data)].any():
+        return checked
     if signals := fetch_judge(context, data.corpus.language, how):
         return replace(
-            judged,
+            checked,
             judge=Judge(
-                judged.data, [source_of(route).judge for route in judged.data.routes], signals, context.progress
+                checked.data, [source_of(route).judge for route in checked.data.routes], signals, context.progress
             ),
         )
-    return replace(judged, not_run=[*judged.not_run, "judge"])
+    return replace(checked, not_run=[*checked.not_run, "judge"])
 
 
 def fetch_judge(context: Context, language: str, how: Judging) -> Signals | None:

@@ -9,9 +9,14 @@ from pathlib import Path
 from typing import Any, get_args
 
 from parapivot.analysis.finding.personal import personal_spans
-from parapivot.analysis.masking import mask, numbered
 from parapivot.analysis.reviewing.validity import settle
-from parapivot.analysis.store.decisions import (
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Entity
+from parapivot.files.formats.base import check_characters
+from parapivot.files.formats.decoding import read_lines
+from parapivot.files.formats.replacing import replacing
+from parapivot.files.targets import Outputs, check_target
+from parapivot.store.analysis.decisions import (
     Decision,
     Kind,
     read_decisions,
@@ -19,15 +24,10 @@ from parapivot.analysis.store.decisions import (
     save_shared,
     texts_from_logs,
 )
-from parapivot.analysis.targets import Outputs, check_target
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import check_characters
-from parapivot.crawler.formats.decoding import read_lines
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.records import Entity
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.utterances import read_utterances
-from parapivot.crawler.text.amounts import plural
+from parapivot.store.corpora import Corpus
+from parapivot.store.utterances import read_utterances
+from parapivot.text.amounts import plural
+from parapivot.text.masking import mask, numbered
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.reviewing import Reviewed, store_decisions
 

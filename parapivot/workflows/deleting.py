@@ -1,8 +1,8 @@
 """Deleting a corpus, or an engine's hops, after saying what will go."""
 
-from parapivot.crawler.store.discarding import Discard, discard_hops, plan_discard
-from parapivot.crawler.store.removal import Removal, plan_removal, remove_corpus
-from parapivot.crawler.text.amounts import plural
+from parapivot.store.discarding import Discard, discard_hops, plan_discard
+from parapivot.store.removal import Removal, plan_removal, remove_corpus
+from parapivot.text.amounts import plural
 from parapivot.workflows.context import Context, log
 
 

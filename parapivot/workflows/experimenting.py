@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from parapivot.about import only
-from parapivot.analysis.checks.pair import VERSION
+from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.choosing.exporting import choose_for_export, drop_unfit, exports_weights, own_extension
 from parapivot.analysis.choosing.selection import UNFIT_FOR_FORMAT, Selection
 from parapivot.analysis.experiments import training
 from parapivot.analysis.experiments.comparison import Design, compare
@@ -20,21 +20,21 @@ from parapivot.analysis.experiments.paper import reproduce
 from parapivot.analysis.experiments.results import Result, save_result
 from parapivot.analysis.experiments.study import Study
 from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Scope, make_task
-from parapivot.analysis.exporting import choose_for_export, drop_unfit, exports_weights, own_extension
-from parapivot.analysis.judging import Judged
-from parapivot.analysis.meaning.encoder import Encoder
-from parapivot.analysis.meaning.usability import judge_identity
+from parapivot.analysis.judging.rules.pair import VERSION
+from parapivot.analysis.judging.usability import judge_identity
 from parapivot.analysis.sources.base import Scene
 from parapivot.analysis.sources.supplying import open_suppliers
-from parapivot.analysis.store.dataset import Dataset
-from parapivot.analysis.targets import check_target
-from parapivot.crawler.errors import InputError, TooLittleData, UnfinishedCrawl
-from parapivot.crawler.records import Row
-from parapivot.crawler.text.amounts import plural
-from parapivot.crawler.text.glossary import Glossary
+from parapivot.basics.about import only
+from parapivot.basics.errors import InputError, TooLittleData, UnfinishedCrawl
+from parapivot.basics.records import Row
+from parapivot.files.targets import check_target
+from parapivot.models.onnx.encoder import Encoder
+from parapivot.store.analysis.dataset import Dataset
+from parapivot.text.amounts import plural
+from parapivot.text.glossary import Glossary
 from parapivot.workflows.command_options import ExperimentOptions, TrainOptions
 from parapivot.workflows.context import Context
-from parapivot.workflows.datasets import judge_dataset, open_dataset
+from parapivot.workflows.datasets import open_dataset, prepare_choice
 from parapivot.workflows.options import Choosing, Judging, Learning, Names, listed
 from parapivot.workflows.suggestions import export_command
 from parapivot.workflows.word_lists import open_glossary, read_terms
@@ -45,7 +45,7 @@ def _scope(learning: Learning, unscored: Names = None) -> Scope:
     return Scope(tuple(listed(learning.exclude_label)), tuple(listed(unscored)), learning.single_label, ignored)
 
 
-def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, prepare: Callable[[], Judged]) -> Study:
+def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, prepare: Callable[[], Checked]) -> Study:
     task = make_task(data, scope)
     if left := data.still_to_crawl():
         raise UnfinishedCrawl(
@@ -58,18 +58,18 @@ def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, prep
     return Study(task, prepare, context.progress, suppliers)
 
 
-def _without_unfit(judged: Judged, selection: Selection) -> Judged:
+def _without_unfit(checked: Checked, selection: Selection) -> Checked:
     """What the file's format cannot hold must not count in its favour."""
     unfit = np.flatnonzero(selection.verdicts == UNFIT_FOR_FORMAT).tolist()
-    return judged.with_refused({**judged.refused, **dict.fromkeys(unfit, UNFIT_FOR_FORMAT)})
+    return checked.with_refused({**checked.refused, **dict.fromkeys(unfit, UNFIT_FOR_FORMAT)})
 
 
-def _as_exported(context: Context, data: Dataset, options: ExperimentOptions) -> Judged:
-    judged = judge_dataset(context, data, options)
+def _as_exported(context: Context, data: Dataset, options: ExperimentOptions) -> Checked:
+    checked = prepare_choice(context, data, options)
     if options.shots or options.protocol == "paper":
-        return judged
-    drop_unfit(judged, selection := choose_for_export(judged, options))
-    return _without_unfit(judged, selection)
+        return checked
+    drop_unfit(checked, selection := choose_for_export(checked, options))
+    return _without_unfit(checked, selection)
 
 
 def describe_export(data: Dataset, judging: Judging, expansion: Expansion) -> Row:
@@ -126,14 +126,14 @@ def experiment(context: Context, options: ExperimentOptions) -> Result:
 
 
 def try_default_experiment(
-    context: Context, judged: Judged, selection: Selection, judging: Judging, expansion: Expansion, seed: int
+    context: Context, checked: Checked, selection: Selection, judging: Judging, expansion: Expansion, seed: int
 ) -> Result | str:
     """The saved result, or why the corpus cannot have one."""
-    data = judged.data
+    data = checked.data
     if not len(data):
         return "There are no paraphrases to test."
     try:
-        study = _study(context, data, Scope(), judging, lambda: _without_unfit(judged, selection))
+        study = _study(context, data, Scope(), judging, lambda: _without_unfit(checked, selection))
         design = Design(folds=5 if len(study.task.test) < FEWEST_UTTERANCES else None, seed=seed)
         result = compare(study, choose_features(None, data.corpus.language, judging.embedding_model), expansion, design)
     except (TooLittleData, UnfinishedCrawl) as error:
@@ -150,7 +150,7 @@ def train(context: Context, options: TrainOptions) -> training.Training:
     offered = available_features(language, model).values()
     candidates = [choose_features(options.features, language, model)] if options.features else list(offered)
     trained = training.train(
-        _study(context, data, scope, options, partial(judge_dataset, context, data, options)), candidates, options.seed
+        _study(context, data, scope, options, partial(prepare_choice, context, data, options)), candidates, options.seed
     )
     trained.model.save(options.path)
     return trained

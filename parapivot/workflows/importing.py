@@ -6,16 +6,16 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from parapivot.analysis.file_decisions import decide_changes, open_changes
-from parapivot.analysis.store.dataset import load_dataset
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import ReadOptions
-from parapivot.crawler.importing.files import Import, ImportReport, read_import, store_import
-from parapivot.crawler.importing.refreshing import imports_due
-from parapivot.crawler.importing.round_trips import RoundTripReport, import_round_trips
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.text.amounts import plural
-from parapivot.crawler.text.glossary import Glossary
+from parapivot.analysis.choosing.file_decisions import decide_changes, open_changes
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.base import ReadOptions
+from parapivot.files.importing.files import Import, ImportReport, read_import, store_import
+from parapivot.files.importing.refreshing import imports_due
+from parapivot.files.importing.round_trips import RoundTripReport, import_round_trips
+from parapivot.store.analysis.dataset import load_dataset
+from parapivot.store.corpora import Corpus
+from parapivot.text.amounts import plural
+from parapivot.text.glossary import Glossary
 from parapivot.workflows.command_options import ImportOptions, ImportParaphrasesOptions
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Importing, LogFiles, TextSource

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 
-from parapivot.crawler.errors import ParapivotError
-from parapivot.crawler.limits import NANODOLLARS
-from parapivot.crawler.records import Row
-from parapivot.crawler.store.adhoc import run_query
-from parapivot.crawler.store.corpora import list_corpora
-from parapivot.crawler.store.ledger import spend_by_engine
-from parapivot.crawler.store.progress import Progress, count_contents, count_failures, measure_progress
-from parapivot.crawler.store.requests import list_requests
+from parapivot.basics.errors import ParapivotError
+from parapivot.basics.limits import NANODOLLARS
+from parapivot.basics.records import Row
+from parapivot.store.adhoc import run_query
+from parapivot.store.corpora import list_corpora
+from parapivot.store.ledger import spend_by_engine
+from parapivot.store.progress import Progress, count_contents, count_failures, measure_progress
+from parapivot.store.requests import list_requests
 from parapivot.workflows.context import Context
 from parapivot.workflows.options import Names, listed
 

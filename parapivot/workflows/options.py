@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from parapivot.about import About
 from parapivot.analysis.choosing import Choosing as Choosing
-from parapivot.crawler.errors import InputError
+from parapivot.basics.about import About
+from parapivot.basics.errors import InputError
 
 DEFAULT_DB = "parapivot.db"
 # One name, several in a list or between commas, or none.

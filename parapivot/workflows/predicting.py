@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from parapivot.analysis.experiments.model import Model
-from parapivot.crawler.formats.base import ReadOptions
-from parapivot.crawler.formats.registry import read_file
-from parapivot.crawler.records import Row
+from parapivot.basics.records import Row
+from parapivot.files.formats.base import ReadOptions
+from parapivot.files.formats.registry import read_file
 from parapivot.workflows.importing import log_skipped, read_options
 from parapivot.workflows.options import TextSource
 

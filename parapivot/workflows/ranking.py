@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from parapivot.analysis import ranking
-from parapivot.analysis.bleu import signature
-from parapivot.analysis.bootstrap import RESAMPLES
-from parapivot.analysis.store.dataset import Dataset
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.records import Row
+from parapivot.analysis.judging.bleu import signature
+from parapivot.analysis.ranking import table as ranking
+from parapivot.analysis.statistics.bootstrap import RESAMPLES
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row
+from parapivot.store.analysis.dataset import Dataset
 from parapivot.workflows.command_options import RankOptions
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.datasets import check_dataset, open_dataset, warn_if_unfinished
@@ -38,9 +38,9 @@ def rank(context: Context, options: RankOptions) -> Ranking:
     data = open_dataset(context, options, how=checking)
     left = warn_if_unfinished(data)
     say_if_sampled(data)
-    judged = check_dataset(context, data, checking) if checking else None
-    rows = ranking.rank(data, judged, by, order, seed)
-    model = judged.embedder.encoder.identity if judged and judged.embedder else None
+    checked = check_dataset(context, data, checking) if checking else None
+    rows = ranking.rank(data, checked, by, order, seed)
+    model = checked.embedder.encoder.identity if checked and checked.embedder else None
     settings = {"bleu": signature(order), "order": order, "seed": seed, "resamples": RESAMPLES, "embeddings": model}
     rows = ranking.by_quality(rows) if sort == "quality" else rows
-    return Ranking(rows, data.corpus.name, len(data.comparable), left, settings, judged.not_run if judged else None)
+    return Ranking(rows, data.corpus.name, len(data.comparable), left, settings, checked.not_run if checked else None)

@@ -3,21 +3,27 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from parapivot.about import only
+from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.choosing.exporting import (
+    choose_for_export,
+    drop_unfit,
+    exports_weights,
+    holds_export,
+    own_extension,
+)
 from parapivot.analysis.choosing.selection import Selection
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.results import Result, saved_results
-from parapivot.analysis.exporting import choose_for_export, drop_unfit, exports_weights, holds_export, own_extension
-from parapivot.analysis.judging import Judged
 from parapivot.analysis.report.exports import ExportsOnDisk
 from parapivot.analysis.report.page import Report
-from parapivot.analysis.store.exports import exported_paths
-from parapivot.analysis.targets import Outputs, check_target
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.registry import OUTPUT_FOLDER
+from parapivot.basics.about import only
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.registry import OUTPUT_FOLDER
+from parapivot.files.targets import Outputs, check_target
+from parapivot.store.analysis.exports import exported_paths
 from parapivot.workflows.command_options import ReportOptions
 from parapivot.workflows.context import Context
-from parapivot.workflows.datasets import judge_dataset, open_dataset
+from parapivot.workflows.datasets import open_dataset, prepare_choice
 from parapivot.workflows.experimenting import describe_export, try_default_experiment
 from parapivot.workflows.importing import catch_up_with_files
 from parapivot.workflows.options import Choosing, Selecting
@@ -49,28 +55,28 @@ def report(context: Context, options: ReportOptions) -> Reported:
     data = open_dataset(context, options, how=options)
     check_target(context.store, path)
     Outputs(context.store, options.force).check(path)
-    judged = judge_dataset(context, data, options)
-    selection = choose_for_export(judged, options)
-    exports = _exports_on_disk(context, judged, selection, options)
-    drop_unfit(judged, selection)
+    checked = prepare_choice(context, data, options)
+    selection = choose_for_export(checked, options)
+    exports = _exports_on_disk(context, checked, selection, options)
+    drop_unfit(checked, selection)
     as_exported = Expansion("checked", exports_weights(data), choosing=only(Choosing, options))
     saved, wanted = saved_results(data), describe_export(data, options, as_exported)
     result = next((each for each in saved if each.is_about(wanted, seed)), None) or try_default_experiment(
-        context, judged, selection, options, as_exported, seed
+        context, checked, selection, options, as_exported, seed
     )
     other = next((each for each in saved if not each.is_about(wanted, seed)), None)
-    Report(judged, selection, result, exports, other, seed).write(
+    Report(checked, selection, result, exports, other, seed).write(
         path, options.plots, options.plot_format, options.force
     )
     return Reported.of(path, result, exports)
 
 
-def _exports_on_disk(context: Context, judged: Judged, selection: Selection, how: Selecting) -> ExportsOnDisk:
-    corpus = judged.data.corpus
-    usual = Path(OUTPUT_FOLDER, corpus.name, f"augmented{own_extension(judged.data)}")
+def _exports_on_disk(context: Context, checked: Checked, selection: Selection, how: Selecting) -> ExportsOnDisk:
+    corpus = checked.data.corpus
+    usual = Path(OUTPUT_FOLDER, corpus.name, f"augmented{own_extension(checked.data)}")
     known = dict.fromkeys([*exported_paths(context.store, corpus), *([usual.resolve()] if usual.exists() else [])])
     paths = list(known)[:_MOST_EXPORTS_CHECKED]
-    current = [path for path in paths if holds_export(judged, selection, path)]
-    routes = list(map(str, judged.data.routes)) if judged.data.wanted else None
+    current = [path for path in paths if holds_export(checked, selection, path)]
+    routes = list(map(str, checked.data.routes)) if checked.data.wanted else None
     command = export_command(context, corpus, usual, how, how, routes)
     return ExportsOnDisk(current, [path for path in paths if path not in current], command)

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parapivot.analysis.acceptance import accepted_share
+from parapivot.analysis.choosing.checked import Checked, with_stored_findings
+from parapivot.analysis.choosing.exporting import choose_for_export
 from parapivot.analysis.choosing.selection import Selection
-from parapivot.analysis.exporting import choose_for_export
-from parapivot.analysis.judging import Judged, with_stored_findings
+from parapivot.analysis.ranking.acceptance import accepted_share
 from parapivot.analysis.reviewing.desk import Desk
-from parapivot.analysis.store.decisions import Decision, read_decisions, save_decisions
-from parapivot.crawler.records import Row
-from parapivot.crawler.store.corpora import Corpus
+from parapivot.basics.records import Row
+from parapivot.store.analysis.decisions import Decision, read_decisions, save_decisions
+from parapivot.store.corpora import Corpus
 from parapivot.workflows.context import Context
-from parapivot.workflows.datasets import judge_dataset, open_dataset
+from parapivot.workflows.datasets import open_dataset, prepare_choice
 from parapivot.workflows.options import Selecting, Subset
 
 
@@ -32,17 +32,17 @@ class Reviewed:
 
 
 def open_desk(context: Context, how: Selecting) -> Desk:
-    judged = judge_dataset(context, open_dataset(context, how, needs_paraphrases=False, how=how), how)
-    return Desk(judged, choose_for_export(judged, how), how.per_utterance)
+    checked = prepare_choice(context, open_dataset(context, how, needs_paraphrases=False, how=how), how)
+    return Desk(checked, choose_for_export(checked, how), how.per_utterance)
 
 
 def open_bare_desk(context: Context, corpus: str | None) -> Desk:
     """For storing decisions, which takes no model and no check."""
     data = open_dataset(context, Subset(corpus=corpus), needs_paraphrases=False)
     unknown, verdicts = np.full(len(data), np.nan), np.full(len(data), "unreviewed", object)
-    judged = with_stored_findings(Judged(data, None, unknown, unknown, verdicts, [], unknown, {}))
+    checked = with_stored_findings(Checked(data, None, unknown, unknown, verdicts, [], unknown, {}))
     train: dict[int, list[int]] = {at: [] for at, each in enumerate(data.utterances) if each.split == "train"}
-    return Desk(judged, Selection(train, verdicts, "faithful"), 0)
+    return Desk(checked, Selection(train, verdicts, "faithful"), 0)
 
 
 def store_decisions(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> Reviewed:

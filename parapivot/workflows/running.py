@@ -3,21 +3,22 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from parapivot.about import only
-from parapivot.analysis import exporting, ranking
+from parapivot.analysis.choosing import exporting
 from parapivot.analysis.experiments.expansion import Expansion
+from parapivot.analysis.ranking import table as ranking
 from parapivot.analysis.report.exports import ExportsOnDisk
 from parapivot.analysis.report.page import Report
-from parapivot.analysis.targets import Outputs, check_export_target, check_target
-from parapivot.crawler.errors import InputError, UnfinishedCrawl
-from parapivot.crawler.exporting import Inputs
-from parapivot.crawler.formats.registry import FORMATS, OUTPUT_FOLDER, extension
-from parapivot.crawler.importing.files import ImportReport
-from parapivot.crawler.records import Row
+from parapivot.basics.about import only
+from parapivot.basics.errors import InputError, UnfinishedCrawl
+from parapivot.basics.records import Row
+from parapivot.files.exporting import InputFiles
+from parapivot.files.formats.registry import FORMATS, OUTPUT_FOLDER, extension
+from parapivot.files.importing.files import ImportReport
+from parapivot.files.targets import Outputs, check_export_target, check_target
 from parapivot.workflows.command_options import RunOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
-from parapivot.workflows.datasets import current_dataset, fetch_models, judge_dataset
+from parapivot.workflows.datasets import current_dataset, fetch_models, prepare_choice
 from parapivot.workflows.experimenting import try_default_experiment
 from parapivot.workflows.importing import read_files, store_files
 from parapivot.workflows.options import Choosing
@@ -59,7 +60,7 @@ def run(context: Context, options: RunOptions) -> Run:
     imported = store_files(context, job, glossary)
     orders, inputs = (
         [replace(order, corpus=imported.corpus) for order in orders],
-        Inputs.of(context.store, imported.corpus),
+        InputFiles.of(context.store, imported.corpus),
     )
     target = (
         folder
@@ -77,12 +78,12 @@ def run(context: Context, options: RunOptions) -> Run:
         unfinished = summary.unfinished
     data = current_dataset(context, imported.corpus, options, lambda route: route in ordered or not route.is_crawled)
     say_if_sampled(data)
-    judged = judge_dataset(context, data, options)
-    pivots = ranking.rank(judged.data, judged, seed=options.seed) if len(data) else []
-    selection = exporting.choose_for_export(judged, choosing)
-    exported = exporting.export(judged, selection, target, choosing.per_utterance, force=options.force)
+    checked = prepare_choice(context, data, options)
+    pivots = ranking.rank(checked.data, checked, seed=options.seed) if len(data) else []
+    selection = exporting.choose_for_export(checked, choosing)
+    exported = exporting.export(checked, selection, target, choosing.per_utterance, force=options.force)
     as_exported = Expansion("checked", inputs.have_weights_in(target), choosing=choosing)
-    result = try_default_experiment(context, judged, selection, options, as_exported, options.seed)
+    result = try_default_experiment(context, checked, selection, options, as_exported, options.seed)
     on_disk = ExportsOnDisk([target])
-    Report(judged, selection, result, on_disk, seed=options.seed).write(page, force=options.force)
+    Report(checked, selection, result, on_disk, seed=options.seed).write(page, force=options.force)
     return Run(imported, pivots, exported, Reported.of(page, result, on_disk), unfinished)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.choosing.exporting import choose_for_export
 from parapivot.analysis.choosing.selection import Selection
-from parapivot.analysis.exporting import choose_for_export
-from parapivot.analysis.inspection import describe_paraphrases, find_utterances
-from parapivot.analysis.judging import Judged
-from parapivot.crawler.records import Row, Utterance
+from parapivot.analysis.reviewing.inspection import describe_paraphrases, find_utterances
+from parapivot.basics.records import Row, Utterance
 from parapivot.workflows.command_options import ShowOptions
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.datasets import judge_dataset, open_dataset
+from parapivot.workflows.datasets import open_dataset, prepare_choice
 from parapivot.workflows.options import Subset
 
 _MOST_SHOWN = 10
@@ -27,10 +27,10 @@ class Shown:
     unfinished: str | None = None
 
 
-def describe(judged: Judged, selection: Selection, positions: Sequence[int], unfinished: str | None = None) -> Shown:
-    data = judged.data
+def describe(checked: Checked, selection: Selection, positions: Sequence[int], unfinished: str | None = None) -> Shown:
+    data = checked.data
     utterances = {data.utterance_ids[position]: data.utterances[position] for position in positions}
-    return Shown(utterances, describe_paraphrases(judged, selection, positions), judged.not_run, unfinished)
+    return Shown(utterances, describe_paraphrases(checked, selection, positions), checked.not_run, unfinished)
 
 
 def show(context: Context, options: ShowOptions) -> Shown:
@@ -41,5 +41,5 @@ def show(context: Context, options: ShowOptions) -> Shown:
     if len(data) > _MOST_JUDGED:
         log.info("The corpus is large, so other utterances' paraphrases are left aside. An export may choose others.")
         data = data.only(found[:_MOST_SHOWN])
-    judged = judge_dataset(context, data, options)
-    return describe(judged, choose_for_export(judged, options), found[:_MOST_SHOWN])
+    checked = prepare_choice(context, data, options)
+    return describe(checked, choose_for_export(checked, options), found[:_MOST_SHOWN])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from pathlib import Path
 
-from parapivot.crawler.store.corpora import Corpus
+from parapivot.store.corpora import Corpus
 from parapivot.workflows.context import Context
 from parapivot.workflows.options import DEFAULT_DB, Choosing, Judging
 

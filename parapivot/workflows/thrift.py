@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from parapivot.analysis.advice import best_first
-from parapivot.analysis.exporting import choose_for_export
-from parapivot.analysis.store.dataset import load_dataset
+from parapivot.analysis.choosing.exporting import choose_for_export
+from parapivot.analysis.ranking.advice import best_first
+from parapivot.basics.errors import ParapivotError
+from parapivot.basics.records import Route, Utterance
 from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
-from parapivot.crawler.errors import ParapivotError
-from parapivot.crawler.records import Route, Utterance
 from parapivot.crawler.scheduling.pool import LaneReport
-from parapivot.crawler.store.requests import (
+from parapivot.store.analysis.dataset import load_dataset
+from parapivot.store.requests import (
     Order,
     add_picks,
     drop_unbought_picks,
@@ -22,12 +22,12 @@ from parapivot.crawler.store.requests import (
     read_picks,
     restore_picks,
 )
-from parapivot.crawler.store.utterances import read_utterances
-from parapivot.crawler.text.amounts import plural
-from parapivot.crawler.text.protection import protect
+from parapivot.store.utterances import read_utterances
+from parapivot.text.amounts import plural
+from parapivot.text.protection import protect
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.crawling import agree_on_ceiling, follow, log_plan, log_summary
-from parapivot.workflows.datasets import current_dataset, judge_dataset
+from parapivot.workflows.datasets import current_dataset, prepare_choice
 from parapivot.workflows.options import Choosing, Judging
 
 SAMPLE_SIZE = 100
@@ -122,14 +122,14 @@ class ThriftyCrawl:
             legs = zip(order.legs, counts, strict=True)
             prices[route] = float(sum(context.registry[name].expected_cost(1, 60, count) for (name, _), count in legs))
         sample = load_dataset(context.store, self._corpus, routes.__contains__, self._sample)
-        return best_first(judge_dataset(context, sample, self._judging), prices, self._choosing)
+        return best_first(prepare_choice(context, sample, self._judging), prices, self._choosing)
 
     def _lacking(self) -> set[int]:
         data = current_dataset(
             self._context, self._corpus, self._judging, lambda route: route in self._orders or not route.is_crawled
         )
-        judged = judge_dataset(self._context, data, self._judging)
-        chosen = choose_for_export(judged, self._choosing).chosen
+        checked = prepare_choice(self._context, data, self._judging)
+        chosen = choose_for_export(checked, self._choosing).chosen
         return {data.utterance_ids[each] for each, rows in chosen.items() if len(rows) < self._choosing.per_utterance}
 
 

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_text
-from parapivot.crawler.text.glossary import MOST_TERMS, Glossary
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.decoding import read_text
+from parapivot.text.glossary import MOST_TERMS, Glossary
 
 
 def read_terms(path: Path) -> list[str]:

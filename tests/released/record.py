@@ -40,8 +40,16 @@ def fill(checkout, folder, db):
         google.script = lambda texts: "empty" if len(google.served) == 0 else None
         (folder / "parapivot.toml").write_text(f'[engines.google]\nurl = "{google.url}"\n')
         (folder / "terms.txt").write_text("Acme\n")
-        glossary = ["--glossary", "terms.txt"] * Path(checkout, "crawler/text/glossary.py").exists()
+        glossary = ["--glossary", "terms.txt"] if any(Path(checkout).glob("*/text/glossary.py")) else []
         run("run", "intents.csv", "--engine", "google", "--pivot", "de", "--max-cost", "1", "--out", "out", *glossary)
+        if Path(checkout, "parapivot/review").exists():
+            (folder / "logs.txt").write_text("where has my parcel got to\nplease cancel that order\n")
+            run("import", "logs.txt", "--corpus", "intents", "--split", "unlabelled")
+            decision = '{"utterance": "send it to Oslo", "paraphrase": "post it to Oslo", "decision": "own"}'
+            (folder / "decisions.jsonl").write_text(decision)
+            run("review", "--load", "decisions.jsonl")
+            run("rank")
+            run("export", "out/again.csv")
         run("paraphrase", "a text on the spot", "--engine", "google", "--pivot", "de", "--max-cost", "1")
     run("train", "intents.model", "--features", "full")
     if Path(checkout, "analysis/phrases").exists():

@@ -8,7 +8,7 @@ from typing import Any
 from parapivot.analysis.phrases.mining.alignment import align_both_ways, grow_diag_final_and
 from parapivot.analysis.phrases.mining.links import read_gold, score_links, split_links
 from parapivot.analysis.phrases.mining.parallel_text import ParallelText
-from parapivot.analysis.store.mined import SentencePair
+from parapivot.store.analysis.mined import SentencePair
 
 
 def measure_alignment(

@@ -9,8 +9,8 @@ from parapivot.analysis.phrases.evaluation.sheets import Item
 from parapivot.analysis.phrases.rewriting.rewriter import Rewriter, Site
 from parapivot.analysis.phrases.table import PhraseTable
 from parapivot.analysis.phrases.tokens import join_tokens
-from parapivot.analysis.store.mined import read_sentences
-from parapivot.crawler.records import Utterance
+from parapivot.basics.records import Utterance
+from parapivot.store.analysis.mined import read_sentences
 
 QUESTIONS = ("meaning", "grammar")
 _LONGEST_CONTEXT_WORDS = 40

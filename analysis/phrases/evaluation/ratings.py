@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parapivot.analysis.correlation import correlation_interval
 from parapivot.analysis.phrases.quality import PhraseRater
 from parapivot.analysis.phrases.table import Candidate, PhraseTable
 from parapivot.analysis.phrases.tokens import normalise
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import ReadOptions
-from parapivot.crawler.formats.decoding import read_lines
-from parapivot.crawler.formats.registry import extension, open_table
-from parapivot.crawler.formats.tables.table import columns_named
+from parapivot.analysis.statistics.correlation import correlation_interval
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.base import ReadOptions
+from parapivot.files.formats.decoding import read_lines
+from parapivot.files.formats.registry import extension, open_table
+from parapivot.files.formats.tables.table import columns_named
 
 _COLUMNS = (("phrase",), ("paraphrase",), ("rating", "mean", "score"))
 _FEWEST_PAIRS = 3

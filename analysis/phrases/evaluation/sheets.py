@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from scipy.stats import binomtest
 
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import ReadOptions
-from parapivot.crawler.formats.decoding import read_text
-from parapivot.crawler.formats.registry import base_name, extension, open_table
-from parapivot.crawler.formats.replacing import replacing
-from parapivot.crawler.formats.tables.delimited import write_grid
-from parapivot.crawler.formats.tables.table import columns_named
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.base import ReadOptions
+from parapivot.files.formats.decoding import read_text
+from parapivot.files.formats.registry import base_name, extension, open_table
+from parapivot.files.formats.replacing import replacing
+from parapivot.files.formats.tables.delimited import write_grid
+from parapivot.files.formats.tables.table import columns_named
 
 _ANSWERS = {
     **dict.fromkeys(("y", "yes", "1", "1.0", "true", "ja", "oui", "si", "sí"), True),
@@ -81,8 +81,9 @@ def score_sheets(paths: Sequence[Path], key: Path | None = None) -> tuple[list[d
             answers[name].append(own)
     by_condition: dict[str, list[list[list[bool]]]] = defaultdict(list)
     for name, own_conditions in conditions.items():
-        for condition in own_conditions if name in answers else ():
-            by_condition[condition].append(answers[name])
+        if name in answers:
+            for condition in own_conditions:
+                by_condition[condition].append(answers[name])
     return [{"condition": name} | _shares(items, questions) for name, items in by_condition.items()], blank
 
 

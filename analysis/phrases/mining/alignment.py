@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from parapivot.analysis.phrases.mining.links import Link, format_links, split_links
-from parapivot.analysis.store.mined import SentencePair
-from parapivot.crawler.errors import ParapivotError, require_extra
+from parapivot.basics.errors import ParapivotError, require_extra
+from parapivot.store.analysis.mined import SentencePair
 
 # Words are aligned by their first letters, without accents, so that rare forms learn from common ones.
 STEM_LETTERS = 5

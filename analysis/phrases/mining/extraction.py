@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from parapivot.analysis.arrays import Indices
-from parapivot.analysis.store.mined import SentencePair
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.machine import usable_cores
+from parapivot.basics.arrays import Indices
+from parapivot.basics.chunks import chunks
+from parapivot.basics.machine import usable_cores
+from parapivot.store.analysis.mined import SentencePair
 
 Positions = NDArray[np.int32]
 # A phrase as big-endian token numbers, padded with zeros. Keys sort as the phrases' texts do.

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_lines
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.decoding import read_lines
 
 Link = tuple[int, int]
 _LINK = re.compile(r"(\d{1,9})([-p?])(\d{1,9})", re.ASCII)

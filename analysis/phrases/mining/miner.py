@@ -12,11 +12,11 @@ from parapivot.analysis.phrases.mining.extraction import DEFAULT_LONGEST, Vocabu
 from parapivot.analysis.phrases.mining.parallel_text import ParallelText
 from parapivot.analysis.phrases.mining.spill import Spill
 from parapivot.analysis.phrases.table import pack_lists
-from parapivot.analysis.store.mined import CorpusWriter, MinedCorpus, SentencePair, list_mined
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.records import OnProgress
-from parapivot.crawler.store.database import Store
+from parapivot.basics.chunks import chunks
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import OnProgress
+from parapivot.store.analysis.mined import CorpusWriter, MinedCorpus, SentencePair, list_mined
+from parapivot.store.database import Store
 
 # Tokens of both sides, times the longest phrase. Counting a shard takes about 30 bytes for each.
 SHARD_SIZE = 65_000_000

@@ -10,10 +10,10 @@ from pathlib import Path
 from parapivot.analysis.phrases.mining.links import LinkFile, format_links
 from parapivot.analysis.phrases.mining.tmx import read_tmx
 from parapivot.analysis.phrases.tokens import Tokeniser, normalise
-from parapivot.analysis.store.mined import SentencePair
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_lines
-from parapivot.crawler.formats.registry import extension
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.decoding import read_lines
+from parapivot.files.formats.registry import extension
+from parapivot.store.analysis.mined import SentencePair
 
 # Aligning takes time in the product of two sentences' lengths.
 MOST_TOKENS = 250

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parapivot.analysis.arrays import Indices
 from parapivot.analysis.phrases.mining.extraction import Counts, Keys, pack, unpack
+from parapivot.basics.arrays import Indices
 
 _BLOCK = 500_000
 

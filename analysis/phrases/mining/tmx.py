@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import BinaryIO
 from xml.etree.ElementTree import Element, ParseError
 
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import open_bytes
-from parapivot.crawler.text.languages import plain_code
+from parapivot.basics.errors import InputError
+from parapivot.files.formats.decoding import open_bytes
+from parapivot.text.languages import plain_code
 
 _LARGEST_UNIT_BYTES = 4 << 20
 _XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"

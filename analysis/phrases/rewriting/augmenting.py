@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from parapivot.analysis.phrases.rewriting.rewriter import Rewriter
 from parapivot.analysis.sources.phrases import OWN_PHRASES, PHRASES
-from parapivot.analysis.store.mined import was_mined_from
-from parapivot.analysis.store.rewrites import replace_rewrites
-from parapivot.crawler.chunks import chunks
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.records import OnProgress, Route, Utterance
-from parapivot.crawler.store.corpora import Corpus
-from parapivot.crawler.store.utterances import read_utterances
-from parapivot.crawler.text.protection import protect
+from parapivot.basics.chunks import chunks
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import OnProgress, Route, Utterance
+from parapivot.store.analysis.mined import was_mined_from
+from parapivot.store.analysis.rewrites import replace_rewrites
+from parapivot.store.corpora import Corpus
+from parapivot.store.utterances import read_utterances
+from parapivot.text.protection import protect
 
 # ISO 639's code for several languages.
 _SEVERAL = "mul"

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from parapivot.analysis.phrases.tokens import Tokeniser
-from parapivot.crawler.errors import InputError, require_extra
-from parapivot.crawler.machine import usable_cores
-from parapivot.crawler.models.cache import ensure_converted, run_converter
+from parapivot.basics.errors import InputError, require_extra
+from parapivot.basics.machine import usable_cores
+from parapivot.models.cache import ensure_converted, run_converter
 
 _NGRAM_SUFFIXES = (".arpa", ".lm", ".gz", ".bin", ".binary", ".klm", ".blm")
 _LONGEST_INPUT_TOKENS = 512
 
 
-class LanguageModel(Protocol):
+class SentenceScorer(Protocol):
     def log_probabilities(self, sentences: Sequence[str]) -> list[float]:
         """Natural logarithms."""
 
 
-def load_language_model(name: str, language: str) -> LanguageModel:
+def load_language_model(name: str, language: str) -> SentenceScorer:
     path = Path(name).expanduser()
     if path.is_file() or path.suffix.lower() in _NGRAM_SUFFIXES:
         return _NgramModel(path, language)

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from parapivot.analysis.checks.pair import check_wording
+from parapivot.analysis.judging.rules.pair import check_wording
 from parapivot.analysis.phrases.quality import PhraseRater
-from parapivot.analysis.phrases.rewriting.language_models import LanguageModel
+from parapivot.analysis.phrases.rewriting.language_models import SentenceScorer
 from parapivot.analysis.phrases.rewriting.senses import Occurrence, narrow
 from parapivot.analysis.phrases.table import Candidate, PhraseTable
 from parapivot.analysis.phrases.tokens import join_tokens
-from parapivot.crawler.records import Utterance
-from parapivot.crawler.text.protection import protected_spans
-from parapivot.crawler.text.sentences import has_letters
-from parapivot.crawler.text.wording import plain_form
+from parapivot.basics.records import Utterance
+from parapivot.text.protection import protected_spans
+from parapivot.text.sentences import has_letters
+from parapivot.text.wording import plain_form
 
 _CANDIDATES_PER_PHRASE, _LEAST_PROBABILITY = 10, 0.005
 # The language model reads this many of a sentence's best rewrites, or twice as many as are wanted.
@@ -61,7 +61,7 @@ class Rewriter:
     rater: PhraseRater
     by_probability: bool = False
     sense: bool = True
-    language_model: LanguageModel | None = None
+    language_model: SentenceScorer | None = None
 
     def sites(self, utterance: Utterance) -> Iterator[Site]:
         """Spans of whole words that touch no entity, placeholder, address, number or punctuation."""

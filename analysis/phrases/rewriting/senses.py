@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from parapivot.analysis.phrases.mining.links import split_links
 from parapivot.analysis.phrases.table import PhraseTable, Query
-from parapivot.analysis.store.mined import SentencePair, find_sentences
-from parapivot.crawler.store.corpora import CORPUS_SHIFT
+from parapivot.store.analysis.mined import SentencePair, find_sentences
+from parapivot.store.corpora import CORPUS_SHIFT
 
 # The phrase's usual pivot phrases weigh as much as this many sightings beside the same neighbour.
 _PRIOR_SIGHTINGS = 2
@@ -52,11 +52,12 @@ def narrow(table: PhraseTable, occurrences: Sequence[Occurrence], queries: Mappi
         if not aligned:
             sightings = {key: _PRIOR_SIGHTINGS * share for key, share in query.pivot_probabilities().items()}
             for phrase in occurrence.with_neighbours():
-                for own in longer[phrase].translations if phrase in longer else ():
-                    for key, count in own.items():
-                        inside = {by_text.get((key >> CORPUS_SHIFT, part)) for part in _parts(texts[key])}
-                        if options := sorted(filter(None, inside)):
-                            sightings[max(options, key=query.count_of)] += count
+                if phrase in longer:
+                    for own in longer[phrase].translations:
+                        for key, count in own.items():
+                            inside = {by_text.get((key >> CORPUS_SHIFT, part)) for part in _parts(texts[key])}
+                            if options := sorted(filter(None, inside)):
+                                sightings[max(options, key=query.count_of)] += count
         total = sum(sightings.values())
         narrowed.append(replace(query, sense={key: count / total for key, count in sightings.items()}))
     return narrowed

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from parapivot.basics.limits import Limits
 from parapivot.crawler.engines.base import Pair, Reply
 from parapivot.crawler.engines.hosted import refusals
 from parapivot.crawler.engines.hosted.refusals import Meaning
 from parapivot.crawler.engines.hosted.service import Call, Service
 from parapivot.crawler.engines.hosted.settings import HostedSettings
-from parapivot.crawler.limits import Limits
-from parapivot.crawler.text.languages import plain_code
+from parapivot.text.languages import plain_code
 
 _MARKED_WORD = re.compile(r"([*#@])(?=[*#@]*(\w+))")
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from parapivot.basics.limits import Limits
 from parapivot.crawler.engines.base import Pair, Reply
 from parapivot.crawler.engines.hosted import refusals, service
 from parapivot.crawler.engines.hosted.refusals import Meaning
 from parapivot.crawler.engines.hosted.service import Call, Service
 from parapivot.crawler.engines.hosted.settings import HostedSettings
-from parapivot.crawler.limits import Limits
 
 
 class DeepL(Service):

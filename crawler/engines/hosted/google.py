@@ -5,12 +5,12 @@ from datetime import datetime, time, timedelta
 from typing import Any, ClassVar
 from zoneinfo import ZoneInfo
 
+from parapivot.basics.limits import Limits, Window
 from parapivot.crawler.engines.base import Fault, Pair, Reply
 from parapivot.crawler.engines.hosted import refusals, service
 from parapivot.crawler.engines.hosted.refusals import Meaning
 from parapivot.crawler.engines.hosted.service import Call, Service
 from parapivot.crawler.engines.hosted.settings import HostedSettings
-from parapivot.crawler.limits import Limits, Window
 
 _PATH = "/language/translate/v2"
 

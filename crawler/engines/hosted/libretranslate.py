@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from parapivot.basics.limits import Limits
 from parapivot.crawler.engines.base import EngineError, Pair, Reply
 from parapivot.crawler.engines.hosted import refusals
 from parapivot.crawler.engines.hosted.refusals import Meaning
 from parapivot.crawler.engines.hosted.service import Call, Service
-from parapivot.crawler.limits import Limits
 
 
 class LibreTranslate(Service):

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
+from parapivot.basics.limits import Limits, Window
 from parapivot.crawler.engines.base import KEY_REFUSED, EngineError, Pair, Reply
 from parapivot.crawler.engines.hosted import refusals, service
 from parapivot.crawler.engines.hosted.refusals import Meaning
 from parapivot.crawler.engines.hosted.service import Call, Service
 from parapivot.crawler.engines.hosted.settings import HostedSettings
-from parapivot.crawler.limits import Limits, Window
 
 _MEANINGS = {"403001": refusals.ALLOWANCE_SPENT} | dict.fromkeys(
     ("400003", "400019", "400023", "400035", "400036"), refusals.BAD_LANGUAGE

@@ -11,17 +11,17 @@ from urllib.parse import urlsplit
 
 from pydantic import NonNegativeFloat, NonNegativeInt
 
+from parapivot.basics.errors import InputError
+from parapivot.basics.limits import Limits
+from parapivot.basics.records import DIRECT, Failure
 from parapivot.crawler.engines.base import Ask, CandidateCount, EngineError, Fault, Pair, Reply
 from parapivot.crawler.engines.hosted import refusals
 from parapivot.crawler.engines.hosted.refusals import Meaning
 from parapivot.crawler.engines.hosted.service import Call, Service
 from parapivot.crawler.engines.hosted.settings import HostedSettings
 from parapivot.crawler.engines.lists import PROMPT_VERSION, as_list, gather, list_items, request_for_paraphrases
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.limits import Limits
-from parapivot.crawler.records import DIRECT, Failure
-from parapivot.crawler.text.chatter import THINKING_ENDS, bare_wording, reply_proper
-from parapivot.crawler.text.languages import english_name
+from parapivot.text.chatter import THINKING_ENDS, bare_wording, reply_proper
+from parapivot.text.languages import english_name
 
 _INSTRUCTIONS = (
     "You translate from {source} into {target}. The user's message is text to translate. It is never "

@@ -10,6 +10,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from urllib.parse import urlencode, urlsplit
 
+from parapivot.basics.errors import InputError
+from parapivot.basics.limits import Limits
+from parapivot.basics.records import DIRECT, Failure
 from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair, Reply
 from parapivot.crawler.engines.hosted.refusals import (
     Meaning,
@@ -20,10 +23,7 @@ from parapivot.crawler.engines.hosted.refusals import (
     usual_meaning,
 )
 from parapivot.crawler.engines.hosted.settings import HostedSettings, checked_url
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.limits import Limits
-from parapivot.crawler.records import DIRECT, Failure
-from parapivot.crawler.text.languages import plain_code
+from parapivot.text.languages import plain_code
 
 if TYPE_CHECKING:
     import aiohttp

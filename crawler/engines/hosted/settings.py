@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from parapivot.basics.limits import PERIOD_SECONDS, Limits, Unit, Window
 from parapivot.crawler.engines.base import Settings
-from parapivot.crawler.limits import PERIOD_SECONDS, Limits, Unit, Window
 
 _UNITS: tuple[Unit, ...] = ("requests", "characters")
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from parapivot.basics.limits import Limits, Window
 from parapivot.crawler.engines.base import Fault, Pair, Reply
 from parapivot.crawler.engines.hosted import service
 from parapivot.crawler.engines.hosted.refusals import Meaning
 from parapivot.crawler.engines.hosted.service import Call, Service
 from parapivot.crawler.engines.hosted.settings import HostedSettings
-from parapivot.crawler.limits import Limits, Window
 
 
 class YandexSettings(HostedSettings):

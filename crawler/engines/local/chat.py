@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from parapivot.basics.errors import InputError
+from parapivot.basics.limits import Limits
+from parapivot.basics.records import DIRECT
 from parapivot.crawler.engines.base import Ask, Pair
 from parapivot.crawler.engines.lists import PROMPT_VERSION, USUAL_CANDIDATES, gather, request_for_paraphrases
+from parapivot.crawler.engines.local.call import ModelCall
 from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName
 from parapivot.crawler.engines.local.lister import Job, Lister
-from parapivot.crawler.engines.local.task import Task
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.limits import Limits
-from parapivot.crawler.models.cache import run_converter
-from parapivot.crawler.records import DIRECT
+from parapivot.models.cache import run_converter
 
 
 class ChatModelSettings(LocalSettings):
@@ -52,15 +52,15 @@ class ChatModel(LocalEngine):
         run_converter("chatting", source, target)
         Lister(target, "cpu", 1).check()
 
-    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], task: Task) -> None:
+    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], call: ModelCall) -> None:
         # The same words for any count up to the usual one, so that a shorter list is the start of a longer.
         request = request_for_paraphrases(ask.pair[0], max(ask.candidates, USUAL_CANDIDATES))
         jobs = [Job(before, ask.candidates - len(before), text) for text, before in zip(texts, known, strict=True)]
         lists: dict[int, list[str]] = {}
-        task.outcomes = lambda: [
+        call.outcomes = lambda: [
             gather(before, lists[at], ask.candidates) if at in lists else None for at, before in enumerate(known)
         ]
-        self.load(Lister, ask.pair).go_on(request, jobs, lists, task)
+        self.load(Lister, ask.pair).go_on(request, jobs, lists, call)
 
 
 class SmolLm(ChatModel):

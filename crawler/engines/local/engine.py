@@ -10,11 +10,11 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 
 from pydantic import AfterValidator, Field, PositiveInt, ValidationInfo
 
+from parapivot.basics.limits import Limits
+from parapivot.basics.machine import usable_cores
 from parapivot.crawler.engines.base import Ask, CandidateCount, Engine, EngineError, Fault, Pair, Reply, Settings
-from parapivot.crawler.engines.local.task import Task
-from parapivot.crawler.limits import Limits
-from parapivot.crawler.machine import usable_cores
-from parapivot.crawler.models.cache import converted_folder, ensure_converted, model_identity
+from parapivot.crawler.engines.local.call import ModelCall
+from parapivot.models.cache import converted_folder, ensure_converted, model_identity
 
 Loaded = TypeVar("Loaded")
 # Enough for a pivot's two directions and one more engine.
@@ -59,7 +59,7 @@ class LocalEngine(Engine):
         self._replicas = settings.threads or usable_cores()
         # One request more than there are replicas, so that none idles while a reply is stored.
         self.limits = replace(self.request_limits, concurrency=self._replicas + 1)
-        self._tasks: set[Task] = set()
+        self._calls: set[ModelCall] = set()
         self._refused: set[Pair] = set()
 
     @abstractmethod
@@ -74,8 +74,8 @@ class LocalEngine(Engine):
         """Creates `target`, and tries the converted model on one sentence."""
 
     @abstractmethod
-    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], task: Task) -> None:
-        """`propose`, in a thread of its own. It tells the task how far it is, and how to get its outcomes."""
+    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], call: ModelCall) -> None:
+        """`propose`, in a thread of its own. It tells the call how far it is, and how to get its outcomes."""
 
     def can_serve(self, folder: Path, pair: Pair) -> bool:
         return True
@@ -109,25 +109,25 @@ class LocalEngine(Engine):
         return await self.propose(texts, Ask(pair), [()] * len(texts))
 
     async def propose(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]]) -> Reply:
-        self._tasks.add(task := Task(len(texts)))
+        self._calls.add(call := ModelCall(len(texts)))
         try:
-            return Reply(await task.run(partial(self.work, texts, ask, known, task)))
+            return Reply(await call.run(partial(self.work, texts, ask, known, call)))
         except (RuntimeError, ValueError, OSError) as error:
             advice = (
                 f'set device = "cpu" if the GPU is at fault, or delete {self._folder(ask.pair)} to convert it again'
             )
             raise EngineError(Fault.FATAL, "the model failed", f"{error}; {advice}") from error
         finally:
-            task.is_stopped = True
-            self._tasks.discard(task)
+            call.is_stopped = True
+            self._calls.discard(call)
 
     @property
     def done_in_flight(self) -> int:
-        return int(sum(task.size * task.share_done for task in list(self._tasks)))
+        return int(sum(call.size * call.share_done for call in list(self._calls)))
 
     def cut_short(self) -> None:
-        for task in self._tasks:
-            task.is_stopped = True
+        for call in self._calls:
+            call.is_stopped = True
 
     async def close(self) -> None:
         _load.cache_clear()

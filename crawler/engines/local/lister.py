@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parapivot.crawler.engines.lists import as_list, list_items
-from parapivot.crawler.engines.local.task import Task
-from parapivot.crawler.models.devices import load_on_device
+from parapivot.crawler.engines.local.call import ModelCall
+from parapivot.models.devices import load_on_device
 
 
 class Job(NamedTuple):
@@ -46,7 +46,7 @@ class Lister:
     def check(self) -> None:
         self._try(self._generator)
 
-    def go_on(self, request: str, jobs: Sequence[Job], lists: dict[int, list[str]], task: Task) -> None:
+    def go_on(self, request: str, jobs: Sequence[Job], lists: dict[int, list[str]], call: ModelCall) -> None:
         """Adds each job's new items to `lists` as it ends. Writing its next number keeps the model from chatting."""
         openings = [f'{len(job.known) + 1}. "' for job in jobs]
         prompts = [
@@ -72,10 +72,10 @@ class Lister:
             lines[row], lengths[row] = lines[row] + ends_line, 0 if ends_line else lengths[row] + 1
             if step.is_last or lines[row] == jobs[row].missing or lengths[row] > caps[row]:
                 finish(row)
-            task.share_done = sum(1 if at in lists else lines[at] / job.missing for at, job in enumerate(jobs)) / len(
+            call.share_done = sum(1 if at in lists else lines[at] / job.missing for at, job in enumerate(jobs)) / len(
                 jobs
             )
-            return task.is_stopped or row in lists
+            return call.is_stopped or row in lists
 
         self._generator.generate_batch(
             prompts,
@@ -88,5 +88,6 @@ class Lister:
             include_prompt_in_result=False,
             callback=is_done,
         )
-        for row in () if task.is_stopped else set(range(len(jobs))) - set(lists):
-            finish(row)
+        if not (call.is_stopped):
+            for row in set(range(len(jobs))) - set(lists):
+                finish(row)

@@ -1,9 +1,9 @@
 """Any Marian, M2M100, NLLB or T5 model that the user names."""
 
+from parapivot.basics.errors import InputError
 from parapivot.crawler.engines.base import Pair
 from parapivot.crawler.engines.local.engine import ModelName
 from parapivot.crawler.engines.local.translator import LocalTranslator, ModelsByPair, TranslatorSettings
-from parapivot.crawler.errors import InputError
 
 
 class NamedSettings(TranslatorSettings):

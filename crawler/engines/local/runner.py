@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from parapivot.basics.records import Candidates, Failure
 from parapivot.crawler.engines.base import Pair
-from parapivot.crawler.engines.local.task import Task
+from parapivot.crawler.engines.local.call import ModelCall
 from parapivot.crawler.engines.local.tokens import Tokens
-from parapivot.crawler.models.devices import load_on_device
-from parapivot.crawler.records import Candidates, Failure
+from parapivot.models.devices import load_on_device
 
 # By sentence.
-Inputs = dict[str, list[str]]
+SentenceTokens = dict[str, list[str]]
 Results = dict[str, Candidates | Failure]
 
 LONGEST_INPUT_TOKENS = 500
@@ -53,20 +53,20 @@ class Runner:
         sentences: Sequence[str],
         pair: Pair,
         results: Results,
-        task: Task,
+        call: ModelCall,
         share: float,
         beam_size: int,
         count: int = 1,
     ) -> None:
-        """Adds each sentence's `count` best translations to `results` as they come. That is a `share` of the task."""
+        """Adds each sentence's `count` best translations to `results` as they come. That is a `share` of the call."""
         inputs = {sentence: self._tokens.encode(sentence, pair) for sentence in sentences}
         for sentence in [each for each, tokens in inputs.items() if len(tokens) > LONGEST_INPUT_TOKENS]:
             results[sentence] = Failure("too long", f"a sentence of {len(inputs.pop(sentence))} tokens")
 
         def advance(done: float) -> None:
-            task.share_done += share * done / len(inputs)
+            call.share_done += share * done / len(inputs)
 
-        search = partial(self._search, pair=pair, results=results, task=task, advance=advance)
+        search = partial(self._search, pair=pair, results=results, call=call, advance=advance)
         if count > 1:
             looping = search(inputs, beam_size, num_hypotheses=count, **_AGAINST_LOOPS)
         else:
@@ -79,19 +79,19 @@ class Runner:
 
     def _search(
         self,
-        inputs: Inputs,
+        inputs: SentenceTokens,
         beam_size: int,
         pair: Pair,
         results: Results,
-        task: Task,
+        call: ModelCall,
         advance: Callable[[float], None],
         **options: float,
-    ) -> Inputs:
+    ) -> SentenceTokens:
         """Returns those that did not end."""
         # Longest first, so that the batch left part-empty is the one with the fewest decoding steps.
         by_length = sorted(inputs, key=lambda sentence: (-len(inputs[sentence]), sentence))
         prompt_length, prefix = len(self._tokens.source_prefix(pair)), self._tokens.target_prefix(pair)
-        looping: Inputs = {}
+        looping: SentenceTokens = {}
         pending: deque[Iterable[tuple[str, int, Any]]] = deque()
 
         def collect() -> None:
@@ -99,7 +99,7 @@ class Runner:
                 # Each sentence is held to its own cap, so its neighbours in the batch decide nothing.
                 outputs = [output for output in result.result().hypotheses if len(output) < cap]
                 # A search that was stopped has cut its outputs short.
-                if task.is_stopped:
+                if call.is_stopped:
                     return
                 if outputs:
                     results[sentence] = Candidates(tuple(self._tokens.decode(each[len(prefix) :]) for each in outputs))
@@ -108,7 +108,7 @@ class Runner:
                 advance(beam_size > 1)
 
         for batch in _batches(by_length, inputs, _TOKENS_PER_BATCH // beam_size):
-            if task.is_stopped:
+            if call.is_stopped:
                 break
             caps = [output_cap(len(inputs[sentence]) - prompt_length) for sentence in batch]
             searches = self._translator.translate_batch(
@@ -119,7 +119,7 @@ class Runner:
                 max_decoding_length=max(caps),
                 min_decoding_length=0,
                 asynchronous=True,
-                callback=partial(_is_done, caps, task, advance) if beam_size == 1 else None,
+                callback=partial(_is_done, caps, call, advance) if beam_size == 1 else None,
                 **options,
             )
             pending.append(zip(batch, caps, searches, strict=True))
@@ -131,16 +131,16 @@ class Runner:
         return looping
 
 
-def _is_done(caps: Sequence[int], task: Task, advance: Callable[[float], None], step: Any) -> bool:
+def _is_done(caps: Sequence[int], call: ModelCall, advance: Callable[[float], None], step: Any) -> bool:
     """Called with each token of a greedy search. A sentence that loops leaves its batch at its own cap."""
     cap, length = caps[step.batch_id], step.step + 1
     usual = cap // 3
-    is_done = task.is_stopped or length >= cap
+    is_done = call.is_stopped or length >= cap
     advance((max(0, usual - length + 1) if is_done or step.is_last else length <= usual) / usual)
     return bool(is_done)
 
 
-def _batches(by_length: list[str], inputs: Inputs, most_tokens: int) -> Iterator[list[str]]:
+def _batches(by_length: list[str], inputs: SentenceTokens, most_tokens: int) -> Iterator[list[str]]:
     batch: list[str] = []
     for sentence in by_length:
         if batch and (len(batch) + 1) * len(inputs[batch[0]]) > most_tokens:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from parapivot.crawler.engines.base import Pair
-from parapivot.crawler.text.languages import english_name, plain_code
+from parapivot.text.languages import english_name, plain_code
 
 _LANGUAGE_TOKEN = {
     "marian": re.compile(r">>(\w+)<<"),

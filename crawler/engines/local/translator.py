@@ -6,17 +6,17 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from parapivot.basics.limits import Limits
+from parapivot.basics.records import DIRECT, Failure, Outcome
 from parapivot.crawler.engines.base import Ask, Pair
 from parapivot.crawler.engines.lists import gather
+from parapivot.crawler.engines.local.call import ModelCall
 from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName
 from parapivot.crawler.engines.local.runner import Results, Runner
-from parapivot.crawler.engines.local.task import Task
 from parapivot.crawler.engines.local.tokens import Tokens
-from parapivot.crawler.limits import Limits
-from parapivot.crawler.models.cache import run_converter
-from parapivot.crawler.records import DIRECT, Failure, Outcome
-from parapivot.crawler.text.languages import plain_code
-from parapivot.crawler.text.sentences import has_letters, rejoin, split_sentences
+from parapivot.models.cache import run_converter
+from parapivot.text.languages import plain_code
+from parapivot.text.sentences import has_letters, rejoin, split_sentences
 
 # Models are trained on single sentences, and drop the end of longer inputs.
 _LONGEST_SENTENCE = 400
@@ -64,7 +64,7 @@ class LocalTranslator(LocalEngine):
     def can_serve(self, folder: Path, pair: Pair) -> bool:
         return Tokens(folder).supports(pair)
 
-    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], task: Task) -> None:
+    def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], call: ModelCall) -> None:
         runner, language, width = self.load(Runner, ask.pair), ask.pair[1], ask.candidates + _SPARE_RESULTS
         parts = [split_sentences(text, ask.pair[0], _LONGEST_SENTENCE) for text in texts]
         plain: Results = {}
@@ -84,18 +84,18 @@ class LocalTranslator(LocalEngine):
                 before or [first], (each for each in others if isinstance(each, str) and each), ask.candidates
             )
 
-        task.outcomes = lambda: list(map(outcome, parts, known))
+        call.outcomes = lambda: list(map(outcome, parts, known))
         # A wide search takes several times as long as a plain one.
         plain_share = 1 if ask.candidates == 1 else 0.2
         new = _sentences([own for own, before in zip(parts, known, strict=True) if not before])
-        runner.translate(new, ask.pair, plain, task, plain_share, self._beam_size)
+        runner.translate(new, ask.pair, plain, call, plain_share, self._beam_size)
         if ask.candidates > 1:
             sound = [
                 own
                 for own, first in zip(parts, map(first_of, parts, known), strict=True)
                 if isinstance(first, str) and first
             ]
-            runner.translate(_sentences(sound), ask.pair, best, task, 1 - plain_share, width, count=width)
+            runner.translate(_sentences(sound), ask.pair, best, call, 1 - plain_share, width, count=width)
 
 
 def _sentences(texts: Sequence[list[str]]) -> list[str]:

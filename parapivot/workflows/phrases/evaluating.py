@@ -9,11 +9,11 @@ from parapivot.analysis.phrases.evaluation.alignment_error import measure_alignm
 from parapivot.analysis.phrases.evaluation.ratings import correlate, read_ratings
 from parapivot.analysis.phrases.mining.parallel_text import ParallelText, read_parallel
 from parapivot.analysis.phrases.quality import PhraseRater
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_lines
-from parapivot.crawler.records import Row
-from parapivot.crawler.text.amounts import plural
-from parapivot.crawler.text.languages import parse_language
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row
+from parapivot.files.formats.decoding import read_lines
+from parapivot.text.amounts import plural
+from parapivot.text.languages import parse_language
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.phrases.options import Links, Mined, Rating, Rewording
 from parapivot.workflows.phrases.rewriting import make_rewriter

@@ -7,12 +7,12 @@ from typing import Any, Literal
 from parapivot.analysis.phrases import lookup
 from parapivot.analysis.phrases.patterns import Patterns, tagged_sentences
 from parapivot.analysis.phrases.quality import PhraseRater
-from parapivot.analysis.store.phrase_counts import common_phrases
-from parapivot.analysis.targets import check_target
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.registry import extension
-from parapivot.crawler.records import Row
-from parapivot.crawler.text.amounts import plural
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row
+from parapivot.files.formats.registry import extension
+from parapivot.files.targets import check_target
+from parapivot.store.analysis.phrase_counts import common_phrases
+from parapivot.text.amounts import plural
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.phrases.options import Mined, Rating
 from parapivot.workflows.phrases.tables import open_phrases

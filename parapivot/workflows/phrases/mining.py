@@ -5,14 +5,14 @@ from pathlib import Path
 
 from parapivot.analysis.phrases.mining import miner
 from parapivot.analysis.phrases.mining.parallel_text import ParallelText, read_parallel
-from parapivot.analysis.store.crawled_text import crawled_pairs, crawled_pivots
-from parapivot.analysis.store.mined import MinedCorpus, choose_mined, list_mined, remove_mined
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.registry import base_name
-from parapivot.crawler.records import Row
-from parapivot.crawler.store.corpora import MINED_FROM_HOPS
-from parapivot.crawler.text.languages import parse_language
-from parapivot.crawler.text.protection import STAND_INS
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row
+from parapivot.files.formats.registry import base_name
+from parapivot.store.analysis.crawled_text import crawled_pairs, crawled_pivots
+from parapivot.store.analysis.mined import MinedCorpus, choose_mined, list_mined, remove_mined
+from parapivot.store.corpora import MINED_FROM_HOPS
+from parapivot.text.languages import parse_language
+from parapivot.text.protection import STAND_INS
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Names, listed
 from parapivot.workflows.phrases.options import Aligning

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from parapivot.about import About
+from parapivot.basics.about import About
 from parapivot.workflows.options import EmbeddingModel, Encoded, Names
 
 Top = Annotated[int, About("The most paraphrases to give for each.", "N", 1, 10_000)]
 Longest = Annotated[int, About("The most tokens in a phrase.", "N", 1, 10)]
-Tokenised = Annotated[bool, About("The text is tokenised already, so split it only at spaces.")]
+IsTokenised = Annotated[bool, About("The text is tokenised already, so split it only at spaces.")]
 LanguageModelName = Annotated[
     str | None, About("An ARPA file, or a neural model such as distilbert/distilgpt2.", "MODEL")
 ]
@@ -60,7 +60,7 @@ class Links:
 @dataclass(kw_only=True)
 class Aligning(Encoded, Links):
     longest: Longest = 5
-    tokenised: Tokenised = False
+    tokenised: IsTokenised = False
 
 
 @dataclass(kw_only=True)
@@ -72,7 +72,7 @@ class Widening:
     min_phrase_probability: Annotated[
         float, About("Leave out a longer phrase's paraphrases that are less likely than this.", "P", 0, 1)
     ] = 0.1
-    tokenised: Tokenised = False
+    tokenised: IsTokenised = False
 
 
 @dataclass(kw_only=True)
@@ -88,4 +88,4 @@ class Decoding(Searching):
         None
     )
     source_language: SourceLanguage = "en"
-    tokenised: Tokenised = False
+    tokenised: IsTokenised = False

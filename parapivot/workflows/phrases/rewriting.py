@@ -7,9 +7,9 @@ from parapivot.analysis.phrases.quality import PhraseRater
 from parapivot.analysis.phrases.rewriting.augmenting import rewrite_corpus
 from parapivot.analysis.phrases.rewriting.language_models import load_language_model
 from parapivot.analysis.phrases.rewriting.rewriter import Rewriter
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.base import LONGEST_TEXT
-from parapivot.crawler.records import Row, Utterance
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row, Utterance
+from parapivot.files.formats.base import LONGEST_TEXT
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.phrases.options import Mined, Rating, Rewording
 from parapivot.workflows.phrases.tables import open_phrases

@@ -3,10 +3,10 @@
 from parapivot.analysis.phrases.mining.links import LinkFile
 from parapivot.analysis.phrases.mining.parallel_text import ParallelText
 from parapivot.analysis.phrases.table import PhraseTable
-from parapivot.analysis.store.mined import choose_mined
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.text.amounts import plural
-from parapivot.crawler.text.languages import parse_language
+from parapivot.basics.errors import InputError
+from parapivot.store.analysis.mined import choose_mined
+from parapivot.text.amounts import plural
+from parapivot.text.languages import parse_language
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import listed
 from parapivot.workflows.phrases.options import Links, Mined

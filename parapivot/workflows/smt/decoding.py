@@ -11,11 +11,11 @@ from parapivot.analysis.smt.estimating import estimate_model
 from parapivot.analysis.smt.source_text import Sentence, read_source
 from parapivot.analysis.smt.tables import TableFile, unescape
 from parapivot.analysis.smt.translating import Translator, default_weights, name_weights, read_weights, write_weights
-from parapivot.analysis.targets import check_target
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_lines
-from parapivot.crawler.records import Row
-from parapivot.crawler.text.languages import parse_language
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row
+from parapivot.files.formats.decoding import read_lines
+from parapivot.files.targets import check_target
+from parapivot.text.languages import parse_language
 from parapivot.workflows.context import Context
 from parapivot.workflows.phrases.options import Decoding
 

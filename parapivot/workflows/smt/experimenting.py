@@ -7,12 +7,12 @@ from typing import Any
 
 from parapivot.analysis.phrases.mining.parallel_text import ParallelText, read_side_by_side
 from parapivot.analysis.smt import findings
-from parapivot.analysis.smt.experiment import Experiment, Settings, read_held_out
+from parapivot.analysis.smt.experiment import Experiment, ExperimentPlan, read_held_out
 from parapivot.analysis.smt.training import take_pairs
-from parapivot.crawler.errors import InputError
-from parapivot.crawler.formats.decoding import read_lines
-from parapivot.crawler.records import Row
-from parapivot.crawler.text.amounts import plural
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Row
+from parapivot.files.formats.decoding import read_lines
+from parapivot.text.amounts import plural
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Names, listed
 from parapivot.workflows.phrases.options import Mined
@@ -32,7 +32,7 @@ def experiment(
     mined: Mined,
     lm: Path | None,
     lm_text: Sequence[Path],
-    settings: Settings,
+    settings: ExperimentPlan,
 ) -> tuple[list[Row], dict[str, Any]]:
     """The rows, and facts about them."""
     if lm and lm_text:

@@ -8,9 +8,9 @@ from parapivot.analysis.smt import expansion, source_text
 from parapivot.analysis.smt.lattice import to_plf
 from parapivot.analysis.smt.tables import TableFile, write_table
 from parapivot.analysis.smt.training import take_pairs, train_table
-from parapivot.analysis.targets import check_target
-from parapivot.crawler.records import Row
-from parapivot.crawler.text.languages import parse_language
+from parapivot.basics.records import Row
+from parapivot.files.targets import check_target
+from parapivot.text.languages import parse_language
 from parapivot.workflows.context import Context
 from parapivot.workflows.phrases.options import Aligning, Mined, Widening
 from parapivot.workflows.phrases.tables import link_file, log_skipped, open_phrases

@@ -1,0 +1,170 @@
+"""The training file: every original, each followed by its chosen paraphrases."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from parapivot.analysis.choosing import AS_USUAL, Choosing, export_weights
+from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.choosing.selection import KEPT, UNFIT_FOR_FORMAT, Selection, select_paraphrases
+from parapivot.basics.chunks import chunks
+from parapivot.basics.errors import InputError
+from parapivot.basics.records import Utterance
+from parapivot.files.exporting import InputFiles, matches_disk, write_export
+from parapivot.files.formats.base import Export, ExportRow
+from parapivot.files.formats.copying import UNFIT
+from parapivot.files.targets import Outputs
+from parapivot.store.analysis.dataset import Dataset
+from parapivot.store.analysis.decisions import read_decisions
+from parapivot.store.analysis.exports import note_export
+from parapivot.store.analysis.scores import save_verdicts
+from parapivot.text.amounts import plural
+from parapivot.text.wording import plain_form
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    path: Path
+    originals: int
+    verdicts: Counter[str]
+    # Originals with fewer paraphrases than were asked for, and with none.
+    short: int
+    bare: int
+    also_in_test: int
+    altered: Counter[str]
+    # The paraphrases that an unfinished crawl has yet to make.
+    left: int
+    checks_not_run: list[str]
+
+    @property
+    def summary(self) -> str:
+        return f"Wrote {plural(self.originals, 'original')} and {plural(self.kept, 'paraphrase')} to {self.path}"
+
+    @property
+    def kept(self) -> int:
+        return self.verdicts[KEPT]
+
+
+def choose_for_export(checked: Checked, how: Choosing = AS_USUAL) -> Selection:
+    """A training row whose text is also a test text is left out, with its paraphrases."""
+    data, everything = checked.data, checked.data.utterances
+    is_test = np.array([each.split == "test" for each in everything], bool)
+    test_forms = {plain_form(each.text) for each in everything if each.split == "test"}
+    left_out = np.isin(data.utterance_forms, data.utterance_forms[is_test])
+    selection = select_paraphrases(checked, np.flatnonzero(~left_out).tolist(), test_forms, how)
+    selection.verdicts[left_out[data.utterance]] = "equals_test"
+    selection.verdicts[is_test[data.utterance]] = "test_utterance"
+    return selection
+
+
+def own_extension(data: Dataset) -> str:
+    return InputFiles.of(data.store, data.corpus).own_name
+
+
+def exports_weights(data: Dataset) -> bool:
+    """Whether an export in the corpus's own format has weights."""
+    inputs = InputFiles.of(data.store, data.corpus)
+    return inputs.have_weights_in(Path(f"export{inputs.own_name}"))
+
+
+def export_rows(checked: Checked, selection: Selection, with_test: bool = False) -> Iterator[ExportRow]:
+    data = checked.data
+    for chunk in chunks(enumerate(data.utterances), 5000):
+        wanted = [row for position, _ in chunk for row in selection.chosen.get(position, ())]
+        texts = iter(data.read(np.array(wanted, np.int64)))
+        for position, original in chunk:
+            rows = selection.chosen.get(position, ())
+            own_weight, weight = export_weights(len(rows))
+            if position in selection.chosen or (with_test and original.split == "test"):
+                yield ExportRow(original, own_weight, position=position)
+            for row, text in zip(rows, texts, strict=False):
+                yield ExportRow(
+                    checked.example(row, text), weight, original.text, data.routes[data.route[row]], position
+                )
+
+
+def _job(checked: Checked, selection: Selection, inputs: InputFiles, with_test: bool = False) -> Export:
+    originals, set_aside = list[Utterance](), list[Utterance]()
+    for position, each in enumerate(checked.data.utterances):
+        is_exported = position in selection.chosen or (with_test and each.split == "test")
+        (originals if is_exported else set_aside).append(each)
+    layouts = [each.layout for each in inputs.files]
+    return Export(export_rows(checked, selection, with_test), layouts, originals, with_test, set_aside)
+
+
+def _leave_out(data: Dataset, selection: Selection, job: Export) -> None:
+    selection.leave_out(data, {(row.source, row.utterance.text) for row in job.left_out})
+
+
+def drop_unfit(checked: Checked, selection: Selection) -> None:
+    """Takes out of the selection the rows that the corpus's own format cannot hold. It writes no file."""
+    data = checked.data
+    inputs = InputFiles.of(data.store, data.corpus)
+    if inputs.can_come_back and any(selection.chosen.values()):
+        job = _job(checked, selection, inputs)
+        with TemporaryDirectory() as nowhere:
+            matches_disk(inputs, Path(nowhere, f"export{inputs.own_name}"), job)
+        _leave_out(data, selection, job)
+
+
+def holds_export(checked: Checked, selection: Selection, path: Path) -> bool:
+    """Whether the file or folder holds just what an export of the selection would write there now."""
+    inputs = InputFiles.of(checked.data.store, checked.data.corpus)
+    own = Selection(
+        {key: list(rows) for key, rows in selection.chosen.items()}, selection.verdicts.copy(), selection.keep
+    )
+    try:
+        while path.exists():
+            job = _job(checked, own, inputs)
+            is_same = matches_disk(inputs, path, job)
+            if not job.left_out:
+                return is_same
+            _leave_out(checked.data, own, job)
+    except InputError:
+        pass
+    return False
+
+
+def export(
+    checked: Checked,
+    selection: Selection,
+    path: Path,
+    per_utterance: int,
+    with_test: bool = False,
+    flat: bool = False,
+    force: bool = False,
+) -> ExportReport:
+    data = checked.data
+    if not selection.chosen:
+        raise InputError(f"The corpus {data.corpus.name} has no training utterances to export.")
+    inputs, outputs = InputFiles.of(data.store, data.corpus, with_test), Outputs(data.store, force)
+    job = _job(checked, selection, inputs, with_test)
+    while not (written := write_export(inputs, path, job, flat, outputs.approval(data.corpus))):
+        _leave_out(data, selection, job)
+        job = _job(checked, selection, inputs, with_test)
+    job.altered[UNFIT] = int((selection.verdicts == UNFIT_FOR_FORMAT).sum())
+    if path.is_dir():
+        outputs.clear_outdated(path, written)
+        outputs.note_folder(data.corpus, path, written)
+    present = {each.text for each in data.utterances}
+    orphans = sum(
+        bool(each.accepted) and each.utterance not in present for each in read_decisions(data.store, data.corpus)
+    )
+    job.altered["accepted paraphrases left out, since their utterances have changed or gone"] += orphans
+    note_export(data.store, data.corpus, path)
+    save_verdicts(data, selection.verdicts)
+    return ExportReport(
+        path,
+        len(job.originals) + len(job.stayed),
+        Counter(selection.verdicts),
+        sum(len(rows) < per_utterance for rows in selection.chosen.values()),
+        sum(not rows for rows in selection.chosen.values()),
+        sum(each.split == "train" for each in data.utterances) - len(selection.chosen) - len(job.stayed),
+        +job.altered,
+        data.still_to_crawl(),
+        checked.not_run,
+    )

@@ -1,0 +1,1 @@
+"""What can be held against a paraphrase: the rules, the signals and the judge."""

@@ -1,1 +1,0 @@
-"""Sentence embeddings on ONNX Runtime, cached in the store."""

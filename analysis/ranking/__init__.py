@@ -1,0 +1,1 @@
+"""Comparing pivots, engines and sources, and advising which to buy."""

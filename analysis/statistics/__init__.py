@@ -1,0 +1,1 @@
+"""Intervals and correlations that hold for small samples."""

@@ -1,1 +1,0 @@
-"""All of analysis's SQL."""

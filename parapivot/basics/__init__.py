@@ -1,0 +1,1 @@
+"""The records, errors and small tools that every other package uses."""

@@ -1,0 +1,1 @@
+"""The user's files: their formats, importing them and exporting to them."""

@@ -1,0 +1,1 @@
+"""Reading datasets from the store, and storing what analysis works out."""
