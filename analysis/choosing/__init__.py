@@ -17,6 +17,9 @@ class Choosing:
         Keep,
         About("`faithful` keeps only what is very likely right. `varied` keeps more new wording, and more mistakes."),
     ] = "faithful"
+    cut: Annotated[
+        float | None, About("The least probability of being usable that the judge must give a paraphrase.", "P", 0, 1)
+    ] = None
     reviewed: Annotated[bool, About("Keep only the paraphrases that a person accepted.")] = False
 
 

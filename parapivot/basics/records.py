@@ -53,11 +53,13 @@ class Utterance:
         return cls(text, labels, tuple(map(Entity.from_json, spans)) if spans else (), *rest)
 
 
-# In place of a pivot: an engine rewords the text in its own language, in one hop.
-DIRECT = "direct"
-# Also in place of one: the text was found among the user's unlabelled ones, or a person wrote it in review.
+# In place of a pivot: in one hop, an engine rewords the text, or writes new examples of its label.
+DIRECT, WRITTEN = ONE_HOP = ("direct", "written")
+# These cost nothing: the text has other entity values, or is the label's name.
+VALUES, NAME = FREE = ("values", "name")
+# The text was found among the user's unlabelled ones, or a person wrote it in review.
 FOUND, OWN = "found", "own"
-UNCRAWLED = (FOUND, OWN)
+UNCRAWLED = (FOUND, OWN, *FREE)
 NO_ENGINE = "none"
 
 
@@ -75,6 +77,7 @@ class Route(NamedTuple):
 
 
 FOUND_ROUTE, OWN_ROUTE = Route(NO_ENGINE, FOUND, NO_ENGINE), Route(NO_ENGINE, OWN, NO_ENGINE)
+VALUES_ROUTE, NAME_ROUTE = Route(NO_ENGINE, VALUES, NO_ENGINE), Route(NO_ENGINE, NAME, NO_ENGINE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -123,6 +123,8 @@ utterances = Table(
     Column("extra", _Json),
     _required("retired", Boolean),
     Column("held", Boolean, nullable=False, server_default=false()),
+    # What a chat model is shown of it to write new examples of its label. Null if it is not shown.
+    Column("brief_id", _RowId),
     Index(None, "corpus_id", "sent_id", "retired", "split"),
     Index(None, "text_id"),
     Index(None, "file_id", "position"),
@@ -203,6 +205,15 @@ picks = Table(
 
 glossaries = Table(
     "glossaries", metadata, _link("corpus_id", "corpora", key=True), _required("terms", _Json), sqlite_with_rowid=False
+)
+
+# What a corpus keeps from one command to the next, such as the user's entity values.
+corpus_settings = Table(
+    "corpus_settings",
+    metadata,
+    _link("corpus_id", "corpora", key=True),
+    Column("name", Text, primary_key=True),
+    _required("value", _Json),
 )
 
 round_trips = Table(

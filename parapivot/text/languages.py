@@ -3,7 +3,7 @@
 from functools import cache
 
 from parapivot.basics.errors import InputError
-from parapivot.basics.records import DIRECT, FOUND, OWN
+from parapivot.basics.records import ONE_HOP, UNCRAWLED
 
 # Variants that engines translate differently, and so are pivots of their own.
 _DISTINCT_VARIANTS = {"zh-Hant": "zh-Hant", "zh-TW": "zh-Hant", "zh-HK": "zh-Hant", "pt-PT": "pt-PT"}
@@ -60,4 +60,4 @@ def english_name(code: str) -> str:
 
 def parse_pivot(name_or_tag: str) -> str:
     name = name_or_tag.strip().casefold()
-    return name if name in (DIRECT, FOUND, OWN) else parse_language(name_or_tag)
+    return name if name in (*ONE_HOP, *UNCRAWLED) else parse_language(name_or_tag)

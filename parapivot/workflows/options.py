@@ -105,6 +105,10 @@ class Importing(TextSource, InLanguage, InCorpus):
         Literal["train", "test"] | None, About("Read the validation rows too, and put them in this split.")
     ] = None
     entities: Annotated[bool | None, About("Read the entities, or the intents alone.")] = None
+    out_of_scope: Annotated[
+        str | None, About("The label of messages that belong to no intent, if it is not a usual one.", "LABEL")
+    ] = None
+    values: Annotated[Path | None, About("More values for the entities, by type.", "FILE")] = None
     replace: Annotated[
         bool, About("Stop using the files that were imported into this corpus before. Their translations are kept.")
     ] = False

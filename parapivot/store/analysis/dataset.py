@@ -17,8 +17,10 @@ from parapivot.store.database import Store
 from parapivot.store.progress import measure_progress
 from parapivot.store.requests import leaves_some_out, list_requests, sampled_for_all
 from parapivot.store.schema import CRAWLED, round_trips, routes, utterances
+from parapivot.store.settings import read_setting
 from parapivot.store.texts import fetch_texts
 from parapivot.store.utterances import read_utterances
+from parapivot.text.scope import is_out_of_scope
 from parapivot.text.wording import plain_form, text_key
 
 ROWS_PER_TRANSACTION = 100_000
@@ -122,6 +124,14 @@ class Dataset:
     def glossary(self) -> list[str]:
         with self.store.reading() as connection:
             return read_glossary(connection, self.corpus)
+
+    @cached_property
+    def out_of_scope(self) -> frozenset[str]:
+        """The corpus's labels, in either split, that stand for no intent."""
+        with self.store.reading() as connection:
+            named = read_setting(connection, self.corpus, "out_of_scope")
+        labels = {label for each in self.utterances for label in each.labels}
+        return frozenset(label for label in labels if is_out_of_scope(label, named))
 
     def only(self, positions: Sequence[int]) -> "Dataset":
         """Every utterance, but only these ones' paraphrases."""

@@ -23,6 +23,8 @@ class Finding(NamedTuple):
     # Why it waits for a person, if it does.
     reason: str | None
     entities: tuple[Entity, ...] = ()
+    # The id of the paraphrase's text that it was made from, if any. It is chosen only where that paraphrase is.
+    basis_id: int | None = None
 
 
 def read_searches(store: Store, corpus: Corpus) -> dict[Route, str]:
