@@ -1,6 +1,7 @@
 """A Dialogflow ES agent as its console exports it: a zip archive."""
 
 import io
+import posixpath
 import zipfile
 import zlib
 from contextlib import nullcontext
@@ -9,7 +10,7 @@ from pathlib import PurePosixPath
 from parapivot.basics.errors import InputError
 from parapivot.files.formats.base import NoUtterances, Reading
 from parapivot.files.formats.decoding import LARGEST_FILE_BYTES, decode, read_bytes
-from parapivot.files.formats.json.dialogflow import intent_of
+from parapivot.files.formats.json.dialogflow import intent_of, read_declarations
 from parapivot.files.formats.json.files import table_of_text
 from parapivot.files.formats.tables.columns import read_table
 
@@ -37,7 +38,7 @@ def read(reading: Reading) -> None:
 
 def _read_part(reading: Reading, agent: zipfile.ZipFile, name: PurePosixPath) -> None:
     def text_of(file_name: str) -> str:
-        return decode(reading.path, agent.read(str(name.with_name(file_name))))
+        return decode(reading.path, agent.read(posixpath.normpath(name.parent / file_name)))
 
     try:
         # macOS adds a hidden twin of each file.
@@ -46,4 +47,7 @@ def _read_part(reading: Reading, agent: zipfile.ZipFile, name: PurePosixPath) ->
         reading.skipped["files of examples in other languages"] += 1
         return
     if intent:
-        read_table(reading, table_of_text(reading.path, text_of(name.name), "utf-8", {"intent": intent})[0])
+        table, examples = table_of_text(reading.path, text_of(name.name), "utf-8", {"intent": intent})
+        if not reading.out:
+            read_declarations(reading.layout, name, intent, examples, text_of)
+        read_table(reading, table)

@@ -13,6 +13,7 @@ from parapivot.files.formats.base import MOST_ROWS, Export, NoUtterances, Readin
 from parapivot.files.formats.decoding import LongLine, check_size, encoding_of, read_lines, read_text
 from parapivot.files.formats.flat import flat_objects
 from parapivot.files.formats.json import dialogflow, negochat
+from parapivot.files.formats.json.declarations import read_declarations
 from parapivot.files.formats.json.document import (
     as_item,
     as_record,
@@ -143,8 +144,16 @@ def open_table(path: Path, options: ReadOptions, wanted: Collection[str]) -> Tab
 
 def read(reading: Reading) -> None:
     path = reading.path
-    intent = dialogflow.intent_of(path, reading.options.language, lambda name: read_text(path.with_name(name)))
+
+    def read_beside(name: str) -> str:
+        return read_text(path.parent / name)
+
+    intent = dialogflow.intent_of(path, reading.options.language, read_beside)
     table, document = _open(path, reading.options, {"intent": intent} if intent else None)
+    if intent and not reading.out:
+        dialogflow.read_declarations(reading.layout, path, intent, document, read_beside)
+    elif not reading.out:
+        read_declarations(reading.layout, document, reading.options.language)
     negochat.read(reading, document) if negochat.recognises(document) else read_table(reading, table)
 
 

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 
 from parapivot.basics.records import Utterance
 from parapivot.files.formats.base import NoUtterances, Parsed, Reading
+from parapivot.files.formats.declared import Layout, list_synonyms, list_values
 from parapivot.files.formats.decoding import read_text
 from parapivot.files.formats.lines.plain_text import one_line
 from parapivot.files.formats.spans.markup import read_marked, render_markup
 from parapivot.files.formats.streams import ending_of, pass_through
 
 _HEADING = re.compile(r"\s*##\s*(?:intent:\s*(.+?)\s*$)?")
+_LIST_HEADING = re.compile(r"\s*(lookup|synonym):(.+)")
 
 
 @dataclass(frozen=True)
@@ -46,3 +48,15 @@ def read(reading: Reading) -> None:
             in_comment = line.rfind("<!--") > line.rfind("-->") or (in_comment and "-->" not in line)
 
     pass_through(reading, copied())
+    read_declarations(reading.layout, text)
+
+
+def read_declarations(layout: Layout, text: str) -> None:
+    """Notes the lookup tables and the synonyms."""
+    for section in re.split(r"(?m)^ *##", re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)):
+        if heading := _LIST_HEADING.match(section):
+            items = re.findall(r"(?m)^[ \t]*[-*+](.+)", section)
+            if heading[1] == "lookup":
+                list_values(layout, heading[2], ([item] for item in items))
+            else:
+                list_synonyms(layout, heading[2], items)

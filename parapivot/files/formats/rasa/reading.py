@@ -1,6 +1,7 @@
 """Reading Rasa's NLU data in YAML."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
@@ -11,7 +12,9 @@ from ruamel.yaml.error import YAMLError
 from parapivot.basics.errors import InputError
 from parapivot.files.formats.base import Marked, NoUtterances, Reading
 from parapivot.files.formats.copying import Copying
+from parapivot.files.formats.declared import Layout, describe, list_synonyms, list_values
 from parapivot.files.formats.decoding import read_text
+from parapivot.files.formats.paths import get_at
 from parapivot.files.formats.rasa.blocks import (
     ExampleLines,
     checksum,
@@ -74,6 +77,21 @@ def read(reading: Reading) -> None:
     reading.layout = {"rasa": source, "split": options.split or "train", "has_marks": True, "has_weights": False}
     if isinstance(reading, Copying):
         write_again(reading, source, document, blocks)
+    else:
+        read_declarations(reading.layout, document["nlu"])
+
+
+def read_declarations(layout: Layout, blocks: list[Any]) -> None:
+    """Notes the intents' descriptions, the lookup tables and the synonyms."""
+    # Aliases can repeat one block any number of times.
+    for block in {id(each): each for each in blocks if isinstance(each, CommentedMap)}.values():
+        if "intent" in block:
+            describe(layout, block["intent"], get_at(block, ("metadata", "description")) or block.get("description"))
+            continue
+        with suppress(ValueError):
+            texts = [text for _, text in numbered_examples(block)]
+            list_values(layout, block.get("lookup"), ([text] for text in texts))
+            list_synonyms(layout, block.get("synonym"), texts)
 
 
 def _read_block(reading: Reading, block: Any, examples: ExampleLines) -> None:

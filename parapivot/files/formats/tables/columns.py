@@ -19,6 +19,7 @@ from parapivot.files.formats.spans.pairing import counterparts
 from parapivot.files.formats.spans.pieces import are_pieces, read_pieces, write_pieces
 from parapivot.files.formats.spans.tokens import are_tags, read_tagged, tag_like
 from parapivot.files.formats.tables.cells import TRUTH, as_text, items_of, parse_labels, spelt_like, structure_of
+from parapivot.files.formats.tables.descriptions import DescriptionColumn
 from parapivot.files.formats.tables.roles import Roles, find_roles, holds_tokens
 from parapivot.files.formats.tables.table import Cells, Copied, Table
 from parapivot.text.wording import text_key
@@ -191,8 +192,11 @@ def read_table(reading: Reading, table: Table) -> None:
         "has_marks": is_export or is_free,
     }
 
+    descriptions = DescriptionColumn(roles.extras)
+
     def copied() -> Copied:
         for place, record in table.records():
+            descriptions.note(record.get(roles.label or ""), record)
             for cells, row in reading.take(place, record, codec):
                 if is_export or is_free:
                     marks = float(row.weight), row.source, row.route and str(row.route)
@@ -208,4 +212,5 @@ def read_table(reading: Reading, table: Table) -> None:
     else:
         for _ in copied():
             pass
+    descriptions.declare(reading.layout)
     reading.skipped += table.skipped

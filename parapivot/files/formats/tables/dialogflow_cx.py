@@ -7,6 +7,7 @@ from itertools import pairwise
 from parapivot.basics.records import Utterance
 from parapivot.files.formats.base import NoUtterances, Parsed, Reading
 from parapivot.files.formats.spans.markup import has_cx_markup, mark_like, read_marked
+from parapivot.files.formats.tables.descriptions import DescriptionColumn
 from parapivot.files.formats.tables.table import Cells, Copied, Table, columns_named
 from parapivot.text.languages import plain_code
 
@@ -46,6 +47,7 @@ def read(reading: Reading, table: Table) -> None:
     heads = (codec.head_of(record) for _, record in table.records())
     repeats_heads = any(head and head == below for head, below in pairwise(heads))
     reading.layout |= table.layout
+    descriptions = DescriptionColumn(table.columns)
 
     def copied() -> Copied:
         written: Cells = {}
@@ -53,6 +55,7 @@ def read(reading: Reading, table: Table) -> None:
             language = head.get(codec.language, wanted).strip()
             languages[language] = plain_code(language) == plain_code(wanted)
             if languages[language]:
+                descriptions.note(head[codec.intent], record)
                 taken = [(cells, row.source is not None) for cells, row in reading.take(place, record | head, codec)]
             else:
                 reading.skipped[f"phrases in another language than {wanted} (an export keeps them)"] += 1
@@ -71,6 +74,7 @@ def read(reading: Reading, table: Table) -> None:
     else:
         for _ in copied():
             pass
+    descriptions.declare(reading.layout)
     reading.skipped += table.skipped
     if languages and not any(languages.values()):
         raise NoUtterances(
