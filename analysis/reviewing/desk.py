@@ -180,7 +180,7 @@ class Desk:
             if rows
             else {}
         )
-        save_decisions(data.store, [settled], known)
+        save_decisions(data.store, [settled], data.corpus, known)
         if settled.decision == "undo":
             self.decisions[settled.utterance].pop(settled.paraphrase, None)
         else:

@@ -1,4 +1,4 @@
-"""Shared decisions, exports, a corpus's settings, briefs for written examples, and a search for each route"""
+"""Decisions about labels, shared decisions, samples, exports, settings, briefs, and a search for each route"""
 
 from typing import Any
 
@@ -10,6 +10,20 @@ down_revision = "parapivot_0007"
 
 ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 SEARCHES = "SELECT corpus_id, r.id AS route_id, digest FROM searches JOIN routes r ON r.pivot = 'found'"
+REVIEWED = """
+    SELECT NULLIF(original.text, '') AS utterance, NULLIF(result.text, '') AS paraphrase, d.decision,
+        edit.text AS edited, d.blind, d.decided_at, d.labels, NULLIF(d.was, '') AS was, c.name AS corpus
+    FROM (
+        SELECT source_id, paraphrase_id, decision, edited_id, blind, decided_at, labels, was, corpus_id
+        FROM label_decisions
+        UNION ALL
+        SELECT source_id, paraphrase_id, decision, edited_id, blind, decided_at, NULL, NULL, NULL FROM decisions
+    ) d
+    JOIN texts original ON original.id = d.source_id
+    JOIN texts result ON result.id = d.paraphrase_id
+    LEFT JOIN texts edit ON edit.id = d.edited_id
+    LEFT JOIN corpora c ON c.id = d.corpus_id
+"""
 
 
 def create_table(name: str, key: str, value: str, kind: Any = sa.Text) -> None:
@@ -23,7 +37,35 @@ def create_table(name: str, key: str, value: str, kind: Any = sa.Text) -> None:
     )
 
 
+def create_review_table(name: str, key: list[str], texts: list[str], *columns: sa.Column[Any]) -> None:
+    links = {"corpus_id": "corpora"} | dict.fromkeys(texts, "texts")
+    op.create_table(
+        name,
+        *(sa.Column(link, ROW_ID, nullable=link == "edited_id", autoincrement=False) for link in links),
+        *columns,
+        *(sa.ForeignKeyConstraint([link], [f"{to}.id"], name=op.f(f"fk_{name}_{link}")) for link, to in links.items()),
+        sa.PrimaryKeyConstraint("corpus_id", *key, name=op.f(f"pk_{name}")),
+    )
+
+
 def upgrade() -> None:
+    create_review_table(
+        "label_decisions",
+        ["source_id", "paraphrase_id", "was"],
+        ["source_id", "paraphrase_id", "edited_id"],
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("was", "decision", "decided_at")),
+        *(sa.Column(name, sa.JSON(none_as_null=True)) for name in ("labels", "entities")),
+        sa.Column("blind", sa.Boolean(), nullable=False),
+    )
+    create_review_table(
+        "samples",
+        ["place"],
+        ["source_id", "paraphrase_id"],
+        sa.Column("place", sa.Integer(), nullable=False, autoincrement=False),
+        sa.Column("drawn_with", sa.Text(), nullable=False),
+    )
+    op.execute("DROP VIEW reviewed")
+    op.execute(f"CREATE VIEW reviewed AS {REVIEWED}")
     create_table("shared_decisions", "pair_digest", "line_digest")
     create_table("exports", "path", "written_at")
     create_table("corpus_settings", "name", "value", sa.JSON(none_as_null=True))

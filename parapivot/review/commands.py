@@ -74,6 +74,6 @@ def serve_page(
     with suppress(KeyboardInterrupt):
         on_ready(server.url)
         asyncio.run(server.serve())
-    earlier = {each.pair: each for each in before}
-    new = (each for each in desk.all_decisions() if earlier.get(each.pair) != each)
+    earlier = {each.key: each for each in before}
+    new = (each for each in desk.all_decisions() if earlier.get(each.key) != each)
     return Reviewed.of(context, corpus, Counter(each.decision for each in new))

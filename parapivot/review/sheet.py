@@ -211,7 +211,7 @@ def apply_sheet(context: Context, desk: Desk, path: Path, encoding: str | None) 
             reader.check_label(utterance, label)
             if word.strip() or edited.strip():
                 for each in reader.decisions(utterance, paraphrase, word, edited, sample.strip().casefold() == _BLIND):
-                    first, earlier = decisions.setdefault(each.pair, (place, each))
+                    first, earlier = decisions.setdefault(each.key, (place, each))
                     if earlier != each:
                         raise InputError(f"It disagrees with {first} about the same paraphrase.")
             elif not (reader.is_untouched(utterance, paraphrase) or _was_stored(context, paraphrase)):

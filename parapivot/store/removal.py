@@ -84,7 +84,8 @@ def plan_removal(connection: Connection, corpus: Corpus) -> Removal:
         count(round_trips.join(utterances), own),
         count(hops, _is_unneeded(hops, corpus)),
         count(schema.experiments, schema.experiments.c.corpus_id == corpus.id),
-        count(schema.decisions, _is_about_it_alone(corpus)),
+        count(schema.decisions, _is_about_it_alone(corpus))
+        + count(schema.label_decisions, schema.label_decisions.c.corpus_id == corpus.id),
         [name for name in _mined_from_hops(connection, corpus).values() if name],
     )
 

@@ -346,6 +346,24 @@ decisions = Table(
     sqlite_with_rowid=False,
 )
 
+# What people said of a text's label. Labels belong to a corpus, and so do these decisions.
+label_decisions = Table(
+    "label_decisions",
+    metadata,
+    _link("corpus_id", "corpora", key=True),
+    # An original has the empty text as its paraphrase, and a message of a topic has it as its source.
+    _link("source_id", "texts", key=True),
+    _link("paraphrase_id", "texts", key=True),
+    # An original's labels in its file, as JSON, which tell it from the same text under other labels. Otherwise empty.
+    Column("was", Text, primary_key=True),
+    _required("decision", Text),
+    Column("labels", _Json),
+    _link("edited_id", "texts", nullable=True),
+    Column("entities", _Json),
+    _required("blind", Boolean),
+    _required("decided_at", Text),
+)
+
 # Each decision as a file had it when it was last saved or loaded, which tells whether the file or the store is newer.
 shared_decisions = Table(
     "shared_decisions",
@@ -353,6 +371,17 @@ shared_decisions = Table(
     _link("corpus_id", "corpora", key=True),
     Column("pair_digest", Text, primary_key=True),
     _required("line_digest", Text),
+)
+
+# The corpus's latest blind sample, so that a review of it can be resumed.
+samples = Table(
+    "samples",
+    metadata,
+    _link("corpus_id", "corpora", key=True),
+    Column("place", Integer, primary_key=True, autoincrement=False),
+    _required("drawn_with", Text),
+    _link("source_id", "texts"),
+    _link("paraphrase_id", "texts"),
 )
 
 exports = Table(

@@ -39,14 +39,14 @@ class _Merge:
 
     def __init__(self, context: Context, corpus: Corpus, path: Path) -> None:
         stored = read_decisions(context.store)
-        self.as_written = dict(zip((each.pair for each in stored), _masked(context, corpus, stored), strict=True))
+        self.as_written = dict(zip((each.key for each in stored), _masked(context, corpus, stored), strict=True))
         # A file from an older version has the pair itself where a newer one has it masked.
-        self._stored = {pair: each for each in stored for pair in (self.as_written[each.pair].pair, each.pair)}
+        self._stored = {pair: each for each in stored for pair in (self.as_written[each.key].key, each.key)}
         self._shared = read_shared(context.store, corpus)
         self._is_file_known = not self._shared and path.exists() and Outputs(context.store).allows(path)
 
     def stored(self, filed: Decision) -> Decision | None:
-        return self._stored.get(filed.pair)
+        return self._stored.get(filed.key)
 
     def agrees(self, filed: Decision) -> bool:
         stored = self.stored(filed)
@@ -64,7 +64,7 @@ class _Merge:
         stored = self.stored(filed)
         if stored is None or self.agrees(filed) or self.is_outdated(filed):
             return False
-        return not self.was_shared(self.as_written[stored.pair])
+        return not self.was_shared(self.as_written[stored.key])
 
 
 def _masked(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> list[Decision]:
@@ -72,7 +72,7 @@ def _masked(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> 
     unaccepted = {each.ids[1]: each.paraphrase for each in decisions if each.accepted != each.paraphrase}
     texts = [unaccepted[key] for key in texts_from_logs(context.store, list(unaccepted))]
     spans = dict(zip(texts, personal_spans(texts, corpus.language), strict=True)) if texts else {}
-    taken, written = {each.pair for each in decisions}, []
+    taken, written = {each.key for each in decisions}, []
     for each in decisions:
         if each.accepted != each.paraphrase and spans.get(each.paraphrase):
             text = plain = mask(each.paraphrase, spans[each.paraphrase])
@@ -80,7 +80,7 @@ def _masked(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> 
             while (each.utterance, text) in taken:
                 text = numbered(plain, number := number + 1)
             each = replace(each, paraphrase=text)
-            taken.add(each.pair)
+            taken.add(each.key)
         written.append(each)
     return written
 
@@ -89,17 +89,17 @@ def save_file(context: Context, corpus_name: str | None, path: Path, force: bool
     """JSON Lines, in the order of the texts and with no dates, so that a change to one decision changes one line."""
     corpus = context.corpus(corpus_name)
     check_target(context.store, path)
-    merge, own = _Merge(context, corpus, path), {each.pair for each in read_decisions(context.store, corpus)}
+    merge, own = _Merge(context, corpus, path), {each.key for each in read_decisions(context.store, corpus)}
     if path.exists() and not force:
         for number, filed in _read_file(path):
-            if (stored := merge.stored(filed)) and stored.pair not in own:
+            if (stored := merge.stored(filed)) and stored.key not in own:
                 raise InputError(f"{path}, line {number}, is a decision about another corpus. Name another file.")
             if not (merge.agrees(filed) or merge.is_outdated(filed)):
                 raise InputError(
                     f"{path}, line {number}, is a decision that this store lacks. Load it first, which keeps your "
                     "newer decisions, or overwrite it with --force."
                 )
-    decisions = sorted((merge.as_written[pair] for pair in own), key=lambda each: each.pair)
+    decisions = sorted((merge.as_written[pair] for pair in own), key=lambda each: each.key)
     with replacing(path, Outputs(context.store, force=True).approval(corpus)) as file:
         file.writelines(f"{_line(each)}\n".encode() for each in decisions)
     save_shared(context.store, corpus, dict(map(_digests, decisions)))
@@ -134,7 +134,7 @@ def _settled(context: Context, corpus: Corpus, path: Path) -> list[tuple[int, De
         try:
             if each.decision in ("edit", "own") and each.utterance in sources:
                 each = settle(each, sources[each.utterance])
-            if lines.setdefault(each.pair, (number, each))[1] != each:
+            if lines.setdefault(each.key, (number, each))[1] != each:
                 raise InputError("An earlier line decides otherwise about the same paraphrase.")
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error} Nothing was changed.") from None
@@ -142,7 +142,7 @@ def _settled(context: Context, corpus: Corpus, path: Path) -> list[tuple[int, De
 
 
 def _digests(decision: Decision) -> tuple[str, str]:
-    pair, line = (hashlib.sha256(text.encode()).hexdigest()[:32] for text in (repr(decision.pair), _line(decision)))
+    pair, line = (hashlib.sha256(text.encode()).hexdigest()[:32] for text in (repr(decision.key), _line(decision)))
     return pair, line
 
 

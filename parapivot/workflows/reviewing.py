@@ -46,8 +46,8 @@ def open_bare_desk(context: Context, corpus: str | None) -> Desk:
 
 
 def store_decisions(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> Reviewed:
-    before = {each.pair: each for each in read_decisions(context.store)}
-    new = [each for each in decisions if before.get(each.pair, replace(each, decision="undo")) != each]
+    before = {each.key: each for each in read_decisions(context.store)}
+    new = [each for each in decisions if before.get(each.key, replace(each, decision="undo")) != each]
     save_decisions(context.store, new)
     counts = Counter[str](each.decision for each in new)
     counts.update(unchanged=len(decisions) - len(new))

@@ -91,8 +91,8 @@ def test_a_sheet_never_ignores_a_changed_cell(project, api):
     assert "cannot change a label" in project.refuses(*apply_with(project, LOSS, label="stolen", decision="keep"))
     assert "under `edited`" in project.refuses(*apply_with(project, LOSS, paraphrase_="I dropped my card"))
     assert not decided(project)
-    project(*apply_with(project, LOSS, paraphrase_="I lost my card!", decision="keep"))
-    assert decided(project) == {LOSS: "I lost my card!"}
+    project(*apply_with(project, GONE, paraphrase_="My card has been lost.", decision="keep"))
+    assert decided(project) == {GONE: "My card has been lost."}
 
 
 @pytest.mark.parametrize("cells", [{"decision": "reject"}, {"edited": "I have lost my new card"}])
