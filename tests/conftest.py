@@ -3,6 +3,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 from hypothesis import settings
 from sqlalchemy import create_engine, make_url
 
@@ -10,6 +11,8 @@ from tests.project import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# Some tests load models with Transformers, whose client cannot connect if its timeout is one of years.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 3600)
 
 
 def server_url(variable, what):

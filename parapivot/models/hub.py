@@ -15,6 +15,7 @@ from parapivot.basics.errors import ModelError
 from parapivot.models.folder import WEIGHT_FILES
 
 log = logging.getLogger("parapivot")
+_LONGEST_WAIT_SECONDS = 86_400
 # A model has only some of these.
 _SMALL_FILES = (
     "generation_config.json",
@@ -52,6 +53,8 @@ class _ProgressLines(tqdm):  # type: ignore[type-arg]
 
 def download(model: str, advice: str) -> Path:
     """Returns the model's folder in the hub's cache. `advice` ends the message if the model cannot be had."""
+    # People set a timeout of years to mean none, and the hub's client then cannot open a connection.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     try:
         folder = _fetch(model, "config.json").parent
         for name in _SMALL_FILES:

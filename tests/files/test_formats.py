@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from openpyxl.comments import Comment
 from ruamel.yaml import YAML
 
-from parapivot.files.exporting import Inputs, write_export
+from parapivot.files.exporting import InputFiles, write_export
 from parapivot.files.formats.base import Export, ExportRow, ReadOptions
 from parapivot.files.formats.registry import read_file
 from parapivot.store.corpora import choose_corpus
@@ -237,7 +237,7 @@ def test_with_no_paraphrases_the_export_reads_as_the_input_did(project, name, si
         corpus = choose_corpus(connection, "mine")
         originals = list(read_utterances(connection, corpus).values())
     rows = [ExportRow(each, position=at) for at, each in enumerate(originals)]
-    inputs, out = Inputs.of(project.store(), corpus), project.folder / "out" / name
+    inputs, out = InputFiles.of(project.store(), corpus), project.folder / "out" / name
     write_export(inputs, out, Export(rows, [], originals), False, lambda *_: None)
     assert utterances(out) == utterances(path) == originals
     assert [each.text for each in originals] == [text for text, *_ in examples]

@@ -116,7 +116,7 @@ def test_folds_keep_groups_and_equal_texts_apart_from_training(project):
     project("import", project.write_csv("u.csv", rows, ("text", "label", "dialogue")))
     project.add_trips([("text number 1", "b", "de", f"Text number {index}.") for index in range(2, 50)])
     task = task_of(project)
-    study = Study(task, judge=pytest.fail)
+    study = Study(task, pytest.fail)
     made = folds.cross_validation(task, task.train, 5, 2, seed=0)
     assert sorted(position for fold in made[:5] for position in fold.test) == task.train
     for fold in [*made, *folds.few_shot(task, 5, 3, seed=0)]:
