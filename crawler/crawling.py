@@ -4,18 +4,23 @@ import asyncio
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
 
 from parapivot.basics.errors import Abandoned
 from parapivot.basics.limits import NANODOLLARS
-from parapivot.basics.records import OnProgress, Route
+from parapivot.basics.records import WRITTEN, OnProgress, Route
 from parapivot.crawler.background import run_async
 from parapivot.crawler.engines.registry import Registry
 from parapivot.crawler.estimates import Estimate, estimate
 from parapivot.crawler.routing import connect_engines, possible_orders
 from parapivot.crawler.scheduling.pool import LaneReport, Pool
 from parapivot.store import hops, ledger
+from parapivot.store.briefs import update_briefs
+from parapivot.store.corpora import Corpus
 from parapivot.store.database import Store
 from parapivot.store.progress import FailureCount, Progress, count_failures, measure_progress
 from parapivot.store.requests import Order, Request, keep_orders, preview_orders, still_asked
@@ -88,10 +93,25 @@ class Summary:
         return None
 
 
+def _to_brief(orders: Sequence[Order]) -> set[Corpus]:
+    return {order.corpus for order in orders if order.route.pivot == WRITTEN}
+
+
+@contextmanager
+def _with_trial_briefs(store: Store, orders: Sequence[Order]) -> Iterator[Connection]:
+    corpora = set() if store.is_read_only else _to_brief(orders)
+    with store.writing() if corpora else store.reading() as connection:
+        for corpus in corpora:
+            update_briefs(connection, corpus)
+        yield connection
+        if corpora:
+            connection.rollback()
+
+
 def plan_crawl(store: Store, registry: Registry, orders: Sequence[Order], retry_failed: bool = False) -> Plan:
-    """Sends nothing, and only reads."""
+    """Sends nothing, and stores nothing."""
     possible, skipped = possible_orders(registry, orders)
-    with store.reading() as connection:
+    with _with_trial_briefs(store, possible) as connection:
         requests, notices = preview_orders(connection, possible, registry.identity_of)
         progress = measure_progress(connection, requests, retry_failed)
         estimates = estimate(connection, registry, [each.request for each in progress if each.left], retry_failed)
@@ -127,6 +147,8 @@ class Crawl:
         self._pool: Pool | None = None
         self._totals = {each.engine: each.hops for each in plan.estimates}
         with store.writing() as connection:
+            for corpus in _to_brief(plan.orders):
+                update_briefs(connection, corpus)
             self._requests = keep_orders(connection, plan.orders, registry.identity_of)
             if plan.retry_failed:
                 for feed in {feed for each in self._requests for feed in hops.feeds_of(each)}:

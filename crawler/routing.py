@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from itertools import product
 
 from parapivot.basics.errors import InputError, ParapivotError
-from parapivot.basics.records import DIRECT, FOUND, NO_ENGINE, OWN, Route
+from parapivot.basics.records import DIRECT, FOUND, FREE, NO_ENGINE, ONE_HOP, OWN, UNCRAWLED, WRITTEN, Route
 from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair
 from parapivot.crawler.engines.lists import USUAL_CANDIDATES
-from parapivot.crawler.engines.registry import DEFAULT_ENGINE, DEFAULT_REWORDER, Registry
+from parapivot.crawler.engines.registry import DEFAULT_ENGINE, Registry, default_chat_engine
 from parapivot.crawler.scheduling.pacing import backoff
 from parapivot.store.corpora import Corpus
 from parapivot.store.requests import Order
+from parapivot.text.briefs import MOST_PER_BRIEF
 from parapivot.text.languages import parse_pivot
 
 log = logging.getLogger("parapivot")
@@ -27,8 +28,8 @@ def parse_route(text: str) -> Route:
     if len(parts) != 3 or not all(parts):
         raise InputError(f'"{text}" is not a route. Write ENGINE:PIVOT:ENGINE, such as google:de:yandex.')
     route = Route(parts[0], parse_pivot(parts[1]), parts[2])
-    if route.pivot == DIRECT and route.forward_engine != route.back_engine:
-        raise InputError(f'"{text}" is not a route. A direct one has one engine, as in smollm:direct:smollm.')
+    if route.is_one_hop and route.forward_engine != route.back_engine:
+        raise InputError(f'"{text}" is not a route. It takes one engine, as in smollm:{route.pivot}:smollm.')
     return route
 
 
@@ -44,18 +45,33 @@ class Choice:
     candidates: int | None = None
     # How many to ask of a translator that costs nothing, if nobody has said.
     free_candidates: int = 1
+    # The pivots that are turned off.
+    without: Collection[str] = ()
 
     def __bool__(self) -> bool:
         return bool(self.engines or self.pivots or self.routes)
 
+    @property
+    def named_pivots(self) -> set[str]:
+        return {*map(parse_pivot, self.pivots), *(parse_route(route).pivot for route in self.routes)}
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it asks for no engine."""
+        if self.named_pivots:
+            return self.named_pivots <= set(FREE)
+        return list(self.engines) == [NO_ENGINE]
+
     def orders(self, registry: Registry, corpus: Corpus) -> list[Order]:
-        routes = [parse_route(route) for route in self.routes]
-        if NO_ENGINE in self.engines or {FOUND, OWN} & {*map(parse_pivot, self.pivots), *(r.pivot for r in routes)}:
+        if self.is_free:
+            return []
+        if NO_ENGINE in self.engines or {FOUND, OWN} & self.named_pivots:
             raise InputError(
                 "Found paraphrases, and your own, are not crawled. To find some, give --unlabelled to `run`, with "
                 "--engine none alone or with the engines and pivots to use besides."
             )
-        if self.engines or self.pivots or not routes:
+        routes = [route for route in map(parse_route, self.routes) if route.is_crawled]
+        if self.engines or self.pivots or not self.routes:
             routes += self._crossed(registry, corpus.language)
         if any(route.pivot == corpus.language for route in routes):
             raise InputError(
@@ -64,29 +80,38 @@ class Choice:
         return [
             Order(corpus, route, self.with_test, self.candidates_for(registry, route))
             for route in dict.fromkeys(routes)
+            if route.pivot not in self.without
         ]
 
     def _crossed(self, registry: Registry, language: str) -> list[Route]:
-        pivots = [parse_pivot(pivot) for pivot in self.pivots]
-        languages = [pivot for pivot in pivots if pivot != DIRECT]
-        names = self.engines or [DEFAULT_ENGINE] * bool(languages or not pivots) + [DEFAULT_REWORDER] * (
-            DIRECT in pivots
+        pivots = [pivot for pivot in map(parse_pivot, self.pivots) if pivot not in UNCRAWLED]
+        languages, one_hop = (
+            [each for each in pivots if each not in ONE_HOP],
+            [each for each in pivots if each in ONE_HOP],
         )
-        if any([registry[name].hosted for name in names]) and not pivots:  # noqa: C419 (checks every name)
-            raise InputError("Hosted engines need their pivots named, as in --pivot de,fr.")
-        translators = [name for name in names if registry[name].translates]
-        rewording = [name for name in names if registry[name].rewords and (DIRECT in pivots or name not in translators)]
+        names = list(self.engines)
+        if not names:
+            names = [DEFAULT_ENGINE] * bool(languages or not pivots) + [default_chat_engine(language)] * bool(one_hop)
+        engines = [registry[name] for name in names]
+        if not pivots and any(each.hosted and not each.rewords for each in engines):
+            raise InputError("Hosted translators need their pivots named, as in --pivot de,fr.")
+        # A chat engine that could translate does so only through pivots that were named.
+        translators = [each.name for each in engines if each.translates and (pivots or not each.rewords)]
+        chatting = [each.name for each in engines if each.rewords and (one_hop or each.name not in translators)]
         if not pivots and translators:
             languages = list(_LOCAL_PIVOTS) if language == "en" else ["en"]
         # Where no engine can take a pivot, all get a route through it, so that the error says what each can do.
+        trips = product(languages, translators or names, translators or names)
+        hops = product(one_hop or ONE_HOP, chatting or (names if one_hop else ()))
         return [
-            Route(forward, pivot, back)
-            for pivot, forward, back in product(languages, translators or names, translators or names)
-            if forward == back or not self.same_engine
-        ] + [Route(name, DIRECT, name) for name in rewording or (names if DIRECT in pivots else ())]
+            *(Route(forward, pivot, back) for pivot, forward, back in trips if forward == back or not self.same_engine),
+            *(Route(name, pivot, name) for pivot, name in hops),
+        ]
 
     def candidates_for(self, registry: Registry, route: Route) -> int:
         engine = registry[route.back_engine]
+        if route.pivot == WRITTEN:
+            return MOST_PER_BRIEF  # Each brief says how many its label needs.
         usual = USUAL_CANDIDATES if route.pivot == DIRECT else 1 if engine.hosted else self.free_candidates
         return (self.candidates or engine.candidates or usual) if engine.has_candidates else 1
 
@@ -96,6 +121,7 @@ class Choice:
             (not self.routes or route in map(parse_route, self.routes))
             and (not self.pivots or route.pivot in map(parse_pivot, self.pivots))
             and (not self.engines or {route.forward_engine, route.back_engine} <= set(self.engines))
+            and route.pivot not in self.without
             and (not self.same_engine or route.forward_engine == route.back_engine)
         )
 

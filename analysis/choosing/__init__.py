@@ -1,11 +1,13 @@
 """Choosing among the paraphrases that pass. It sees only the training rows passed in, so each fold can choose anew."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from parapivot.basics.about import About
 
 Keep = Literal["faithful", "varied"]
+_SHARED_WEIGHT = 1 / 3
 
 
 # Every command that chooses inherits these options. Experiments use them as keys, and never change them.
@@ -26,6 +28,9 @@ class Choosing:
 AS_USUAL = Choosing()
 
 
-def export_weights(paraphrases: int) -> tuple[float, float]:
-    """Of an original, and of each of its paraphrases. Together they weigh 1."""
-    return (0.75, 0.25 / paraphrases) if paraphrases else (1, 0)
+def export_weights(weights: Sequence[float | None]) -> tuple[float, list[float]]:
+    """From what their sources say of an original's new rows, its weight and theirs. Together they weigh 1."""
+    shared = _SHARED_WEIGHT / max(weights.count(None), 1)
+    own = [shared if weight is None else weight for weight in weights]
+    total = 1 + sum(own)
+    return round(1 / total, 12), [round(weight / total, 12) for weight in own]

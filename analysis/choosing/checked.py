@@ -113,7 +113,11 @@ class Checked:
     def with_findings(self, found: Mapping[Route, Sequence[Finding]]) -> "Checked":
         """These take the place of the rows that were worked out with every training utterance in view."""
         findings = [each for own in found.values() for each in own]
-        rows = [AddedRow(each.position, route, each.text_id, each.text) for route, own in found.items() for each in own]
+        rows = [
+            AddedRow(each.position, route, each.text_id, each.text, 0, each.basis_id)
+            for route, own in found.items()
+            for each in own
+        ]
         longer = self.with_rows(rows, [each.reason for each in findings], [each.score for each in findings])
         longer.reasons[np.flatnonzero(self.by_source(lambda source: source.depends_on_fold))] = "found_elsewhere"
         longer = replace(

@@ -78,10 +78,10 @@ def export_rows(checked: Checked, selection: Selection, with_test: bool = False)
         texts = iter(data.read(np.array(wanted, np.int64)))
         for position, original in chunk:
             rows = selection.chosen.get(position, ())
-            own_weight, weight = export_weights(len(rows))
+            own_weight, weights = export_weights([checked.source(row).weight for row in rows])
             if position in selection.chosen or (with_test and original.split == "test"):
                 yield ExportRow(original, own_weight, position=position)
-            for row, text in zip(rows, texts, strict=False):
+            for row, weight, text in zip(rows, weights, texts, strict=False):
                 yield ExportRow(
                     checked.example(row, text), weight, original.text, data.routes[data.route[row]], position
                 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parapivot.analysis.choosing import Keep
+from parapivot.analysis.choosing import Choosing, Keep
 from parapivot.analysis.choosing.checked import LEAST_MEANING, Checked, Verdicts
 from parapivot.basics.arrays import Indices
 
@@ -24,7 +24,7 @@ def first_reasons(checked: Checked, keep: Keep) -> Verdicts:
     return reasons
 
 
-def ask_judge(checked: Checked, rows: Indices, keep: Keep, to_come: int = 0) -> list[str | None]:
+def ask_judge(checked: Checked, rows: Indices, how: Choosing, to_come: int = 0) -> list[str | None]:
     """Its reason against each of these rows, or None."""
     reasons = np.full(len(rows), None)
     is_asked = checked.is_for_judge[rows]
@@ -32,7 +32,7 @@ def ask_judge(checked: Checked, rows: Indices, keep: Keep, to_come: int = 0) -> 
         return list(reasons)
     rows = rows[is_asked]
     checked.judge.score(rows, to_come)
-    if keep == "faithful":
+    if how.keep == "faithful":
         reason, fails = "doubtful", checked.judge.usable[rows] < LEAST_USABLE
     else:
         reason, fails = "reads_badly", checked.judge.fluency[rows] < LEAST_FLUENCY

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parapivot.analysis.choosing import AS_USUAL, Choosing, Keep
 from parapivot.analysis.choosing.checked import Checked, Verdicts
@@ -14,6 +15,7 @@ from parapivot.analysis.choosing.context import check_in_context
 from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.judging.rules.damage import units
 from parapivot.analysis.judging.rules.speech import spelt_out
+from parapivot.analysis.sources.base import Source
 from parapivot.basics.arrays import Indices
 from parapivot.basics.chunks import chunks
 from parapivot.store.analysis.dataset import Dataset
@@ -40,6 +42,10 @@ class Selection:
                     if (source, text.strip()) in pairs:
                         rows.remove(row)
                         self.verdicts[row] = UNFIT_FOR_FORMAT
+
+    def paraphrases_of(self, checked: Checked, position: int) -> int:
+        """How many of the places that --per-utterance gives the utterance are taken."""
+        return sum(not checked.source(row).places for row in self.chosen[position])
 
 
 class _Candidate(NamedTuple):
@@ -71,12 +77,29 @@ def select_paraphrases(
         rows = rows[np.isin(data.route[rows], list(allowed_routes))]
     verdicts[rows] = "unreviewed" if how.reviewed else "not_needed"
     if not how.reviewed:
-        for waiting in _candidates(checked, train, rows, verdicts):
-            chooser.choose(waiting)
+        shelves = checked.by_source(_shelf)
+        for shelf in np.unique(shelves[rows]).tolist():
+            chooser.fill(shelves, shelf, _with_a_chosen_basis(checked, rows[shelves[rows] == shelf], chooser.chosen))
     if how.balance:
         _favour_thin_classes(checked, chooser.chosen, how.per_utterance)
     verdicts[np.fromiter(chain.from_iterable(chooser.chosen.values()), np.int64)] = KEPT
     return Selection(chooser.chosen, verdicts, how.keep)
+
+
+def _shelf(source: Source) -> str:
+    """Rows compete for places on one shelf. The paraphrases' shelf sorts first, since other rows may build on them."""
+    return source.name if source.places else ""
+
+
+def _with_a_chosen_basis(checked: Checked, rows: Indices, chosen: dict[int, list[int]]) -> Indices:
+    """A row that was made from a paraphrase is only as good as that paraphrase."""
+    data = checked.data
+    bases = np.where(checked.keeps_meaning[rows], 0, data.pivot_text_id[rows])
+    if not bases.any():
+        return rows
+    kept = {(position, int(data.paraphrase_id[row])) for position, own in chosen.items() for row in own}
+    pairs = zip(data.utterance[rows].tolist(), bases.tolist(), strict=True)
+    return rows[[not basis or (position, basis) in kept for position, basis in pairs]]
 
 
 def _words(text: str, language: str) -> list[str]:
@@ -114,7 +137,7 @@ class _Chooser:
         self._checked, self._how, self._verdicts = checked, how, verdicts
         self.chosen: dict[int, list[int]] = {position: [] for position in train}
         self._taken: set[int] = set()
-        self._not_begun = len(train)
+        self._not_begun = 0
         self._vocabulary: dict[Hashable, set[str]] = defaultdict(set)
         data = checked.data
         for position in train:
@@ -135,11 +158,21 @@ class _Chooser:
             self._vocabulary[self._label(position)].update(_words(text, data.corpus.language))
             self.chosen[position].append(row)
 
-    def choose(self, waiting: dict[int, list[_Candidate]]) -> None:
+    def fill(self, shelves: NDArray[np.str_], shelf: str, rows: Indices) -> None:
+        if not len(rows):
+            return
+        self._not_begun = len(self.chosen)
+        places = self._how.per_utterance * max(self._checked.source(rows[0]).places, 1)
+        for waiting in _candidates(self._checked, list(self.chosen), rows, self._verdicts):
+            self._choose(
+                waiting, {at: places - sum(shelves[row] == shelf for row in self.chosen[at]) for at in waiting}
+            )
+
+    def _choose(self, waiting: dict[int, list[_Candidate]], free: dict[int, int]) -> None:
         self._not_begun -= len(waiting)
-        while proposed := self._propose(waiting):
+        while proposed := self._propose(waiting, dict(free)):
             rows = np.array([each.row for _, each in proposed], np.int64)
-            reasons = ask_judge(self._checked, rows, self._how.keep, self._not_begun * len(rows) // len(waiting))
+            reasons = ask_judge(self._checked, rows, self._how, self._not_begun * len(rows) // len(waiting))
             for (position, each), reason in zip(proposed, reasons, strict=True):
                 if reason or each.form in self._taken:
                     self._verdicts[each.row] = reason or "duplicate"
@@ -147,11 +180,11 @@ class _Chooser:
                     self._taken.add(each.form)
                     self._vocabulary[self._label(position)] |= each.words
                     self.chosen[position].append(each.row)
+                    free[position] -= 1
 
-    def _propose(self, waiting: dict[int, list[_Candidate]]) -> list[tuple[int, _Candidate]]:
+    def _propose(self, waiting: dict[int, list[_Candidate]], lacking: dict[int, int]) -> list[tuple[int, _Candidate]]:
         """As many as each utterance lacks, one for each in turn."""
         proposed, promised = [], defaultdict[Hashable, set[str]](set)
-        lacking = {position: self._how.per_utterance - len(self.chosen[position]) for position in waiting}
         while lacking := {position: count for position, count in lacking.items() if count > 0 and waiting[position]}:
             for position in lacking:
                 label, candidates = self._label(position), waiting[position]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import chain
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,12 @@ class Expansion:
 
 
 ORIGINALS_ONLY = Expansion()
+
+
+class AddedText(NamedTuple):
+    text: str
+    # What its source says that it weighs.
+    weight: float | None = None
 
 
 class Expander:
@@ -81,22 +87,25 @@ class Expander:
     def _depends_on_fold(self, expansion: Expansion) -> bool:
         return any(source_of(route).depends_on_fold for route in self._routes(expansion))
 
-    def texts(self, fold: Fold, expansion: Expansion) -> dict[int, list[str]]:
+    def texts(self, fold: Fold, expansion: Expansion) -> dict[int, list[AddedText]]:
         """By their utterance's position."""
         if expansion.source == "none":
             return {}
         self._refuse_leaks(fold, expansion)
         if expansion.source != "checked":
             return self._unchecked(fold, expansion)
-        return {position: [text for _, text in own] for position, own in self._chosen(fold, expansion).items()}
+        checked = self._checked(fold, expansion)
+        return {
+            position: [AddedText(text, checked.source(row).weight) for row, text in own]
+            for position, own in self._chosen(checked, fold, expansion).items()
+        }
 
     def examples(self, fold: Fold, expansion: Expansion) -> list[Utterance]:
         """The paraphrases that an export would hold, with their entities."""
         checked = self._checked(fold, expansion)
-        return [checked.example(*each) for own in self._chosen(fold, expansion).values() for each in own]
+        return [checked.example(*each) for own in self._chosen(checked, fold, expansion).values() for each in own]
 
-    def _chosen(self, fold: Fold, expansion: Expansion) -> dict[int, list[tuple[int, str]]]:
-        checked = self._checked(fold, expansion)
+    def _chosen(self, checked: Checked, fold: Fold, expansion: Expansion) -> dict[int, list[tuple[int, str]]]:
         chosen = select_paraphrases(
             checked, sorted(fold.train), fold.forbidden, expansion.choosing, expansion.routes
         ).chosen
@@ -113,7 +122,7 @@ class Expander:
             own[position].append((text, route, is_first))
         return own
 
-    def _unchecked(self, fold: Fold, expansion: Expansion) -> dict[int, list[str]]:
+    def _unchecked(self, fold: Fold, expansion: Expansion) -> dict[int, list[AddedText]]:
         texts = {
             position: [
                 text
@@ -127,14 +136,15 @@ class Expander:
         if expansion.source == "all" and self._decisions:
             tainted = self._tainted(fold.train, fold.forbidden)
             texts = {position: self._as_decided(position, own, fold, tainted) for position, own in texts.items()}
+        added = {position: list(map(AddedText, own)) for position, own in texts.items()}
         if self._depends_on_fold(expansion):
             checked = self._checked(fold, expansion)
             is_wanted = np.isin(checked.data.route, list(expansion.routes or range(len(self._data.routes))))
             is_safe = is_wanted & ~checked.keeps_meaning & ~checked.reasons.astype(bool)
             safe = np.setdiff1d(np.flatnonzero(is_safe), np.array(list(checked.refused), np.int64))
-            for position, text in zip(checked.data.utterance[safe].tolist(), checked.data.read(safe), strict=True):
-                texts[position].append(text)
-        return texts
+            for row, text in zip(safe.tolist(), checked.data.read(safe), strict=True):
+                added[int(checked.data.utterance[row])].append(AddedText(text, checked.source(row).weight))
+        return added
 
     @cached_property
     def _decisions(self) -> dict[str, list[Decision]]:

@@ -20,10 +20,11 @@ from parapivot.analysis.experiments.features import ByCentres, Features, Sparse,
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.experiments.task import Task, Truth
 from parapivot.analysis.judging.embedder import Embedder
-from parapivot.analysis.judging.label_names import as_words, labels_with_telling_names
+from parapivot.analysis.judging.label_names import labels_with_telling_names
 from parapivot.analysis.sources.base import Supplier
 from parapivot.basics.machine import usable_cores
 from parapivot.basics.records import OnProgress, Route
+from parapivot.text.wording import as_words
 
 # A text's position among the study's texts, and the utterance whose labels it has; to its weight.
 TrainingRows = dict[tuple[int, int], float]
@@ -45,7 +46,10 @@ class Study:
         prepare: Callable[[], Checked],
         on_progress: OnProgress = lambda *_: None,
         suppliers: Mapping[Route, Supplier] | None = None,
+        reads_names: bool = True,
     ) -> None:
+        """With `reads_names`, a classifier that has embeddings takes the labels' names as examples."""
+        self._reads_names = reads_names
         self.task, self.expander, self.on_progress = task, Expander(task.data, prepare, suppliers or {}), on_progress
         self._texts: dict[str, int] = {}
         strip = ignoring(task.scope.ignored)
@@ -83,10 +87,12 @@ class Study:
         rows: TrainingRows = defaultdict(float)
         for position in fold.train:
             own = paraphrases.get(position, ())
-            own_weight, weight = export_weights(len(own)) if expansion.weighted else (1, 1)
+            own_weight, weights = 1.0, [1.0] * len(own)
+            if expansion.weighted:
+                own_weight, weights = export_weights([each.weight for each in own])
             rows[self._original[position], position] += expansion.copies * own_weight
-            for text in own:
-                rows[self._place(text), position] += weight
+            for each, weight in zip(own, weights, strict=True):
+                rows[self._place(each.text), position] += weight
         return rows
 
     @property
@@ -116,7 +122,7 @@ class Study:
             return fit_svm(inputs[texts], truth, weights, self.task.is_multilabel)
         # The average utterance weighs 1 with its paraphrases, or they would also weaken the regularisation.
         weights *= len(set(positions)) / weights.sum()
-        if features.models:
+        if features.models and self._reads_names:
             named = labels_with_telling_names(inputs.vectors[self._label_name], inputs.vectors[texts], truth)
             texts += [self._label_name[label] for label in named]
             truth = np.vstack([truth, np.eye(truth.shape[1], dtype=bool)[named]])

@@ -13,14 +13,14 @@ from parapivot.analysis.finding.labelling import label
 from parapivot.analysis.finding.logs import Logs
 from parapivot.analysis.finding.marking import Marker, entity_types
 from parapivot.analysis.finding.screening import Screen
-from parapivot.analysis.judging.label_names import as_words, labels_with_telling_names
+from parapivot.analysis.judging.label_names import labels_with_telling_names
 from parapivot.analysis.judging.rules.speech import adds_obscenity
 from parapivot.basics.arrays import Indices
 from parapivot.basics.records import Utterance
 from parapivot.models.onnx.encoder import Vectors
 from parapivot.store.analysis.findings import Finding
 from parapivot.text.sentences import has_letters
-from parapivot.text.wording import plain_form
+from parapivot.text.wording import as_words, plain_form
 
 # A text is safe if its chances of having its label and of being in scope pass the first two figures.
 # Otherwise it goes to review if their product passes the third.

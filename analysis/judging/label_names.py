@@ -1,14 +1,23 @@
 """Labels' names, such as `card_arrival`, are often examples in themselves."""
 
-import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parapivot.analysis.judging.embedder import Embedder
+from parapivot.models.onnx.encoder import Vectors
 
-def as_words(label: str) -> str:
-    return re.sub(r"[_/.-]+|(?<=[a-z])(?=[A-Z])", " ", label)
+_ENOUGH_FOR_A_MEAN = 200
+
+
+def label_means(embedder: Embedder, texts_by_label: Sequence[Sequence[str]]) -> Vectors:
+    """Each has length 1. A large label's first few hundred examples tell its mean well enough."""
+    groups = [own[:_ENOUGH_FOR_A_MEAN] for own in texts_by_label]
+    starts = np.cumsum([0, *map(len, groups[:-1])])
+    sums = np.add.reduceat(embedder.embed([text for own in groups for text in own]), starts)
+    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 
 
 def labels_with_telling_names(names: NDArray[Any], vectors: NDArray[Any], truth: NDArray[np.bool_]) -> list[int]:

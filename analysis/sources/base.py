@@ -6,6 +6,7 @@ from typing import ClassVar, Protocol
 
 from parapivot.analysis.judging.usability import Style
 from parapivot.basics.records import OnProgress, Route, Utterance
+from parapivot.store.analysis.dataset import out_of_scope_labels
 from parapivot.store.analysis.findings import Finding
 from parapivot.store.corpora import Corpus
 from parapivot.store.database import Store
@@ -20,6 +21,9 @@ class Scene:
     utterances: Sequence[Utterance]
     embedding_model: str | None
     on_progress: OnProgress
+
+    def out_of_scope(self) -> frozenset[str]:
+        return out_of_scope_labels(self.store, self.corpus, self.utterances)
 
 
 class Supplier(Protocol):
@@ -49,6 +53,12 @@ class Source:
     depends_on_fold: ClassVar[bool] = False
     # Whether a crawl or a search can bring more of its rows.
     can_be_ordered: ClassVar[bool] = True
+    # An utterance may have this many of its rows for each paraphrase that is allowed. With 0, it shares their places.
+    places: ClassVar[int] = 0
+    # What each of its rows weighs beside its utterance. With None, all such rows share a third of the utterance's.
+    weight: ClassVar[float | None] = None
+    # If so, a classifier that is tested with its rows must not read the labels' names by itself.
+    teaches_names: ClassVar[bool] = False
     # Choosing counts a row's score as this many new words, and counts at most that many real ones.
     score_in_words: ClassVar[float] = 1.0
     most_new_words: ClassVar[float] = float("inf")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from parapivot.basics.errors import ParapivotError
 from parapivot.basics.limits import Limits
-from parapivot.basics.records import DIRECT, Outcome
+from parapivot.basics.records import ONE_HOP, Outcome
 
 Pair = tuple[str, str]
 MOST_CANDIDATES = 16
@@ -70,7 +70,7 @@ class Ask(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return self.candidates == 1 and self.pair[1] != DIRECT
+        return self.candidates == 1 and self.pair[1] not in ONE_HOP
 
 
 class Engine(ABC):

@@ -11,11 +11,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from parapivot.basics.records import Candidates, Failure, Outcome
+from parapivot.text.briefs import MOST_PER_BRIEF, Brief
 from parapivot.text.chatter import bare_wording
 from parapivot.text.languages import english_name
 from parapivot.text.wording import letters_of
 
-# Part of the identity of every direct hop. Raise it with any change to the words below.
+# Part of the identity of every hop that rewords or writes. Raise it with any change to the words below.
 PROMPT_VERSION = 1
 USUAL_CANDIDATES = 6
 # Such as "1.", "**2)**", "(3)", "4、" and "Paraphrase 5:", but neither "1.5" nor "10:30".
@@ -31,6 +32,19 @@ _OPENING_QUOTES = ('"', "“")
 def request_for_paraphrases(language: str, count: int) -> str:
     words = "words" if language == "en" else f"{english_name(language)} words"
     return f"Write {count} different paraphrases of this chat message, in everyday {words}, with the same meaning"
+
+
+def request_for_examples(language: str) -> str:
+    """`intent_of` goes on with it. What every brief shares comes first, so that a local model reads it once."""
+    spoken = "" if language == "en" else f" in {english_name(language)}"
+    return (
+        f"Write {MOST_PER_BRIEF + 1} different messages{spoken} that people send to a chatbot. "
+        "Each has the same purpose, in different words. Their intent is"
+    )
+
+
+def intent_of(brief: Brief) -> str:
+    return f' "{brief.name}"' + (f": {brief.description}" if brief.description else ".")
 
 
 def as_list(items: Sequence[str]) -> str:

@@ -15,12 +15,13 @@ from parapivot.crawler.engines.base import Engine, Pair, Settings
 from parapivot.files.formats.decoding import read_text
 
 DEFAULT_CONFIG = Path("parapivot.toml")
-DEFAULT_ENGINE, DEFAULT_REWORDER = "opus-mt", "smollm"
+DEFAULT_ENGINE = "opus-mt"
 KINDS = {
     "opus-mt": "local.opus_mt:OpusMt",
     "flan-t5": "local.flan_t5:FlanT5",
     "local": "local.named:NamedModel",
     "smollm": "local.chat:SmolLm",
+    "smollm3": "local.chat:SmolLm3",
     "local-chat": "local.chat:ChatModel",
     "google": "hosted.google:Google",
     "microsoft": "hosted.microsoft:Microsoft",
@@ -30,6 +31,10 @@ KINDS = {
     "apertium": "hosted.apertium:Apertium",
     "openai": "hosted.openai:OpenAiChat",
 }
+
+
+def default_chat_engine(language: str) -> str:
+    return "smollm" if language == "en" else "smollm3"
 
 
 class Registry:

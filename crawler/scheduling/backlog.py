@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 
 from sqlalchemy import Connection
 
-from parapivot.basics.records import DIRECT
+from parapivot.basics.records import ONE_HOP
 from parapivot.crawler.engines.base import Ask, Engine
 from parapivot.crawler.scheduling.packing import Batch, pack, texts_per_request
 from parapivot.store.hops import Feed, find_missing, known_candidates
@@ -62,7 +62,7 @@ class Backlog:
 
     @property
     def is_forward(self) -> bool:
-        return self.ask.pair[1] != DIRECT and not any(feed.upstream for feed in self.feeds)
+        return self.ask.pair[1] not in ONE_HOP and not any(feed.upstream for feed in self.feeds)
 
     @property
     def unfinished_feeds(self) -> int:

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
-from parapivot.basics.records import DIRECT, Candidates, Failure, Outcome
+from parapivot.basics.records import ONE_HOP, Candidates, Failure, Outcome
 from parapivot.crawler.engines.base import Ask, Engine
 from parapivot.crawler.scheduling.backlog import Backlog, Claim
 from parapivot.crawler.scheduling.courier import Courier, Errand, Save
@@ -121,7 +121,7 @@ class Lane:
         text_id, text = next(iter(batch.items()))
         if len(text) <= longest_text(self.engine):
             await self.courier.deliver(batch, Errand(backlog.ask, claim.lease_id, save, claim.known))
-        elif backlog.ask.pair[1] == DIRECT:
+        elif backlog.ask.pair[1] in ONE_HOP:
             await save(
                 {text_id: Failure("too long", f"over {longest_text(self.engine):,} characters, to reword at once")}
             )

@@ -69,7 +69,16 @@ def upgrade() -> None:
     create_table("shared_decisions", "pair_digest", "line_digest")
     create_table("exports", "path", "written_at")
     create_table("corpus_settings", "name", "value", sa.JSON(none_as_null=True))
-    op.add_column("utterances", sa.Column("brief_id", ROW_ID))
+    # Alembic would copy the whole table to give SQLite this foreign key.
+    kind, has_one = ROW_ID.compile(op.get_bind().dialect), sa.text("brief_id IS NOT NULL")
+    op.execute(f"ALTER TABLE utterances ADD brief_id {kind} CONSTRAINT fk_utterances_brief_id REFERENCES texts (id)")
+    op.create_index(
+        "ix_utterances_corpus_id_brief_id",
+        "utterances",
+        ["corpus_id", "brief_id"],
+        sqlite_where=has_one,
+        postgresql_where=has_one,
+    )
     op.add_column("findings", sa.Column("entities", sa.JSON(none_as_null=True)))
     rows = op.get_bind().execute(sa.text(SEARCHES)).mappings().all()
     op.drop_table("searches")

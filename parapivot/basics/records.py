@@ -75,6 +75,10 @@ class Route(NamedTuple):
     def is_crawled(self) -> bool:
         return self.pivot not in UNCRAWLED
 
+    @property
+    def is_one_hop(self) -> bool:
+        return self.pivot in ONE_HOP
+
 
 FOUND_ROUTE, OWN_ROUTE = Route(NO_ENGINE, FOUND, NO_ENGINE), Route(NO_ENGINE, OWN, NO_ENGINE)
 VALUES_ROUTE, NAME_ROUTE = Route(NO_ENGINE, VALUES, NO_ENGINE), Route(NO_ENGINE, NAME, NO_ENGINE)

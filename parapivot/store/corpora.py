@@ -138,6 +138,7 @@ def delete_corpora(connection: Connection, unwanted: Sequence[Corpus]) -> None:
 def dissolve(connection: Connection, unwanted: Sequence[Corpus]) -> None:
     """Deletes unlisted corpora, and notes their texts, so that their hops count as needed."""
     which = utterances.c.corpus_id.in_([corpus.id for corpus in unwanted])
-    own = select(*utterances.c["text_id", "sent_id"]).where(which, utterances.c.sent_id.is_not(None))
-    insert_columns(connection, loose_texts, ("text_id", "sent_id"), read_columns(connection, own))
+    for sent in utterances.c["sent_id", "brief_id"]:
+        own = select(utterances.c.text_id, sent).where(which, sent.is_not(None))
+        insert_columns(connection, loose_texts, ("text_id", "sent_id"), read_columns(connection, own))
     delete_corpora(connection, unwanted)

@@ -24,7 +24,7 @@ from sqlalchemy import (
     union,
 )
 
-from parapivot.basics.records import DIRECT, Failure, Outcome, texts_in
+from parapivot.basics.records import Failure, Outcome, texts_in
 from parapivot.store.bulk import insert_columns, insert_new, read_columns
 from parapivot.store.requests import Audience, Request
 from parapivot.store.round_trips import add_round_trips
@@ -60,7 +60,7 @@ class Feed(NamedTuple):
 
 
 def feeds_of(request: Request) -> tuple[Feed, ...]:
-    if request.route.pivot == DIRECT:
+    if request.route.is_one_hop:
         return (Feed(request.audience, request.back_id, None, request.more_ids),)
     return Feed(request.audience, request.forward_id), Feed(
         request.audience, request.back_id, request.forward_id, request.more_ids
@@ -71,6 +71,8 @@ def is_wanted(audience: Audience) -> ColumnElement[bool]:
     wanted = and_(utterances.c.corpus_id == audience.corpus_id, is_live())
     if audience.picked_for is not None:
         wanted &= _probe(picks.c.route_id == audience.picked_for, picks.c.utterance_id == utterances.c.id).is_not(None)
+    if audience.left_out:
+        wanted &= utterances.c.id.not_in(audience.left_out)
     return wanted if audience.with_test else wanted & (utterances.c.split == "train")
 
 
@@ -81,12 +83,12 @@ def _probe(*conditions: ColumnElement[bool]) -> ColumnElement[Any]:
 
 def needed(feed: Feed) -> Select[Any]:
     """The feed's text ids, with repeats."""
-    wanted = is_wanted(feed.audience)
+    wanted, sent = is_wanted(feed.audience), feed.audience.sent
     if feed.after_direction_id is None:
-        return select(utterances.c.sent_id.label("text_id")).where(wanted, utterances.c.sent_id.is_not(None))
+        return select(sent.label("text_id")).where(wanted, sent.is_not(None))
     return select(out.c.returned_id.label("text_id")).where(
         out.c.direction_id == feed.after_direction_id,
-        _probe(wanted, utterances.c.sent_id == out.c.sent_id).is_not(None),
+        _probe(wanted, sent == out.c.sent_id).is_not(None),
     )
 
 
@@ -200,7 +202,7 @@ def _save_hops(
     insert_columns(connection, hops, ("direction_id", "sent_id", "returned_id"), columns)
     landed = min(translated), max(translated)
     for request in active:
-        is_round_trip = request.route.pivot != DIRECT
+        is_round_trip = not request.route.is_one_hop
         for variant, last_id in request.variants:
             if last_id == direction_id:
                 _complete(connection, request, variant, landed, by_pivot_text=is_round_trip)
@@ -222,7 +224,7 @@ def _completable(request: Request, variant: int, by_pivot_text: bool) -> Select[
         round_trips.c.route_id == request.route_id,
         round_trips.c.variant == variant,
     )
-    landed, is_direct = out.c.returned_id if by_pivot_text else out.c.sent_id, request.route.pivot == DIRECT
+    landed, is_direct = out.c.returned_id if by_pivot_text else out.c.sent_id, request.route.is_one_hop
     last_hop = (
         back.c.direction_id == dict(request.variants)[variant],
         back.c.sent_id == (out.c.sent_id if is_direct else out.c.returned_id),
@@ -237,7 +239,7 @@ def _completable(request: Request, variant: int, by_pivot_text: bool) -> Select[
             cast(utterances.c.stand_ins, Text),
         )
         .select_from(out)
-        .join(utterances, utterances.c.sent_id == out.c.sent_id)
+        .join(utterances, request.audience.sent == out.c.sent_id)
         .where(out.c.direction_id == request.forward_id, landed.between(bindparam("first"), bindparam("last")))
         .where(result.is_not(None), is_wanted(request.audience), still_asked, written.is_(None))
     )
@@ -266,11 +268,11 @@ def _complete(
 def text_ranges(connection: Connection, request: Request, size: int) -> list[TextRange]:
     """Ranges that cover the corpus's texts, `size` utterances to each."""
     ranges: list[TextRange] = []
-    sent = utterances.c.sent_id
+    sent = request.audience.sent
     while True:
         after = ranges[-1][1] if ranges else 0
         page = select(sent).where(utterances.c.corpus_id == request.corpus.id, sent > after)
-        last = connection.scalar(select(func.max(page.order_by(sent).limit(size).subquery().c.sent_id)))
+        last = connection.scalar(select(func.max(page.order_by(sent).limit(size).subquery().c[0])))
         if last is None:
             return ranges
         ranges.append((after + 1, last))

@@ -8,7 +8,6 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, select, true
 
-from parapivot.basics.records import DIRECT
 from parapivot.store.corpora import Corpus
 from parapivot.store.hops import Feed, feeds_of, is_fault, is_wanted, needed, out
 from parapivot.store.messages import count_messages
@@ -77,17 +76,17 @@ def measure_progress(connection: Connection, requests: Sequence[Request], retryi
 
     @cache
     def members(audience: Audience) -> _Members:
-        return _Members(connection, is_wanted(audience) & utterances.c.sent_id.is_not(None))
+        return _Members(connection, is_wanted(audience) & audience.sent.is_not(None))
 
     def count_lost(request: Request, last_id: int) -> int:
         """The utterances that a failure keeps from the candidate in this direction."""
         wanted, first_ids = is_wanted(request.audience), failing & {request.forward_id}
         last_ids = failing & {request.back_id, last_id}
-        if request.route.pivot == DIRECT:
+        if request.route.is_one_hop:
             first_ids, last_ids = last_ids, set()
         lost = 0
         if first_ids:
-            lost += count(wanted, utterances.c.sent_id.in_(_failed_texts(first_ids, retrying)))
+            lost += count(wanted, request.audience.sent.in_(_failed_texts(first_ids, retrying)))
         if last_ids:
             stranded = (
                 out.c.direction_id == request.forward_id,

@@ -46,10 +46,10 @@ def _is_unneeded(table: Table, corpus: Corpus) -> ColumnElement[bool]:
     """Of a hop or failure: its text is no other utterance's, nor the pivot text of one."""
     own = select(utterances.c.text_id).where(utterances.c.corpus_id == corpus.id)
     listed = utterances.c.corpus_id.in_(select(corpora.c.id).where(IS_LISTED, corpora.c.id != corpus.id))
+    is_others = listed | utterances.c.text_id.in_(except_(select(utterances.c.text_id), own))
     roots = union(
-        select(utterances.c.sent_id).where(
-            listed | utterances.c.text_id.in_(except_(select(utterances.c.text_id), own))
-        ),
+        select(utterances.c.sent_id).where(is_others),
+        select(utterances.c.brief_id).where(is_others),
         select(loose_texts.c.sent_id).where(loose_texts.c.text_id.in_(except_(select(loose_texts.c.text_id), own))),
     ).subquery()
     outward, every = hops.alias(), table.alias()

@@ -6,10 +6,10 @@ from functools import cache, partial
 from itertools import count
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, true, update
+from sqlalchemy import Column, ColumnElement, Connection, Table, delete, func, select, true, update
 
 from parapivot.basics.chunks import chunks
-from parapivot.basics.records import DIRECT, Route
+from parapivot.basics.records import WRITTEN, Route
 from parapivot.store.bulk import insert_new
 from parapivot.store.corpora import IS_LISTED, Corpus
 from parapivot.store.database import find_or_add, insert
@@ -26,6 +26,7 @@ from parapivot.store.schema import (
     routes,
     utterances,
 )
+from parapivot.store.settings import read_setting
 
 # From an engine's name and a language pair (None: all of them) to its identity.
 IdentityOf = Callable[[str, tuple[str, str] | None], str]
@@ -41,6 +42,13 @@ class Audience(NamedTuple):
     with_test: bool
     # Only those that were picked for this route.
     picked_for: int | None = None
+    is_briefed: bool = False
+    left_out: tuple[int, ...] = ()
+
+    @property
+    def sent(self) -> Column[int]:
+        """The column that holds what the first engine gets."""
+        return utterances.c.brief_id if self.is_briefed else utterances.c.sent_id
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,7 @@ class Order:
         """The engine and language pair of the forward hop, then of the return hop if there is one."""
         language, route = self.corpus.language, self.route
         there, back = (route.forward_engine, (language, route.pivot)), (route.back_engine, (route.pivot, language))
-        return (there,) if route.pivot == DIRECT else (there, back)
+        return (there,) if route.is_one_hop else (there, back)
 
 
 @dataclass(frozen=True)
@@ -70,12 +78,15 @@ class Request(Order):
     back_id: int = 0
     # The last hop's directions for the second candidate and on.
     more_ids: tuple[int, ...] = ()
+    # The ids of the utterances whose labels are in doubt.
+    left_out: tuple[int, ...] = ()
     # In a preview: the paraphrases that it has will be made again, so they do not count as done.
     is_remade: bool = False
 
     @property
     def audience(self) -> Audience:
-        return Audience(self.corpus.id, self.with_test, self.route_id if self.only_picked else None)
+        picked_for = self.route_id if self.only_picked else None
+        return Audience(self.corpus.id, self.with_test, picked_for, self.route.pivot == WRITTEN, self.left_out)
 
     @property
     def variants(self) -> list[tuple[int, int]]:
@@ -85,6 +96,10 @@ class Request(Order):
 
 def _further_identities(identity: str, candidates: int) -> list[str]:
     return [f"{identity}{CANDIDATE_MARK}{number}" for number in range(2, candidates + 1)]
+
+
+def _doubted(connection: Connection, corpus: Corpus) -> tuple[int, ...]:
+    return tuple(read_setting(connection, corpus, "doubted") or ())
 
 
 def list_requests(connection: Connection, corpus: Corpus | None = None, forgotten: bool = False) -> list[Request]:
@@ -97,7 +112,8 @@ def list_requests(connection: Connection, corpus: Corpus | None = None, forgotte
     )
     by_id = {key: tuple(rest) for key, *rest in connection.execute(select(directions))}
     id_of, found = {direction: key for key, direction in by_id.items()}, []
-    for row in connection.execute(query):
+    doubted = cache(partial(_doubted, connection))
+    for row in connection.execute(query).all():
         identity, *pair = by_id[row.back_id]
         more_ids = tuple(id_of[each, *pair] for each in _further_identities(identity, row.candidates))
         own = Corpus(row.corpus_id, row.name, row.language), Route(row.forward_engine, row.pivot, row.back_engine)
@@ -111,6 +127,7 @@ def list_requests(connection: Connection, corpus: Corpus | None = None, forgotte
                 row.forward_id,
                 row.back_id,
                 more_ids,
+                doubted(own[0]),
             )
         )
     return found
@@ -129,13 +146,20 @@ def _resolve(
     def direction(identity: str, pair: tuple[str, str]) -> int:
         return id_of(directions, identity=identity, source_language=pair[0], target_language=pair[1])
 
-    resolved = []
+    resolved, doubted = [], cache(partial(_doubted, connection))
     for order in orders:
         legs = [(identity_of(engine, pair), pair) for engine, pair in order.legs]
         ids = id_of(routes, **order.route._asdict()), direction(*legs[0]), direction(*legs[-1])
         more_ids = tuple(direction(each, legs[-1][1]) for each in _further_identities(legs[-1][0], order.candidates))
         request = Request(
-            order.corpus, order.route, order.with_test, order.candidates, order.only_picked, *ids, more_ids
+            order.corpus,
+            order.route,
+            order.with_test,
+            order.candidates,
+            order.only_picked,
+            *ids,
+            more_ids,
+            doubted(order.corpus),
         )
         resolved.append((request, known.get((order.corpus, order.route))))
     return resolved
@@ -273,6 +297,6 @@ def leaves_some_out(connection: Connection, request: Request) -> bool:
     if not request.only_picked:
         return False
     own = select(utterances.c.id).filter_by(corpus_id=request.corpus.id, retired=False, split="train")
-    own = own.where(utterances.c.sent_id.is_not(None))
+    own = own.where(utterances.c.sent_id.is_not(None), utterances.c.id.not_in(request.left_out))
     is_picked = utterances.c.id.in_(select(picks.c.utterance_id).filter_by(route_id=request.route_id))
     return all(connection.scalar(own.where(which).limit(1)) for which in (is_picked, ~is_picked))

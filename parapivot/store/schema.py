@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    column,
     false,
 )
 
@@ -35,6 +36,7 @@ metadata = MetaData(
 
 _RowId = BigInteger().with_variant(Integer, "sqlite")
 _Json = JSON(none_as_null=True)
+_HAS_A_BRIEF = column("brief_id").is_not(None)
 
 
 def _id() -> Column[int]:
@@ -124,10 +126,11 @@ utterances = Table(
     _required("retired", Boolean),
     Column("held", Boolean, nullable=False, server_default=false()),
     # What a chat model is shown of it to write new examples of its label. Null if it is not shown.
-    Column("brief_id", _RowId),
+    _link("brief_id", "texts", nullable=True),
     Index(None, "corpus_id", "sent_id", "retired", "split"),
     Index(None, "text_id"),
     Index(None, "file_id", "position"),
+    Index(None, "corpus_id", "brief_id", sqlite_where=_HAS_A_BRIEF, postgresql_where=_HAS_A_BRIEF),
 )
 
 engines = Table(

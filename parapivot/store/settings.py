@@ -1,14 +1,17 @@
 """What a corpus keeps from one command to the next."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 from sqlalchemy import Connection, delete, select
 
+from parapivot.basics.records import FREE
 from parapivot.store.corpora import Corpus
 from parapivot.store.schema import corpus_settings
 
-# The user's entity values by type, their label for what is out of scope, and the free sources in use.
-Setting = Literal["values", "out_of_scope", "free_sources"]
+# The user's entity values by type, their label for what is out of scope, the free sources in use, and the ids of the
+# utterances that are not crawled because their labels are in doubt.
+Setting = Literal["values", "out_of_scope", "free_sources", "doubted"]
 
 
 def save_setting(connection: Connection, corpus: Corpus, name: Setting, value: Any) -> None:
@@ -20,3 +23,8 @@ def save_setting(connection: Connection, corpus: Corpus, name: Setting, value: A
 
 def read_setting(connection: Connection, corpus: Corpus, name: Setting) -> Any:
     return connection.scalar(select(corpus_settings.c.value).filter_by(corpus_id=corpus.id, name=name))
+
+
+def idle_sources(connection: Connection, corpus: Corpus, named: Collection[str] = ()) -> set[str]:
+    """The free sources that the corpus has not turned on, and that the command has not `named`."""
+    return set(FREE).difference(read_setting(connection, corpus, "free_sources") or (), named)

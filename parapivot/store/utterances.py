@@ -103,6 +103,12 @@ def each_utterance(
                 yield key, Utterance(text, parse_labels(labels), entities, group, _SPLITS[split], extra, held)
 
 
+def live_positions(connection: Connection, corpus: Corpus) -> dict[int, int]:
+    """By id, where `each_utterance` gives each."""
+    query = select(utterances.c.id).where(utterances.c.corpus_id == corpus.id, is_live())
+    return {key: at for at, key in enumerate(connection.scalars(query.order_by(*utterances.c["file_id", "position"])))}
+
+
 def splits_by_file(connection: Connection, corpus: Corpus) -> set[tuple[int, str]]:
     """Each file's id with each split that it has utterances in."""
     query = select(*utterances.c["file_id", "split"]).where(utterances.c.corpus_id == corpus.id, is_live()).distinct()

@@ -74,3 +74,8 @@ def cuts_a_word(text: str, start: int, end: int) -> bool:
     places = (end,) if follows_a_clitic(text, start) else (start, end)
     edges = (text[edge - 1 : edge + 1] for edge in places if 0 < edge < len(text))
     return any((pair.isalpha() or pair.isdigit()) and max(pair) < "\u0e00" for pair in edges)
+
+
+def as_words(label: str) -> str:
+    """Return a label's name with spaces between its words."""
+    return re.sub(r"[_/.-]+|(?<=[a-z])(?=[A-Z])", " ", label)

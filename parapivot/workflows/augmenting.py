@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from parapivot.analysis.choosing.exporting import choose_for_export, export_rows
+from parapivot.analysis.sources import source_of
 from parapivot.basics.errors import InputError, UnfinishedCrawl
 from parapivot.basics.records import Entity, Utterance
 from parapivot.crawler.crawling import plan_crawl
+from parapivot.crawler.routing import Choice
 from parapivot.files.formats.base import ReadOptions, check_text
 from parapivot.files.formats.registry import read_file
 from parapivot.files.formats.spans.markup import parse_markup
 from parapivot.files.importing.files import check_english
 from parapivot.files.importing.unlisted import unlisted_corpus
 from parapivot.store.analysis.dataset import Dataset, load_dataset
+from parapivot.store.briefs import some_label_is_thin
 from parapivot.store.corpora import Corpus
 from parapivot.store.progress import count_failures
 from parapivot.text.glossary import NO_GLOSSARY, Glossary
@@ -22,7 +25,7 @@ from parapivot.text.languages import parse_language
 from parapivot.text.protection import protect
 from parapivot.workflows.command_options import AugmentOptions
 from parapivot.workflows.context import Context
-from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
+from parapivot.workflows.crawling import as_choice, carry_out, check_routes, free_sources, use_free_sources
 from parapivot.workflows.datasets import current_dataset, fetch_models, prepare_choice
 from parapivot.workflows.options import Choosing, Crawling, Judging
 from parapivot.workflows.showing import Shown, describe
@@ -55,11 +58,13 @@ def crawled_aside(
     unlabelled: Iterable[str] | None = None,
 ) -> Iterator[tuple[Dataset, str | None]]:
     """Yields the utterances' paraphrases, and why the crawl is unfinished if it is."""
-    only_finds = unlabelled is not None and crawls_nothing(how)
-    possible = [] if only_finds else check_routes(context, how, Corpus(0, "", language), choosing)
-    fetch_models(context, language, judging, with_judge=not only_finds, with_logs=unlabelled is not None)
+    # A pilot, which has no `choosing`, compares paraphrases alone.
+    is_thin = choosing is not None and some_label_is_thin(utterances)
+    possible = check_routes(context, how, Corpus(0, "", language), choosing, is_thin)
+    is_judged = any(source_of(order.route).judge for order in possible)
+    fetch_models(context, language, judging, with_judge=is_judged, with_logs=unlabelled is not None)
     with unlisted_corpus(context.store, utterances, language, glossary or NO_GLOSSARY, unlabelled or ()) as corpus:
-        if only_finds:
+        if not possible:
             yield load_dataset(context.store, corpus), None
             return
         orders = [replace(order, corpus=corpus) for order in possible]
@@ -125,7 +130,8 @@ def augment(
     ) as (data, unfinished):
         if unfinished:
             raise UnfinishedCrawl(unfinished)
-        data = current_dataset(context, data.corpus, options)
+        use_free_sources(context, data.corpus, free_sources(options))
+        data = current_dataset(context, data.corpus, options, Choice(without=as_choice(options).without).covers)
         checked = prepare_choice(context, data, options)
         selection = choose_for_export(checked, options)
         return [

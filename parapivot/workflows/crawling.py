@@ -2,19 +2,24 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from parapivot.analysis.sources import source_of
 from parapivot.basics.errors import InputError
 from parapivot.basics.limits import NANODOLLARS, dollars
-from parapivot.basics.records import NO_ENGINE, Route
+from parapivot.basics.records import FREE, ONE_HOP, WRITTEN, Route
 from parapivot.crawler.background import run_async
 from parapivot.crawler.crawling import Crawl, Interrupted, Plan, Summary, check_engines, plan_crawl
 from parapivot.crawler.routing import Choice, connect_engines, possible_orders
+from parapivot.store.briefs import has_thin_labels
 from parapivot.store.corpora import Corpus
 from parapivot.store.progress import measure_progress
 from parapivot.store.requests import Order, Request, forget_requests, list_requests
+from parapivot.store.settings import idle_sources, save_setting
 from parapivot.text.amounts import duration, plural
+from parapivot.text.briefs import FULL_LABEL
+from parapivot.text.languages import parse_pivot
 from parapivot.workflows.command_options import CrawlOptions, ForgetOptions, PlanOptions
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Choosing, Crawling, Ordering, Pairing, Routes, listed
@@ -26,11 +31,28 @@ _CANDIDATES_PER_KEPT, _MOST_FREE_CANDIDATES = 6, 8
 def as_choice(routes: Routes, with_test: bool = False) -> Choice:
     same_engine = isinstance(routes, Pairing) and routes.same_engine
     candidates = routes.candidates if isinstance(routes, Ordering) else None
-    return Choice(listed(routes.engine), listed(routes.pivot), listed(routes.route), same_engine, with_test, candidates)
+    named = listed(routes.engine), listed(routes.pivot), listed(routes.route)
+    return Choice(*named, same_engine, with_test, candidates, without=set(map(parse_pivot, listed(routes.without))))
 
 
-def crawls_nothing(how: Crawling) -> bool:
-    return listed(how.engine) == [NO_ENGINE] and not (how.pivot or how.route)
+def free_sources(how: Routes) -> list[str]:
+    """Those that `run` uses: all of them, unless some are named."""
+    choice = as_choice(how)
+    return sorted((choice.named_pivots.intersection(FREE) or set(FREE)).difference(choice.without))
+
+
+def use_free_sources(context: Context, corpus: Corpus, sources: Iterable[str]) -> None:
+    with context.store.writing() as connection:
+        save_setting(connection, corpus, "free_sources", sorted(sources))
+
+
+def _switch_free_sources(context: Context, how: ForgetOptions, on: bool) -> None:
+    if named := as_choice(how).named_pivots.intersection(FREE):
+        corpus = context.corpus(how.corpus)
+        with context.store.reading() as connection:
+            in_use = set(FREE) - idle_sources(connection, corpus)
+        use_free_sources(context, corpus, in_use | named if on else in_use - named)
+        log.info(f"Exports {'now' if on else 'no longer'} hold the rows of: {', '.join(sorted(named))}.")
 
 
 def _asked(context: Context, corpus: str | None) -> list[Request]:
@@ -45,12 +67,25 @@ def _matching(asked: Sequence[Request], choice: Choice) -> list[Request]:
     raise InputError("No route that was asked for matches. `parapivot status` lists them.")
 
 
+def _worth_ordering(choice: Choice, orders: list[Order], is_thin: bool) -> list[Order]:
+    """No model is fetched to write examples that no label needs."""
+    if is_thin:
+        return orders
+    if WRITTEN in choice.named_pivots:
+        log.warning(f"No examples are written: only a label with fewer than {FULL_LABEL} gets them, and there is none.")
+    return [order for order in orders if order.route.pivot != WRITTEN]
+
+
 def _orders(context: Context, how: PlanOptions) -> Sequence[Order]:
     """With no engine, pivot or route, those that were asked for before."""
     corpus, with_test, retrying = how.corpus, how.with_test, how.retry_failed
     choice, asked = as_choice(how, with_test), _asked(context, corpus)
     if choice or not asked:
-        return choice.orders(context.registry, context.corpus(corpus))
+        if choice.is_free and not choice.named_pivots:
+            raise InputError("--engine none crawls nothing. Use it with `run`, or name --pivot values,name.")
+        chosen = context.corpus(corpus)
+        with context.store.reading() as connection:
+            return _worth_ordering(choice, choice.orders(context.registry, chosen), has_thin_labels(connection, chosen))
     if not retrying and any(each.only_picked for each in asked):
         log.info("`crawl` sends every utterance along every route. Repeat `run` to send only those that need more.")
     return [
@@ -73,7 +108,9 @@ def plan(context: Context, options: PlanOptions) -> Plan:
 
 
 def crawl(context: Context, options: CrawlOptions) -> Summary:
-    summary = carry_out(context, _orders(context, options), options.max_cost, options.retry_failed)
+    orders = _orders(context, options)
+    _switch_free_sources(context, options, on=True)
+    summary = carry_out(context, orders, options.max_cost, options.retry_failed)
     crawled = {(each.request.corpus.id, each.request.route) for each in summary.progress}
     with context.store.reading() as connection:
         others = [each for each in list_requests(connection) if (each.corpus.id, each.route) not in crawled]
@@ -84,10 +121,12 @@ def crawl(context: Context, options: CrawlOptions) -> Summary:
 
 def forget(context: Context, options: ForgetOptions, dry_run: bool = False) -> list[Request]:
     choice, asked = as_choice(options), _asked(context, options.corpus)
-    matching = _matching(asked, choice)
+    is_free = choice.is_free and choice.named_pivots
+    matching = [] if is_free else _matching(asked, choice)
     if not dry_run:
         with context.store.writing() as connection:
             forget_requests(connection, matching)
+        _switch_free_sources(context, options, on=False)
     log.info(f"{'Would forget' if dry_run else 'Forgot'} {plural(len(matching), 'route')}. Paraphrases stay.")
     mixed = {
         str(each.route)
@@ -101,19 +140,34 @@ def forget(context: Context, options: ForgetOptions, dry_run: bool = False) -> l
     return matching
 
 
-def check_routes(context: Context, how: Crawling, corpus: Corpus, choosing: Choosing | None = None) -> list[Order]:
-    """Those that can be taken, found out before anything is stored, with candidates enough for `choosing`."""
+def check_routes(
+    context: Context, how: Crawling, corpus: Corpus, choosing: Choosing | None = None, is_thin: bool = False
+) -> list[Order]:
+    """The orders that can be carried out, found before anything is stored, with candidates enough for `choosing`.
+
+    Examples are written only if some label `is_thin`.
+    """
     registry, choice = context.registry, as_choice(how)
-    orders, skipped = possible_orders(registry, choice.orders(registry, corpus))
+    wanted = choice.orders(registry, corpus)
+    names_no_writer = not (choice.engines or choice.routes or choice.named_pivots.intersection(ONE_HOP))
+    # Written examples have been seen to help only in English.
+    if wanted and names_no_writer and is_thin and corpus.language == "en" and WRITTEN not in choice.without:
+        wanted += Choice(pivots=[WRITTEN]).orders(registry, corpus)
+        log.info(
+            "The local chat model smollm also writes new examples for thin labels. Its first use downloads 3.4 GB. "
+            "To do without it, give --without written."
+        )
+    orders, skipped = possible_orders(registry, _worth_ordering(choice, wanted, is_thin))
     run_async(connect_engines(registry, orders))
     orders, more_skipped = possible_orders(registry, orders)
     _log_skipped(skipped | more_skipped)
-    if not choosing:
+    paraphrasing = {order.route for order in orders if source_of(order.route).keeps_meaning}
+    if not (choosing and paraphrasing):
         return orders
-    enough = math.ceil(_CANDIDATES_PER_KEPT * choosing.per_utterance / len(orders))
+    enough = math.ceil(_CANDIDATES_PER_KEPT * choosing.per_utterance / len(paraphrasing))
     choice = replace(choice, free_candidates=min(max(enough, 1), _MOST_FREE_CANDIDATES))
     orders = [replace(order, candidates=choice.candidates_for(registry, order.route)) for order in orders]
-    if (most := sum(order.candidates for order in orders)) < choosing.per_utterance:
+    if (most := sum(order.candidates for order in orders if order.route in paraphrasing)) < choosing.per_utterance:
         log.warning(
             f"These routes give each utterance at most {plural(most, 'paraphrase')}, and not the "
             f"{choosing.per_utterance} of --per-utterance. More pivots or --candidates would give more."

@@ -1,5 +1,6 @@
 """The first steps of every analysis: reading the paraphrases, and judging them."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from parapivot.analysis.choosing.checked import Checked, check
@@ -25,14 +26,14 @@ from parapivot.workflows.word_lists import open_glossary
 def open_dataset(
     context: Context, subset: Subset, needs_paraphrases: bool = True, how: Checking | None = None
 ) -> Dataset:
-    wanted = None
-    if subset.engine or subset.pivot or subset.route:
+    wanted, pivots = None, set[str]()
+    if subset.engine or subset.pivot or subset.route or subset.without:
         # Only a filter needs the engines' modules.
         from parapivot.workflows.crawling import as_choice
 
-        wanted = as_choice(subset).covers
-    data = current_dataset(context, context.corpus(subset.corpus), how, wanted)
-    if not len(data) and (needs_paraphrases or wanted):
+        wanted, pivots = as_choice(subset).covers, as_choice(subset).named_pivots
+    data = current_dataset(context, context.corpus(subset.corpus), how, wanted, pivots)
+    if not len(data) and (needs_paraphrases or subset.engine or subset.pivot or subset.route):
         scope = " along those routes" if wanted else ""
         with context.store.reading() as connection:
             none_found = ", and none of its unlabelled texts says the same as an utterance" * bool(
@@ -45,12 +46,16 @@ def open_dataset(
 
 
 def current_dataset(
-    context: Context, corpus: Corpus, how: Checking | None, wanted: RouteFilter | None = None
+    context: Context,
+    corpus: Corpus,
+    how: Checking | None,
+    wanted: RouteFilter | None = None,
+    pivots: Collection[str] = (),
 ) -> Dataset:
     """The rows that depend on the training set are brought up to date, unless there is no `how` to name a model."""
     if how:
-        update_findings(context.store, corpus, how.embedding_model, context.progress, wanted)
-    return load_dataset(context.store, corpus, wanted)
+        update_findings(context.store, corpus, how.embedding_model, context.progress, wanted, pivots)
+    return load_dataset(context.store, corpus, wanted, pivots=pivots)
 
 
 def warn_if_unfinished(data: Dataset) -> int:

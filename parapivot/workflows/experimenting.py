@@ -22,6 +22,7 @@ from parapivot.analysis.experiments.study import Study
 from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Scope, make_task
 from parapivot.analysis.judging.rules.pair import VERSION
 from parapivot.analysis.judging.usability import judge_identity
+from parapivot.analysis.sources import source_of
 from parapivot.analysis.sources.base import Scene
 from parapivot.analysis.sources.supplying import open_suppliers
 from parapivot.basics.about import only
@@ -45,17 +46,25 @@ def _scope(learning: Learning, unscored: Names = None) -> Scope:
     return Scope(tuple(listed(learning.exclude_label)), tuple(listed(unscored)), learning.single_label, ignored)
 
 
-def _study(context: Context, data: Dataset, scope: Scope, judging: Judging, prepare: Callable[[], Checked]) -> Study:
+def _study(
+    context: Context,
+    data: Dataset,
+    scope: Scope,
+    judging: Judging,
+    prepare: Callable[[], Checked],
+    to_keep: bool = False,
+) -> Study:
+    """Only a classifier `to_keep` reads the labels' names by itself if the export has rows that teach them."""
     task = make_task(data, scope)
     if left := data.still_to_crawl():
         raise UnfinishedCrawl(
             f"The crawl is unfinished, with {plural(left, 'paraphrase')} to go, so a figure would mislead. Repeat "
             "the `run` or `crawl` command to finish it, or choose finished routes with --pivot, --engine or --route."
         )
-    suppliers = open_suppliers(
-        Scene(context.store, data.corpus, data.utterances, judging.embedding_model, context.progress)
-    )
-    return Study(task, prepare, context.progress, suppliers)
+    scene = Scene(context.store, data.corpus, data.utterances, judging.embedding_model, context.progress)
+    suppliers = open_suppliers(scene, {route.pivot for route in data.routes})
+    reads_names = to_keep or not any(source_of(route).teaches_names for route in data.routes)
+    return Study(task, prepare, context.progress, suppliers, reads_names)
 
 
 def _without_unfit(checked: Checked, selection: Selection) -> Checked:
@@ -150,7 +159,9 @@ def train(context: Context, options: TrainOptions) -> training.Training:
     offered = available_features(language, model).values()
     candidates = [choose_features(options.features, language, model)] if options.features else list(offered)
     trained = training.train(
-        _study(context, data, scope, options, partial(prepare_choice, context, data, options)), candidates, options.seed
+        _study(context, data, scope, options, partial(prepare_choice, context, data, options), to_keep=True),
+        candidates,
+        options.seed,
     )
     trained.model.save(options.path)
     return trained

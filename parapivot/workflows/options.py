@@ -130,14 +130,16 @@ class Routes:
     pivot: Annotated[
         Names,
         About(
-            "The languages to translate through, by code or name. `direct` is a chat model's rewording, and "
-            "`found` picks what an earlier search of your logs found.",
+            "The languages to translate through, by code or name, or other sources: a chat model's rewordings "
+            "(`direct`) and new examples (`written`), other entity `values`, each label's `name`, and what was "
+            "`found` in your logs.",
             "LANGUAGES",
         ),
     ] = None
     route: Annotated[
         Names, About("One way out and back, such as google:de:microsoft. Repeat it for more.", "ENGINE:PIVOT:ENGINE")
     ] = None
+    without: Annotated[Names, About("Sources or pivots to leave out, such as written,name.", "PIVOTS")] = None
 
 
 @dataclass(kw_only=True)

@@ -8,6 +8,7 @@ from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.ranking import table as ranking
 from parapivot.analysis.report.exports import ExportsOnDisk
 from parapivot.analysis.report.page import Report
+from parapivot.analysis.sources import source_of
 from parapivot.basics.about import only
 from parapivot.basics.errors import InputError, UnfinishedCrawl
 from parapivot.basics.records import Row
@@ -15,9 +16,10 @@ from parapivot.files.exporting import InputFiles
 from parapivot.files.formats.registry import FORMATS, OUTPUT_FOLDER, extension
 from parapivot.files.importing.files import ImportReport
 from parapivot.files.targets import Outputs, check_export_target, check_target
+from parapivot.store.briefs import some_label_is_thin
 from parapivot.workflows.command_options import RunOptions
 from parapivot.workflows.context import Context
-from parapivot.workflows.crawling import carry_out, check_routes, crawls_nothing
+from parapivot.workflows.crawling import as_choice, carry_out, check_routes, free_sources, use_free_sources
 from parapivot.workflows.datasets import current_dataset, fetch_models, prepare_choice
 from parapivot.workflows.experimenting import try_default_experiment
 from parapivot.workflows.importing import read_files, store_files
@@ -51,11 +53,10 @@ def run(context: Context, options: RunOptions) -> Run:
         check_target(context.store, output, inputs=tuple(reading.path for reading in job.readings))
         Outputs(context.store, options.force).check(output)
     glossary = open_glossary(options.glossary)
-    only_finds = crawls_nothing(options)
-    if only_finds and not job.has_logs:
-        raise InputError("--engine none only searches unlabelled texts. Name a file of them with --unlabelled.")
-    orders = [] if only_finds else check_routes(context, options, planned, choosing)
-    fetch_models(context, planned.language, options, with_judge=bool(orders), with_logs=job.has_logs)
+    labelled = (each for reading in job.readings if not reading.is_unlabelled for each in reading.utterances)
+    orders = check_routes(context, options, planned, choosing, some_label_is_thin(labelled, options.out_of_scope))
+    is_judged = any(source_of(order.route).judge for order in orders)
+    fetch_models(context, planned.language, options, with_judge=is_judged, with_logs=job.has_logs)
 
     imported = store_files(context, job, glossary)
     orders, inputs = (
@@ -67,7 +68,8 @@ def run(context: Context, options: RunOptions) -> Run:
         / f"augmented{inputs.own_name if path.is_dir() or not FORMATS[extension(path)].write else extension(path)}"
     )
     check_export_target(inputs, target, options.force)
-    ordered, unfinished = {order.route for order in orders}, None
+    use_free_sources(context, imported.corpus, free_sources(options))
+    ordered, without, unfinished = {order.route for order in orders}, as_choice(options).without, None
     if orders and (options.all_routes or choosing.per_utterance):
         if options.all_routes:
             summary = carry_out(context, orders, options.max_cost)
@@ -76,7 +78,12 @@ def run(context: Context, options: RunOptions) -> Run:
         if summary.left:
             raise UnfinishedCrawl(summary.what_stopped_it)
         unfinished = summary.unfinished
-    data = current_dataset(context, imported.corpus, options, lambda route: route in ordered or not route.is_crawled)
+    data = current_dataset(
+        context,
+        imported.corpus,
+        options,
+        lambda route: route in ordered or not (route.is_crawled or route.pivot in without),
+    )
     say_if_sampled(data)
     checked = prepare_choice(context, data, options)
     pivots = ranking.rank(checked.data, checked, seed=options.seed) if len(data) else []

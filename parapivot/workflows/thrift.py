@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from parapivot.analysis.choosing.exporting import choose_for_export
 from parapivot.analysis.ranking.advice import best_first
+from parapivot.analysis.sources import source_of
 from parapivot.basics.errors import ParapivotError
 from parapivot.basics.records import Route, Utterance
 from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
@@ -58,6 +59,8 @@ class ThriftyCrawl:
             whole = {each.route for each in list_requests(connection, self._corpus) if not each.only_picked}
             self._earlier_picks = read_picks(connection, self._corpus)
             self._sample = draw_sample(read_utterances(connection, self._corpus))
+        # Written examples go by what a label lacks, and not by what an utterance does.
+        whole |= {each.route for each in orders if source_of(each.route).places}
         self._orders = {each.route: replace(each, only_picked=each.route not in whole) for each in orders}
         self._ceiling: int | None = None
         self._lanes: dict[str, LaneReport] = {}
@@ -129,8 +132,8 @@ class ThriftyCrawl:
             self._context, self._corpus, self._judging, lambda route: route in self._orders or not route.is_crawled
         )
         checked = prepare_choice(self._context, data, self._judging)
-        chosen = choose_for_export(checked, self._choosing).chosen
-        return {data.utterance_ids[each] for each, rows in chosen.items() if len(rows) < self._choosing.per_utterance}
+        selection, wanted = choose_for_export(checked, self._choosing), self._choosing.per_utterance
+        return {data.utterance_ids[at] for at in selection.chosen if selection.paraphrases_of(checked, at) < wanted}
 
 
 def _has_stopped(summary: Summary) -> bool:

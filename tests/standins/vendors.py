@@ -259,7 +259,7 @@ class Chat(StandIn):
 
     def __init__(self, latency=0.0):
         super().__init__(latency)
-        self._numbers, translate = {}, self.translate
+        self._numbers, self.briefs, translate = {}, [], self.translate
         self.translate = lambda text, source, target: (
             "\n".join(f'{index + 1}. "{text}, wording {index + 1}"' for index in self._numbers[text])
             if target == "direct"
@@ -299,6 +299,11 @@ class Chat(StandIn):
         if wanted := re.match(r"Write (\d+) different paraphrases", system["content"]):
             self._numbers[user["content"]] = range(earlier[0]["content"].count("\n") if earlier else 0, int(wanted[1]))
             return [user["content"]], "en", "direct"
+        if "different messages" in user["content"]:
+            example, wanted = re.match('1. "(.*)"', earlier[0]["content"])[1], re.search(r"\d+", earlier[1]["content"])
+            self._numbers[example] = range(int(wanted[0]))
+            self.briefs.append((user["content"], example))
+            return [example], "en", "direct"
         pair = re.search(r"from (\w+) into (\w+)", system["content"]).groups()
         return [user["content"]], *map(self.names.get, pair)
 

@@ -12,6 +12,7 @@ MEANINGS = {
     "changed_term": "It loses a term of the glossary.",
     "changed_entity": "It loses an entity, or gives one a role that is wrong or cannot be confirmed.",
     "unknown_tokens": "It holds an invented word, or debris from the translator.",
+    "made_up": "It was written with a made-up address or number, or with a gap to fill in.",
     "pivot_language": "Some of it was left in the pivot language.",
     "loop": "It repeats itself, or is far longer than its utterance.",
     "cut_off": "It loses a clause or the end of its utterance.",

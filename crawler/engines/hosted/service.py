@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urlsplit
 
 from parapivot.basics.errors import InputError
 from parapivot.basics.limits import Limits
-from parapivot.basics.records import DIRECT, Failure
+from parapivot.basics.records import ONE_HOP, Failure
 from parapivot.crawler.engines.base import Engine, EngineError, Fault, Pair, Reply
 from parapivot.crawler.engines.hosted.refusals import (
     Meaning,
@@ -108,7 +108,7 @@ class Service(Engine):
         return f"{self.kind} {self.url}" if self.self_hosted else self.kind
 
     def supports(self, pair: Pair) -> bool:
-        return self.rewords if pair[1] == DIRECT else self._pairs is None or pair in self._pairs
+        return self.rewords if pair[1] in ONE_HOP else self._pairs is None or pair in self._pairs
 
     def readiness(self) -> str:
         if not self.key and (self.needs_key or self._hosted.api_key_env):

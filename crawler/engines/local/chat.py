@@ -1,17 +1,26 @@
-"""Small instruction-tuned models, which reword a text in one hop."""
+"""Small instruction-tuned models, which reword a text or write new examples of its label, in one hop."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from parapivot.basics.errors import InputError
 from parapivot.basics.limits import Limits
-from parapivot.basics.records import DIRECT
+from parapivot.basics.records import ONE_HOP, WRITTEN
 from parapivot.crawler.engines.base import Ask, Pair
-from parapivot.crawler.engines.lists import PROMPT_VERSION, USUAL_CANDIDATES, gather, request_for_paraphrases
+from parapivot.crawler.engines.lists import (
+    PROMPT_VERSION,
+    USUAL_CANDIDATES,
+    gather,
+    intent_of,
+    request_for_examples,
+    request_for_paraphrases,
+)
 from parapivot.crawler.engines.local.call import ModelCall
 from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, ModelName
 from parapivot.crawler.engines.local.lister import Job, Lister
 from parapivot.models.cache import run_converter
+from parapivot.text.briefs import Brief
 
 
 class ChatModelSettings(LocalSettings):
@@ -20,6 +29,10 @@ class ChatModelSettings(LocalSettings):
 
 class SmolLmSettings(ChatModelSettings):
     model: ModelName | None = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+class SmolLm3Settings(ChatModelSettings):
+    model: ModelName | None = "HuggingFaceTB/SmolLM3-3B"
 
 
 class ChatModel(LocalEngine):
@@ -37,7 +50,7 @@ class ChatModel(LocalEngine):
     def model_for(self, pair: Pair) -> str | None:
         if not self._model:
             raise InputError(f'The engine {self.name} needs model = "NAME_OR_FOLDER" in parapivot.toml.')
-        return self._model if pair[1] == DIRECT else None
+        return self._model if pair[1] in ONE_HOP else None
 
     def chosen_models(self) -> dict[str, str]:
         return {"model": self._model} if self._model else {}
@@ -46,28 +59,45 @@ class ChatModel(LocalEngine):
         return super().readiness() if self._model else "needs: model in parapivot.toml"
 
     def describe_languages(self) -> str:
-        return "the pivot direct, in any language that the model knows"
+        return "the pivots direct and written, in any language that the model knows"
 
     def convert(self, source: Path, target: Path) -> None:
         run_converter("chatting", source, target)
         Lister(target, "cpu", 1).check()
 
     def work(self, texts: Sequence[str], ask: Ask, known: Sequence[Sequence[str]], call: ModelCall) -> None:
-        # The same words for any count up to the usual one, so that a shorter list is the start of a longer.
-        request = request_for_paraphrases(ask.pair[0], max(ask.candidates, USUAL_CANDIDATES))
-        jobs = [Job(before, ask.candidates - len(before), text) for text, before in zip(texts, known, strict=True)]
+        if ask.pair[1] == WRITTEN:
+            request = request_for_examples(ask.pair[0])
+            jobs = [
+                Job(intent_of(brief), [brief.example, *before], max(brief.wanted - len(before), 1), brief.example)
+                for brief, before in zip(map(Brief.parse, texts), known, strict=True)
+            ]
+        else:
+            # The same words for any count up to the usual one, so that a shorter list is the start of a longer.
+            request = request_for_paraphrases(ask.pair[0], max(ask.candidates, USUAL_CANDIDATES))
+            jobs = [
+                Job(f': "{" ".join(text.split())}"', before, ask.candidates - len(before), text)
+                for text, before in zip(texts, known, strict=True)
+            ]
         lists: dict[int, list[str]] = {}
         call.outcomes = lambda: [
-            gather(before, lists[at], ask.candidates) if at in lists else None for at, before in enumerate(known)
+            gather(before, lists[at], len(before) + job.missing) if at in lists else None
+            for at, (before, job) in enumerate(zip(known, jobs, strict=True))
         ]
         self.load(Lister, ask.pair).go_on(request, jobs, lists, call)
 
 
 class SmolLm(ChatModel):
-    settings_type = SmolLmSettings
+    settings_type: ClassVar[type[ChatModelSettings]] = SmolLmSettings
+    languages: ClassVar[tuple[str, ...]] = ("en",)
 
     def model_for(self, pair: Pair) -> str | None:
-        return super().model_for(pair) if pair[0] == "en" else None
+        return super().model_for(pair) if pair[0].partition("-")[0] in self.languages else None
 
     def describe_languages(self) -> str:
-        return "the pivot direct, in en"
+        return f"the pivots direct and written, in {' '.join(self.languages)}"
+
+
+class SmolLm3(SmolLm):
+    settings_type = SmolLm3Settings
+    languages = ("de", "en", "es", "fr", "it", "pt")

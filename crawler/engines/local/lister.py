@@ -13,7 +13,8 @@ from parapivot.models.devices import load_on_device
 
 
 class Job(NamedTuple):
-    # The list so far, how many more items it needs, and the text that they reword.
+    # The rest of the request, the list so far, how many more items it needs, and a text that is like them.
+    subject: str
     known: Sequence[str]
     missing: int
     text: str
@@ -51,7 +52,7 @@ class Lister:
         openings = [f'{len(job.known) + 1}. "' for job in jobs]
         prompts = [
             [
-                *self._tokens(f': "{" ".join(job.text.split())}"'),
+                *self._tokens(job.subject),
                 *self._after,
                 *self._tokens(as_list(job.known) + opening),
             ]
@@ -62,7 +63,7 @@ class Lister:
 
         def finish(row: int) -> None:
             answer = openings[row] + self._tokenizer.decode(written[row])
-            lists[row] = list_items(answer.rpartition("\n")[0] if lengths[row] > caps[row] else answer)
+            lists[row] = list_items(answer.rpartition("\n")[0] if lengths[row] > caps[row] else answer, jobs[row].text)
 
         def is_done(step: Any) -> bool:
             """With its last item, or with an item that does not end."""
@@ -88,6 +89,6 @@ class Lister:
             include_prompt_in_result=False,
             callback=is_done,
         )
-        if not (call.is_stopped):
+        if not call.is_stopped:
             for row in set(range(len(jobs))) - set(lists):
                 finish(row)

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from parapivot.basics.limits import Limits
-from parapivot.basics.records import DIRECT, Failure, Outcome
+from parapivot.basics.records import ONE_HOP, Failure, Outcome
 from parapivot.crawler.engines.base import Ask, Pair
 from parapivot.crawler.engines.lists import gather
 from parapivot.crawler.engines.local.call import ModelCall
@@ -52,7 +52,7 @@ class LocalTranslator(LocalEngine):
         self.decoding = f"beam_size={settings.beam_size}"
 
     def supports(self, pair: Pair) -> bool:
-        return pair[1] != DIRECT and super().supports(pair)
+        return pair[1] not in ONE_HOP and super().supports(pair)
 
     def size(self, text: str) -> int:
         return len(text) + _SIZE_OF_A_PROMPT

@@ -21,6 +21,7 @@ from parapivot.files.importing.destination import Destination, find_destination,
 from parapivot.files.importing.edits import NearbyMarks, forget_moves, settle_marked_rows
 from parapivot.files.importing.rows import make_rows, store_messages
 from parapivot.files.spool import Spool
+from parapivot.store.briefs import has_briefs, update_briefs
 from parapivot.store.changes import changes_in, with_decided
 from parapivot.store.copies import file_digest, save_copy
 from parapivot.store.corpora import Corpus, SourceFile, add_corpus, read_glossary, save_file, save_glossary
@@ -279,6 +280,8 @@ def store_import(store: Store, job: Import, glossary: Glossary | None = None) ->
             changes[old.id] = replace_messages(connection, old.id, NO_MESSAGES)
         for file_id, counts in replace_rows(connection, corpus, rows_by_file).items():
             changes[file_id] += counts
+        if has_briefs(connection, corpus):
+            update_briefs(connection, corpus)
         recount_utterances(connection)
     with store.reading() as connection:
         census = take_census(utterance for _, utterance in each_utterance(connection, corpus))

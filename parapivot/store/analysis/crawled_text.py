@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import select
 
-from parapivot.basics.records import DIRECT
+from parapivot.basics.records import ONE_HOP
 from parapivot.store.database import Store
 from parapivot.store.requests import CANDIDATE_MARK
 from parapivot.store.schema import directions, hops, texts, utterances
@@ -16,7 +16,7 @@ def crawled_pivots(store: Store, language: str) -> list[str]:
     with store.reading() as connection:
         has_hops = select(hops.c.sent_id).where(hops.c.direction_id == directions.c.id).exists()
         query = select(directions.c.target_language).where(
-            directions.c.source_language == language, directions.c.target_language != DIRECT, has_hops
+            directions.c.source_language == language, directions.c.target_language.not_in(ONE_HOP), has_hops
         )
         return sorted(set(connection.scalars(query)))
 

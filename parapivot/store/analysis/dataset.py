@@ -1,6 +1,6 @@
 """A corpus, and its paraphrases as arrays of ids, read in short transactions so that a crawl can go on."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from parapivot.store.database import Store
 from parapivot.store.progress import measure_progress
 from parapivot.store.requests import leaves_some_out, list_requests, sampled_for_all
 from parapivot.store.schema import CRAWLED, round_trips, routes, utterances
-from parapivot.store.settings import read_setting
+from parapivot.store.settings import idle_sources, read_setting
 from parapivot.store.texts import fetch_texts
 from parapivot.store.utterances import read_utterances
 from parapivot.text.scope import is_out_of_scope
@@ -36,6 +36,7 @@ class AddedRow(NamedTuple):
     text_id: int
     text: str
     source_id: int = 0
+    basis_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Dataset:
     # Positions in `utterances` and `routes`.
     utterance: Indices
     route: Indices
-    # Ids in the store's `texts`; 0 where there is no pivot text.
+    # Ids in the store's `texts`; 0 where there is no pivot text. A row made from a paraphrase has that instead.
     source_id: Indices
     paraphrase_id: Indices
     pivot_text_id: Indices
@@ -110,6 +111,7 @@ class Dataset:
             "route": [routes.index(row.route) for row in rows],
             "source_id": [row.source_id for row in rows],
             "paraphrase_id": [row.text_id for row in rows],
+            "pivot_text_id": [row.basis_id or 0 for row in rows],
         }
         arrays: dict[str, Any] = {name: getattr(self, name) for name in _ARRAYS}
         arrays = {
@@ -127,11 +129,7 @@ class Dataset:
 
     @cached_property
     def out_of_scope(self) -> frozenset[str]:
-        """The corpus's labels, in either split, that stand for no intent."""
-        with self.store.reading() as connection:
-            named = read_setting(connection, self.corpus, "out_of_scope")
-        labels = {label for each in self.utterances for label in each.labels}
-        return frozenset(label for label in labels if is_out_of_scope(label, named))
+        return out_of_scope_labels(self.store, self.corpus, self.utterances)
 
     def only(self, positions: Sequence[int]) -> "Dataset":
         """Every utterance, but only these ones' paraphrases."""
@@ -149,18 +147,31 @@ class Dataset:
             return sum(each.left for each in measure_progress(connection, asked))
 
 
+def out_of_scope_labels(store: Store, corpus: Corpus, rows: Iterable[Utterance]) -> frozenset[str]:
+    """The labels, in either split, that stand for no intent."""
+    with store.reading() as connection:
+        named = read_setting(connection, corpus, "out_of_scope")
+    return frozenset(label for label in {one for each in rows for one in each.labels} if is_out_of_scope(label, named))
+
+
 def form_key(text: str) -> int:
     """Equal for texts that differ only in case, punctuation and spacing."""
     return text_key(plain_form(text))
 
 
 def load_dataset(
-    store: Store, corpus: Corpus, wanted: RouteFilter | None = None, utterance_ids: Collection[int] | None = None
+    store: Store,
+    corpus: Corpus,
+    wanted: RouteFilter | None = None,
+    utterance_ids: Collection[int] | None = None,
+    pivots: Collection[str] = (),
 ) -> Dataset:
+    """A free source that the corpus has not turned on is left out, unless it is among `pivots`."""
     with store.reading() as connection:
+        idle = idle_sources(connection, corpus, pivots)
         last_id = connection.scalar(select(func.max(round_trips.c.id))) or 0
         originals = read_utterances(connection, corpus, utterance_ids)
-        named = sorted((Route(*row[1:]), row[0]) for row in connection.execute(select(routes)))
+        named = sorted((Route(*row[1:]), row[0]) for row in connection.execute(select(routes)) if row.pivot not in idle)
     query = select(
         *round_trips.c["id", "utterance_id", "route_id"],
         utterances.c.text_id,

@@ -1,0 +1,83 @@
+"""New examples of a label, which a chat model wrote after seeing the label's name and one of its utterances."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from parapivot.analysis.finding.marking import Marker
+from parapivot.analysis.judging.belonging import fault_of, fit_to_labels
+from parapivot.analysis.judging.embedder import Embedder
+from parapivot.analysis.judging.label_names import label_means
+from parapivot.analysis.sources.base import Scene, Source, Supplier
+from parapivot.basics.records import WRITTEN, Route
+from parapivot.models.onnx.encoder import default_model
+from parapivot.store.analysis.findings import Finding, WrittenText, read_written
+from parapivot.text.wording import plain_form
+
+# Stored findings carry this. Raise it with any change to the checks.
+_VERSION = 1
+_LEAST_LIKENESS, _LEAST_LEAD = 0.45, 0.0
+
+
+class WrittenExamples(Source):
+    name = "written examples"
+    pivot = WRITTEN
+    keeps_meaning = False
+    depends_on_fold = True
+    places, weight = 3, 0.25
+
+    def suppliers(self, scene: Scene) -> Mapping[Route, Supplier]:
+        return {route: _Checks(scene, texts) for route, texts in read_written(scene.store, scene.corpus).items()}
+
+
+class _Checks:
+    """A text counts only for the utterance that its prompt showed, so no fold that tests that utterance sees it."""
+
+    def __init__(self, scene: Scene, texts: Sequence[WrittenText]) -> None:
+        self._scene, self._texts = scene, texts
+        self.digest = f"{_VERSION} {hashlib.sha256(repr([each.row_id for each in texts]).encode()).hexdigest()}"
+
+    @cached_property
+    def _faults(self) -> list[str | None]:
+        utterances, language = self._scene.utterances, self._scene.corpus.language
+        return [fault_of(each.text, utterances[each.position].text, language) for each in self._texts]
+
+    def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
+        utterances, shown = self._scene.utterances, self._may_be_shown(train, forbidden)
+        rows = [row for row, each in enumerate(self._texts) if each.position in shown]
+        texts, marker, found = [self._texts[row] for row in rows], Marker(utterances[at] for at in train), []
+        for row, each, (score, doubt) in zip(rows, texts, self._weigh(texts, train), strict=True):
+            entities, is_sure = marker.mark(each.text.strip(), utterances[each.position].labels)
+            reason = self._faults[row] or doubt or (None if is_sure else "unmarked_entities")
+            found.append(Finding(each.position, each.text_id, each.text, round(score, 4), reason, entities))
+        return found
+
+    def _may_be_shown(self, train: Sequence[int], forbidden: Collection[str]) -> set[int]:
+        written_from = {each.position for each in self._texts}.intersection(train)
+        return {at for at in written_from if plain_form(self._scene.utterances[at].text) not in forbidden}
+
+    def _weigh(self, texts: Sequence[WrittenText], train: Sequence[int]) -> list[tuple[float, str | None]]:
+        """Each text's likeness to its label, and the reason to doubt that it has that label."""
+        scene, members = self._scene, defaultdict[frozenset[str], list[str]](list)
+        model = scene.embedding_model or default_model(scene.corpus.language)
+        if not (model and texts):
+            return [(0.0, "doubtful")] * len(texts)
+        for position in sorted(train):
+            if labels := scene.utterances[position].labels:
+                members[frozenset(labels)].append(scene.utterances[position].text)
+        embedder, column = Embedder(scene.store, model, scene.on_progress), {key: at for at, key in enumerate(members)}
+        own = np.array([column[frozenset(scene.utterances[each.position].labels)] for each in texts])
+        vectors = embedder.embed_ids([each.text_id for each in texts])
+        likeness, lead = fit_to_labels(vectors, own, label_means(embedder, list(members.values())))
+        doubts = np.where(
+            lead < _LEAST_LEAD, "nearer_other_label", np.where(likeness < _LEAST_LIKENESS, "doubtful", "")
+        )
+        return [(score, doubt or None) for score, doubt in zip(likeness.tolist(), doubts.tolist(), strict=True)]
+
+    def tainted(self, texts: Sequence[str], train: Sequence[int], forbidden: Collection[str]) -> set[str]:
+        shown = self._may_be_shown(train, forbidden)
+        hidden = {each.text for each in self._texts if each.position not in shown}
+        return hidden.intersection(texts) - {each.text for each in self._texts if each.position in shown}
