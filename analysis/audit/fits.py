@@ -16,9 +16,10 @@ from scipy.linalg import inv
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from parapivot.analysis.audit.examples import Embed, Examples
-from parapivot.analysis.judging.label_names import as_words, labels_with_telling_names
+from parapivot.analysis.judging.label_names import labels_with_telling_names
 from parapivot.basics.arrays import Indices, in_parts
 from parapivot.models.onnx.encoder import Vectors
+from parapivot.text.wording import as_words
 
 # The time of the regression grows with the cube of the examples that it learns from.
 _MOST_LEARNT_FROM = 3000

@@ -115,7 +115,7 @@ def holds_export(checked: Checked, selection: Selection, path: Path) -> bool:
     """Whether the file or folder holds just what an export of the selection would write there now."""
     inputs = InputFiles.of(checked.data.store, checked.data.corpus)
     own = Selection(
-        {key: list(rows) for key, rows in selection.chosen.items()}, selection.verdicts.copy(), selection.keep
+        {key: list(rows) for key, rows in selection.chosen.items()}, selection.verdicts.copy(), selection.how
     )
     try:
         while path.exists():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parapivot.analysis.choosing import AS_USUAL, Choosing, Keep
+from parapivot.analysis.choosing import AS_USUAL, Choosing
 from parapivot.analysis.choosing.checked import Checked, Verdicts
 from parapivot.analysis.choosing.context import check_in_context
 from parapivot.analysis.choosing.policy import ask_judge
@@ -31,7 +31,7 @@ class Selection:
     chosen: dict[int, list[int]]
     # `kept` or the reason against, by row.
     verdicts: Verdicts
-    keep: Keep
+    how: Choosing
 
     def leave_out(self, data: Dataset, pairs: Collection[tuple[str | None, str]]) -> None:
         """Drops these (source, paraphrase) pairs, which a file's format could not hold."""
@@ -83,7 +83,7 @@ def select_paraphrases(
     if how.balance:
         _favour_thin_classes(checked, chooser.chosen, how.per_utterance)
     verdicts[np.fromiter(chain.from_iterable(chooser.chosen.values()), np.int64)] = KEPT
-    return Selection(chooser.chosen, verdicts, how.keep)
+    return Selection(chooser.chosen, verdicts, how)
 
 
 def _shelf(source: Source) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from parapivot.analysis.judging.rules import damage, speech
 from parapivot.analysis.judging.rules.chat_debris import has_chat_debris
-from parapivot.basics.arrays import Indices, Scores
+from parapivot.basics.arrays import Indices
 from parapivot.models.onnx.encoder import Vectors
 from parapivot.text.protection import ADDRESS, PLACEHOLDER, STAND_INS
 from parapivot.text.sentences import has_letters
@@ -44,7 +44,7 @@ def fault_of(text: str, example: str, language: str) -> str | None:
     return "obscenity" if speech.adds_obscenity(example, text) else None
 
 
-def fit_to_labels(texts: Vectors, own: Indices, means: Vectors) -> tuple[Scores, Scores]:
+def fit_to_labels(texts: Vectors, own: Indices, means: Vectors) -> tuple[Vectors, Vectors]:
     """For each text, its cosine with its own label's mean, and how far that lies above any other label's."""
     cosines, each = texts @ means.T, np.arange(len(own))
     likeness = cosines[each, own]

@@ -50,7 +50,11 @@ def _acceptable(checked: Checked, keep: Keep) -> list[int]:
     """The rows that an export could keep."""
     rows, reasons = check_in_context(checked, range(len(checked.data.utterances)), (), keep)
     rows = np.setdiff1d(rows[~reasons[rows].astype(bool)], np.array(list(checked.refused), np.int64))
-    return [row for row, reason in zip(rows.tolist(), ask_judge(checked, rows, keep), strict=True) if not reason]
+    return [
+        row
+        for row, reason in zip(rows.tolist(), ask_judge(checked, rows, Choosing(keep=keep)), strict=True)
+        if not reason
+    ]
 
 
 def best_first(checked: Checked, prices: Mapping[Route, float], how: Choosing) -> list[Route]:

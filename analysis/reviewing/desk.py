@@ -201,7 +201,7 @@ class Desk:
         places -= sum(verdicts[row] == KEPT for row in undecided)
         for row in undecided:
             if places > 0 and verdicts[row] == "not_needed":
-                verdicts[row] = ask_judge(self.checked, np.array([row]), self._selection.keep)[0] or KEPT
+                verdicts[row] = ask_judge(self.checked, np.array([row]), self._selection.how)[0] or KEPT
                 self._usable[row] = self.checked.usable[row]
                 self.queue.is_shown[row] = verdicts[row] == KEPT
                 places -= verdicts[row] == KEPT

@@ -32,7 +32,7 @@ def describe_paraphrases(checked: Checked, selection: Selection, positions: Sequ
     rows = np.flatnonzero(np.isin(data.utterance, positions))
     # Their utterances had enough before the judge came to them.
     unjudged = rows[selection.verdicts[rows] == "not_needed"]
-    selection.verdicts[unjudged] = [reason or "not_needed" for reason in ask_judge(checked, unjudged, selection.keep)]
+    selection.verdicts[unjudged] = [reason or "not_needed" for reason in ask_judge(checked, unjudged, selection.how)]
     usable = checked.usable
     pivot_texts = data.fetch(data.pivot_text_id[rows])
     described = []

@@ -63,7 +63,7 @@ def update_briefs(connection: Connection, corpus: Corpus) -> None:
     _replace(connection, {key: after.get(key) for key in changed})
 
 
-def _thin_labels(connection: Connection, corpus: Corpus) -> dict[str, list[Row[Any]]]:
+def _thin_labels(connection: Connection, corpus: Corpus) -> dict[str, list[Row[Any, Any, Any]]]:
     training = utterances.c.corpus_id == corpus.id, is_live(), utterances.c.split == "train"
     named, sizes = read_setting(connection, corpus, "out_of_scope"), defaultdict[tuple[str, ...], int](int)
     counted = connection.execute(select(_LABELS, func.count()).where(*training).group_by(_LABELS)).all()
