@@ -12,7 +12,7 @@ from collections import defaultdict
 
 from benchmarks.support import LABELS, data_folder, read_csv, training_texts
 
-PAIRS_WANTED = {"opus-mt": 800, "switchboard": 450, "google-email": 350, "gpt-3.5": 300}
+PAIRS_WANTED = {"opus-mt": 2000, "switchboard": 1050, "google-email": 350, "gpt-3.5": 300}
 MOST_PER_SOURCE = 5
 SEED = 0
 # The corpus does not name its pivots, so this is their probable order.
