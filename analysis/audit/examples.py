@@ -59,6 +59,10 @@ class Examples:
     def labels(self) -> list[str]:
         return sorted(label for label, _ in self.sizes.most_common(MOST_LABELS))
 
+    @property
+    def can_be_compared(self) -> bool:
+        return len(self.labels) > 1 and max(self.sizes.values()) > 1
+
     @cached_property
     def truth(self) -> NDArray[np.bool_]:
         """Has a row for each wording, and a column for each of `labels`."""
