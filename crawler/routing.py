@@ -16,7 +16,7 @@ from parapivot.crawler.scheduling.pacing import backoff
 from parapivot.store.corpora import Corpus
 from parapivot.store.requests import Order
 from parapivot.text.briefs import MOST_PER_BRIEF
-from parapivot.text.languages import parse_pivot
+from parapivot.text.languages import english_name, parse_pivot
 
 log = logging.getLogger("parapivot")
 _LOCAL_PIVOTS = ("de", "fr", "es")
@@ -131,7 +131,10 @@ def possible_orders(registry: Registry, orders: Sequence[Order]) -> tuple[list[O
     kept, skipped = [], {}
     for order in orders:
         lacking = [(name, pair) for name, pair in order.legs if not registry[name].supports(pair)]
-        if lacking:
+        language, writer = order.corpus.language, order.route.back_engine
+        if not lacking and not registry[writer].can_write(language):
+            skipped[order.route] = f"{writer} cannot write {english_name(language)}"
+        elif lacking:
             skipped[order.route] = f"{lacking[0][0]} has no {' to '.join(lacking[0][1])}"
         else:
             kept.append(order)
@@ -139,7 +142,10 @@ def possible_orders(registry: Registry, orders: Sequence[Order]) -> tuple[list[O
         routes = [route for route in skipped if route.pivot == pivot]
         names = dict.fromkeys(name for route in routes for name in (route.forward_engine, route.back_engine))
         offers = "; ".join(f"{name} has {registry[name].describe_languages()}" for name in names)
-        raise InputError(f"No route can go through {pivot}: {skipped[routes[0]]}. {offers}.")
+        language = orders[0].corpus.language
+        is_served = language != "en" and registry[default_chat_engine(language)].supports((language, DIRECT))
+        advice = f" For {english_name(language)}, try --engine {default_chat_engine(language)}." * is_served
+        raise InputError(f"No route can go through {pivot}: {skipped[routes[0]]}. {offers}.{advice}")
     return kept, skipped
 
 

@@ -11,6 +11,7 @@ from parapivot.analysis.finding.marking import Marker
 from parapivot.analysis.judging.belonging import fault_of, fit_to_labels
 from parapivot.analysis.judging.embedder import Embedder
 from parapivot.analysis.judging.label_names import label_means
+from parapivot.analysis.judging.language import faults_of_language
 from parapivot.analysis.sources.base import Scene, Source, Supplier
 from parapivot.basics.records import WRITTEN, Route
 from parapivot.models.onnx.encoder import default_model
@@ -43,7 +44,10 @@ class _Checks:
     @cached_property
     def _faults(self) -> list[str | None]:
         utterances, language = self._scene.utterances, self._scene.corpus.language
-        return [fault_of(each.text, utterances[each.position].text, language) for each in self._texts]
+        shown = (each.text for each in utterances if each.split == "train")
+        foreign = faults_of_language([each.text for each in self._texts], language, shown)
+        pairs = zip(self._texts, foreign, strict=True)
+        return [fault_of(each.text, utterances[each.position].text, language) or other for each, other in pairs]
 
     def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
         utterances, shown = self._scene.utterances, self._may_be_shown(train, forbidden)

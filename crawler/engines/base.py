@@ -94,6 +94,10 @@ class Engine(ABC):
     def supports(self, pair: Pair) -> bool:
         """True until `connect` has learnt otherwise."""
 
+    def can_write(self, language: str) -> bool:
+        """Whether its texts in this language are fit to train on. As a pivot, a language may be written less well."""
+        return True
+
     @abstractmethod
     def readiness(self) -> str:
         """`ready`, or what is missing, found without the network."""

@@ -14,6 +14,7 @@ from parapivot.basics.records import Candidates, Failure, Outcome
 from parapivot.text.briefs import MOST_PER_BRIEF, Brief
 from parapivot.text.chatter import bare_wording
 from parapivot.text.languages import english_name
+from parapivot.text.sentences import has_letters
 from parapivot.text.wording import letters_of
 
 # Part of the identity of every hop that rewords or writes. Raise it with any change to the words below.
@@ -44,7 +45,9 @@ def request_for_examples(language: str) -> str:
 
 
 def intent_of(brief: Brief) -> str:
-    return f' "{brief.name}"' + (f": {brief.description}" if brief.description else ".")
+    # A label such as 3 says nothing.
+    name = f'"{brief.name}"' if has_letters(brief.name) else "that of the first message"
+    return f" {name}" + (f": {brief.description}" if brief.description else ".")
 
 
 def as_list(items: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 from parapivot.crawler.engines.base import Pair
 from parapivot.crawler.engines.local.engine import ModelName
 from parapivot.crawler.engines.local.translator import BeamSize, LocalTranslator, TranslatorSettings
+from parapivot.models.cache import is_folder
 
 # Other languages give loops and invented words.
 _PIVOTS = ("de", "fr", "es", "ro", "pt", "it")
@@ -23,8 +24,12 @@ class FlanT5(LocalTranslator):
     def model_for(self, pair: Pair) -> str | None:
         return self._model if "en" in pair and set(pair) & set(_PIVOTS) else None
 
+    def can_write(self, language: str) -> bool:
+        """The published models mix English into their other languages. A folder may hold one that was tuned."""
+        return language.partition("-")[0] == "en" or is_folder(self._model)
+
     def chosen_models(self) -> dict[str, str]:
         return {"model": self._model}
 
     def describe_languages(self) -> str:
-        return f"en with {' '.join(_PIVOTS)}"
+        return f"en with {' '.join(_PIVOTS)}, for English texts only"

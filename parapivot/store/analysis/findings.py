@@ -40,8 +40,8 @@ def read_written(store: Store, corpus: Corpus) -> dict[Route, list[WrittenText]]
     own = round_trips.c
     with store.reading() as connection:
         named = {key: Route(*route) for key, *route in connection.execute(select(routes).filter_by(pivot=WRITTEN))}
-        query = select(own.route_id, own.id, own.utterance_id, own.paraphrase_id, texts.c.text).join(utterances)
-        query = query.join(texts, texts.c.id == own.paraphrase_id).order_by(own.id)
+        query = select(own.route_id, own.id, own.utterance_id, own.paraphrase_id, texts.c.text).select_from(round_trips)
+        query = query.join(utterances).join(texts, texts.c.id == own.paraphrase_id).order_by(own.id)
         query = query.where(own.route_id.in_(named), utterances.c.corpus_id == corpus.id, is_live())
         rows = connection.execute(query).all() if named else []
         positions = live_positions(connection, corpus) if rows else {}
