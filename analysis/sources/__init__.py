@@ -9,6 +9,7 @@ from parapivot.analysis.sources.name import LabelNames
 from parapivot.analysis.sources.own import OwnTexts
 from parapivot.analysis.sources.phrases import PhraseRewrites
 from parapivot.analysis.sources.round_trips import RoundTrips
+from parapivot.analysis.sources.values import OtherValues
 from parapivot.analysis.sources.written import WrittenExamples
 from parapivot.basics.records import Route
 
@@ -17,6 +18,7 @@ SOURCES = (
     PhraseRewrites(),
     DirectRewordings(),
     WrittenExamples(),
+    OtherValues(),
     LabelNames(),
     FoundTexts(),
     OwnTexts(),

@@ -58,10 +58,10 @@ def import_paraphrases(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Add round trips made elsewhere.
+    """Add paraphrases made elsewhere.
 
-    The columns are utterance, forward_engine, pivot, back_engine and paraphrase, and optionally label and
-    pivot_text.
+    The columns are utterance and paraphrase, and optionally label. Round trips also have forward_engine, pivot and
+    back_engine, and optionally pivot_text.
 
     Example: parapivot import-paraphrases round-trips.csv
     """

@@ -1,19 +1,24 @@
 """Adding utterances, and round trips made elsewhere."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from parapivot.analysis.choosing.file_decisions import decide_changes, open_changes
 from parapivot.basics.errors import InputError
+from parapivot.basics.records import Utterance
 from parapivot.files.formats.base import ReadOptions
+from parapivot.files.formats.declared import Layout, type_key
+from parapivot.files.formats.decoding import NotText
+from parapivot.files.formats.value_lists import read_value_lists
 from parapivot.files.importing.files import Import, ImportReport, read_import, store_import
 from parapivot.files.importing.refreshing import imports_due
 from parapivot.files.importing.round_trips import RoundTripReport, import_round_trips
 from parapivot.store.analysis.dataset import load_dataset
 from parapivot.store.corpora import Corpus
+from parapivot.store.utterances import each_utterance
 from parapivot.text.amounts import plural
 from parapivot.text.glossary import Glossary
 from parapivot.workflows.command_options import ImportOptions, ImportParaphrasesOptions
@@ -25,7 +30,7 @@ _DECIDED = {"reject": "rejected", "edit": "edited", "own": "kept as you have the
 
 
 def read_options(source: TextSource) -> dict[str, Any]:
-    """Those that were given."""
+    """Returns the reading options that were given."""
     return {
         each.name: value
         for each in fields(ReadOptions)
@@ -41,7 +46,42 @@ def read_files(context: Context, paths: Sequence[Path], how: Importing, logs: Lo
         log_options |= {name: options.pop(name) for name in ("speaker_column", "speaker") if name in options}
         if log_options and not log_paths:
             raise InputError("--logs-column, --speaker and --speaker-column go with unlabelled files.")
-    return read_import(context.store, paths, how.corpus, how.language, options, how.replace, log_paths, log_options)
+    job = read_import(context.store, paths, how.corpus, how.language, options, how.replace, log_paths, log_options)
+    if how.values:
+        job.settings["values"] = _read_values(context, job, how.values, how.encoding)
+    if how.out_of_scope is not None:
+        label = job.settings["out_of_scope"] = how.out_of_scope.strip()
+        if label and not any(label in each.labels for each in _utterances(context, job)):
+            log.warning(f'No utterance has the label "{label}" yet, which --out-of-scope names. Check its spelling.')
+    return job
+
+
+def _utterances(context: Context, job: Import) -> Iterator[Utterance]:
+    """Yields those of the files that were read, and then those that the corpus already has."""
+    for reading in job.readings:
+        yield from () if reading.is_unlabelled else reading.utterances
+    if job.destination.corpus.id:
+        with context.store.reading() as connection:
+            stored = [utterance for _, utterance in each_utterance(connection, job.destination.corpus)]
+        yield from stored
+
+
+def _read_values(context: Context, job: Import, path: Path, encoding: str | None) -> Layout:
+    types = {entity.entity for each in _utterances(context, job) for entity in each.entities}
+    options = ReadOptions(language=job.destination.corpus.language)
+    try:
+        lists = read_value_lists(path, types, options)
+    except NotText:
+        # --encoding is meant for the utterances, and would garble a list that is in UTF-8.
+        lists = read_value_lists(path, types, replace(options, encoding=encoding))
+    keys, by_type = set(map(type_key, types)), lists.get("values", {})
+    if used := [f"{len(entries):,} for {name}" for name, entries in by_type.items() if type_key(name) in keys]:
+        log.info(f"Values from {path}: {', '.join(used)}.")
+    if unused := [name for name in by_type if type_key(name) not in keys]:
+        log.warning(
+            f"No utterance marks an entity of these types in {path}, so they are not used: {', '.join(unused)}."
+        )
+    return lists
 
 
 def store_files(context: Context, job: Import, glossary: Glossary | None) -> ImportReport:

@@ -24,6 +24,11 @@ def tidied(value: object) -> str:
     return "" if _UNSTORABLE.search(text) else " ".join(text.split())
 
 
+def type_key(name: str) -> str:
+    """A list's name is matched to its type whatever its letter case, punctuation and plural ending."""
+    return re.sub(r"ie$", "y", re.sub(r"[\W_]+", "", name.casefold()).rstrip("s"))
+
+
 def describe(layout: Layout, label: object, description: object) -> None:
     if (name := tidied(label)) and (text := tidied(description)):
         layout.setdefault("descriptions", {})[name] = text[:_LONGEST_DESCRIPTION]

@@ -28,6 +28,7 @@ from parapivot.store.corpora import Corpus, SourceFile, add_corpus, read_glossar
 from parapivot.store.database import Store
 from parapivot.store.matching import replace_rows
 from parapivot.store.messages import count_messages, replace_messages
+from parapivot.store.settings import Setting, save_setting
 from parapivot.store.utterances import (
     StoredUtterance,
     each_utterance,
@@ -58,6 +59,8 @@ class Import:
     files: list[ReadFile] = field(default_factory=list)
     retired_files: list[SourceFile] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
+    # Those that were given. The corpus keeps each until another is.
+    settings: dict[Setting, Any] = field(default_factory=dict)
 
     @property
     def has_logs(self) -> bool:
@@ -264,6 +267,8 @@ def store_import(store: Store, job: Import, glossary: Glossary | None = None) ->
     with store.writing() as connection:
         corpus = add_corpus(connection, job.destination.corpus.name, job.destination.corpus.language)
         save_glossary(connection, corpus, glossary.terms)
+        for name, value in job.settings.items():
+            save_setting(connection, corpus, name, value)
         for file, its_rows, text_ids in zip(job.files, rows, logs, strict=True):
             path = file.reading.path.resolve()
             known_as = file.earlier.path if file.earlier else path
