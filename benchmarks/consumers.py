@@ -9,12 +9,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from parapivot.models.onnx.encoder import ENGLISH, Encoder
+from parapivot.models.onnx.encoder import ENGLISH, Encoder, default_model
 
 
 @cache
-def _encoder():
-    return Encoder(ENGLISH)
+def _encoder(language):
+    return Encoder(default_model(language))
+
+
+@cache
+def _vectors(texts, language):
+    return _encoder(language).encode(texts)
 
 
 def word_classifier(rows):
@@ -24,12 +29,12 @@ def word_classifier(rows):
     return lambda texts: (model.predict(texts), model.decision_function(texts).max(axis=1))
 
 
-def embedding_classifier(rows):
+def embedding_classifier(rows, language="en"):
     texts, labels, weights = zip(*rows, strict=True)
-    model = LogisticRegression(C=10, max_iter=1000).fit(_encoder().encode(texts), labels, sample_weight=weights)
+    model = LogisticRegression(C=10, max_iter=1000).fit(_vectors(texts, language), labels, sample_weight=weights)
 
     def predict(texts):
-        chances = model.predict_proba(_encoder().encode(texts))
+        chances = model.predict_proba(_vectors(tuple(texts), language))
         return model.classes_[chances.argmax(axis=1)], chances.max(axis=1)
 
     return predict

@@ -92,7 +92,7 @@ def test_no_fold_trains_on_a_text_that_was_written_from_what_it_tests(project):
     suppliers = open_suppliers(Scene(data.store, data.corpus, data.utterances, None, lambda *_: None))
     expander, seen = Expander(data, lambda: check(data), suppliers), 0
     for seed in range(2):
-        for fold in cross_validation(task, 3, seed):
+        for fold in cross_validation(task, task.train, 3, 1, seed):
             tested = tuple(data.utterances[at].text + ", wording" for at in fold.test)
             for kind in ("checked", "all"):
                 texts = [each.text for own in expander.texts(fold, Expansion(kind)).values() for each in own]
