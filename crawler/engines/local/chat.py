@@ -84,7 +84,8 @@ class ChatModel(LocalEngine):
             gather(before, lists[at], len(before) + job.missing) if at in lists else None
             for at, (before, job) in enumerate(zip(known, jobs, strict=True))
         ]
-        self.load(Lister, ask.pair).go_on(request, jobs, lists, call)
+        # With its likeliest words, a small model writes the same few examples over and over.
+        self.load(Lister, ask.pair).go_on(request, jobs, lists, call, is_sampled=ask.pair[1] == WRITTEN)
 
 
 class SmolLm(ChatModel):

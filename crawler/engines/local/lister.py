@@ -11,6 +11,8 @@ from parapivot.crawler.engines.lists import as_list, list_items
 from parapivot.crawler.engines.local.call import ModelCall
 from parapivot.models.devices import load_on_device
 
+_SAMPLING = {"sampling_temperature": 0.8, "sampling_topk": 40}
+
 
 class Job(NamedTuple):
     # The rest of the request, the list so far, how many more items it needs, and a text that is like them.
@@ -47,7 +49,9 @@ class Lister:
     def check(self) -> None:
         self._try(self._generator)
 
-    def go_on(self, request: str, jobs: Sequence[Job], lists: dict[int, list[str]], call: ModelCall) -> None:
+    def go_on(
+        self, request: str, jobs: Sequence[Job], lists: dict[int, list[str]], call: ModelCall, is_sampled: bool = False
+    ) -> None:
         """Adds each job's new items to `lists` as it ends. Writing its next number keeps the model from chatting."""
         openings = [f'{len(job.known) + 1}. "' for job in jobs]
         prompts = [
@@ -88,6 +92,7 @@ class Lister:
             end_token=self._ends,
             include_prompt_in_result=False,
             callback=is_done,
+            **(_SAMPLING if is_sampled else {}),
         )
         if not call.is_stopped:
             for row in set(range(len(jobs))) - set(lists):
