@@ -2,11 +2,15 @@
 
 `validate` uses other samples and no test text, and is the one to choose settings with. The parts are five-shot, best,
 bots, foreign and copies.
+
+The rules in analysis/finding/doubts.py were chosen with half of the bots' real messages in sight: those whose plain
+form has an even CRC-32. "% right, unseen half" counts only found rows from the other half.
 """
 
 import json
 import random
 import sys
+import zlib
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -20,15 +24,15 @@ OUT_OF_SCOPE = "NO_NODES_DETECTED"
 
 
 def with_found(train, logs):
-    """The export's rows, and the share of the found ones that have their true label."""
+    """The export's rows, and for each found text whether it has its true label."""
     texts, labels = zip(*train, strict=True)
     rows = parapivot.augment(
         texts, labels, unlabelled=[t for t, _ in logs], engine="none", db=work_folder() / "found.db"
     )
     truth = {text.strip(): label for text, label in logs}
-    return [(row.text, row.labels[0], row.weight) for row in rows], [
-        truth[row.text] == row.labels[0] for row in rows if row.source
-    ]
+    return [(row.text, row.labels[0], row.weight) for row in rows], {
+        row.text: truth[row.text] == row.labels[0] for row in rows if row.source
+    }
 
 
 def measure(train, logs, test):
@@ -40,10 +44,13 @@ def measure(train, logs, test):
             figures[f"{name} {side}"] = 100 * np.mean((guesses == [label for _, label in test])[in_scope])
             if not in_scope.all():
                 figures[f"{name} rejects {side}"] = 100 * roc_auc_score(in_scope, confidence)
+    unseen = [is_right for text, is_right in right.items() if zlib.crc32(plain_form(text).encode()) % 2]
     return figures | {
         "found": len(right),
         "% of logs": 100 * len(right) / len(logs),
-        "% right": 100 * np.mean(right or [0]),
+        "% right": 100 * np.mean([*right.values()] or [0]),
+        "found, unseen half": len(unseen),
+        "% right, unseen half": 100 * np.mean(unseen or [0]),
     }
 
 

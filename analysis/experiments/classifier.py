@@ -1,19 +1,22 @@
 """Linear classifiers over n-grams and embeddings. Everything that is fitted is fitted here, on training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import expit, softmax
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
+from parapivot.analysis.experiments.confidence import Answers, KnownExamples, Points, confidence_in_best
 from parapivot.analysis.experiments.features import Sparse
 from parapivot.analysis.experiments.logistic import fit_logistic
 from parapivot.analysis.experiments.task import Truth
+from parapivot.basics.arrays import Scores
 
 Matrix = NDArray[np.floating[Any]]
 PAPER_C = 100
@@ -21,6 +24,8 @@ PAPER_C = 100
 _C = 10
 _PRIOR_SHIFT = 0.3
 _NGRAM_SCALE_BESIDE_EMBEDDINGS = 0.5
+# Margins and cosines are multiplied by these to serve as log odds.
+SVM_SHARPNESS, _CENTRES_SHARPNESS = 4, 20
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,11 @@ class FeatureRows:
     def __getitem__(self, rows: Any) -> "FeatureRows":
         return FeatureRows([block[rows] for block in self.counts], self.vectors[rows])
 
+    @property
+    def points(self) -> Points:
+        """Where the texts lie, for measuring how near they are: by embeddings, or else by the last kind of n-gram."""
+        return self.vectors if self.vectors.shape[1] else normalize(self.counts[-1])
+
 
 @dataclass(frozen=True)
 class Classifier:
@@ -51,11 +61,53 @@ class Classifier:
     multilabel: bool
     # False if its solver stopped at its limit of steps.
     has_converged: bool = True
+    # Model files of earlier releases have none.
+    examples: KnownExamples | None = None
+    sharpness: float = 1
 
     def predict(self, inputs: FeatureRows) -> Truth:
         """The best label is always given."""
+        return self._chosen(self._scores(inputs))
+
+    def chances(self, inputs: FeatureRows) -> Scores:
+        """Each label's probability. They add up to 1, unless a text can have several labels."""
+        return self._chances(self._scores(inputs))
+
+    def answer(self, inputs: FeatureRows, points: Points | None = None) -> Answers:
+        """`points` stands in for the inputs' own, where those lack the n-grams that training never saw."""
+        scores, points = self._scores(inputs), inputs.points if points is None else points
+        return Answers(self._chosen(scores), confidence_in_best(self._chances(scores), points, self.examples))
+
+    def compacted(self, labels: Truth) -> "Classifier":
+        """With only these labels, for inputs that have only the columns seen in training."""
+        examples = self.examples
+        if examples:
+            # They are rounded as the model's file rounds them, so that saving changes no confidence.
+            is_sparse = sparse.issparse(examples.points)
+            points = (
+                examples.points[:, self.columns[-1]]
+                if is_sparse
+                else examples.points.astype(np.float16).astype(np.float32)
+            )
+            examples = KnownExamples(points, examples.members[labels])
+        return replace(
+            self,
+            columns=[np.arange(len(seen)) for seen in self.columns],
+            ngram_weights=self.ngram_weights[:, labels],
+            vector_weights=self.vector_weights[:, labels],
+            bias=self.bias[labels],
+            examples=examples,
+        )
+
+    def _scores(self, inputs: FeatureRows) -> Matrix:
         ngrams = _ngram_matrix(inputs, self.columns, self.idf)
-        scores = np.asarray(ngrams @ self.ngram_weights + (inputs.vectors @ self.vector_weights + self.bias))
+        return np.asarray(ngrams @ self.ngram_weights + (inputs.vectors @ self.vector_weights + self.bias))
+
+    def _chances(self, scores: Matrix) -> Scores:
+        odds = self.sharpness * scores.astype(np.float64)
+        return np.asarray(expit(odds) if self.multilabel else softmax(odds, axis=1))
+
+    def _chosen(self, scores: Matrix) -> Truth:
         chosen: Truth = np.asarray(scores > 0) & self.multilabel
         chosen[np.arange(len(scores)), scores.argmax(axis=1)] = True
         return chosen
@@ -78,7 +130,7 @@ def _seen_columns(inputs: FeatureRows) -> list[NDArray[np.int64]]:
 
 def fit_svm(inputs: FeatureRows, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
     """The paper's: one SVM per label on binary features."""
-    columns = _seen_columns(inputs)
+    columns, examples = _seen_columns(inputs), KnownExamples.of(inputs.points, truth)
     matrix = _ngram_matrix(inputs, columns, ()).astype(np.float64)
     # Texts that differ only in case or punctuation are one row here.
     merged: dict[bytes, int] = {}
@@ -94,7 +146,8 @@ def fit_svm(inputs: FeatureRows, truth: Truth, weights: Matrix, multilabel: bool
         model = LinearSVC(C=PAPER_C, dual=False).fit(matrix, truth[:, label], sample_weight=summed)
         coefficients[:, label], bias[label] = model.coef_[0], model.intercept_[0]
         has_converged &= model.n_iter_ < model.max_iter
-    return Classifier(columns, (), coefficients, np.zeros((0, len(bias))), bias, multilabel, has_converged)
+    no_vectors = np.zeros((0, len(bias)))
+    return Classifier(columns, (), coefficients, no_vectors, bias, multilabel, has_converged, examples, SVM_SHARPNESS)
 
 
 def _idf(inputs: FeatureRows, columns: Sequence[NDArray[np.int64]], weights: Matrix) -> list[Matrix]:
@@ -111,7 +164,10 @@ def fit_centres(inputs: FeatureRows, truth: Sparse, weights: Matrix) -> Classifi
     ngrams, vectors = members @ _ngram_matrix(inputs, columns, idf), members @ inputs.vectors
     lengths = np.sqrt(ngrams.power(2).sum(axis=1).A1 + (vectors**2).sum(axis=1))
     scale = sparse.diags(1 / np.maximum(lengths, 1e-9))
-    return Classifier(columns, idf, (scale @ ngrams).T, (scale @ vectors).T, np.where(lengths > 0, 0, -np.inf), False)
+    bias, examples = np.where(lengths > 0, 0, -np.inf), KnownExamples.of(inputs.points, truth)
+    return Classifier(
+        columns, idf, (scale @ ngrams).T, (scale @ vectors).T, bias, False, True, examples, _CENTRES_SHARPNESS
+    )
 
 
 def fit_regression(inputs: FeatureRows, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
@@ -125,4 +181,5 @@ def fit_regression(inputs: FeatureRows, truth: Truth, weights: Matrix, multilabe
     *coefficients, bias, has_converged = fit_logistic(matrix, inputs.vectors, truth, _C * balanced, multilabel)
     # Few rows are fitted almost exactly, whatever they weigh, so rare labels need a push as well.
     bias = np.where(present, bias + _PRIOR_SHIFT * np.log(np.maximum(share, 1e-9)), -np.inf)
-    return Classifier(columns, idf, coefficients[0], coefficients[1], bias, multilabel, has_converged)
+    examples = KnownExamples.of(inputs.points, truth)
+    return Classifier(columns, idf, coefficients[0], coefficients[1], bias, multilabel, has_converged, examples)

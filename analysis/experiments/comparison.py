@@ -3,10 +3,12 @@
 from dataclasses import asdict, dataclass
 
 from parapivot.analysis.experiments import folds as splitting
+from parapivot.analysis.experiments.answering import answer
 from parapivot.analysis.experiments.curves import curve_point, learning_curves
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import ByCentres, Features, available_features
 from parapivot.analysis.experiments.folds import Fold, enough_of
+from parapivot.analysis.experiments.out_of_scope import count_answers
 from parapivot.analysis.experiments.recipes import choose_recipes
 from parapivot.analysis.experiments.results import Result, describe_settings, judge_gain
 from parapivot.analysis.experiments.scoring import Scorer
@@ -59,7 +61,11 @@ def compare(
     beside = [Condition("words:none", words), Condition("words:paraphrases", words, expansion, "words:none")]
     main = [Condition("none", features), Condition("paraphrases", features, expansion, "none")]
     conditions = main if features == words else [*beside, *main]
-    rows = Scorer(task, folds, design.seed).table(conditions, study.run_grid(conditions, folds))
+    answered = iter(answer(study, [(condition, fold) for condition in conditions for fold in folds], design.seed))
+    answers = {condition.name: [next(answered) for _ in folds] for condition in conditions}
+    given = {name: [each.given for each in own] for name, own in answers.items()}
+    rows = Scorer(task, folds, design.seed).table(conditions, given)
+    answer_curves = count_answers(task, folds, answers, rows, design.seed)
     is_export, bests = expansion.source == "checked", list[Row | None]([None] * len(kinds))
     if is_export and recipes:
         bests = choose_recipes(study, list(kinds.values()), expansion, folds, design.seed)
@@ -69,7 +75,7 @@ def compare(
     size, points = round(sum(len(fold.train) for fold in folds) / len(folds)), []
     if curves:
         sizes = [size // part for part in (8, 4, 2) if size // part >= 10]
-        points = learning_curves(study, main, enough_of(folds), sizes)
+        points = learning_curves(study, main, enough_of(folds), sizes, design.seed)
         points += [curve_point(row["condition"], size, row) for row in rows[-2:]]
     notes += _notes_on(task, design, folds)
     settings = describe_settings(
@@ -83,8 +89,9 @@ def compare(
     )
     verdict, method = " ".join(each["sentence"] for each in advice), f"{method}; {_describe(expansion)}"
     outcome, _ = judge_gain(rows[-1])
+    findings = {"answer_curves": answer_curves} if answer_curves else {}
     return Result(
-        rows, outcome, verdict, "paraphrases", method, settings, [*study.notes, *notes], points, advice=advice
+        rows, outcome, verdict, "paraphrases", method, settings, [*study.notes, *notes], points, findings, advice
     )
 
 
@@ -108,10 +115,18 @@ def _describe(expansion: Expansion) -> str:
 
 
 def _check_folds(task: Task, folds: list[Fold]) -> list[str]:
+    # Giving no label takes no training example.
+    in_scope = [[position for position in fold.test if not task.is_out_of_scope[position]] for fold in folds]
+    if not any(in_scope):
+        raise TooLittleData(
+            "Every test utterance is out of scope, so a model that never answers would look perfect. "
+            "Add test utterances that have intents, or cross-validate with --folds 5."
+        )
     unlearnable = sum(
-        (~(task.truth[fold.test] & task.truth[fold.train].any(axis=0)).any(axis=1)).sum() for fold in folds
+        (~(task.truth[tested] & task.truth[fold.train].any(axis=0)).any(axis=1)).sum()
+        for fold, tested in zip(folds, in_scope, strict=True)
     )
-    share = unlearnable / sum(len(fold.test) for fold in folds)
+    share = unlearnable / sum(map(len, in_scope))
     if share > 0.5:
         raise TooLittleData(
             f"{share:.0%} of the tested utterances have labels that their training side lacks. "

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import get_args
 
 from parapivot.analysis.choosing import Keep
+from parapivot.analysis.experiments.answering import answer
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import Features
 from parapivot.analysis.experiments.folds import Fold, enough_of, folds_within
@@ -61,7 +62,7 @@ def choose_recipes(
         for number, fold in enumerate(outer)
         for recipe in (Expansion(), max(recipes, key=lambda recipe: score[kind, recipe, number]))
     ]
-    results, rows = iter(study.run(trials, "testing it")), list[Row | None]()
+    results, rows = (each.given for each in answer(study, trials, seed, "testing it")), list[Row | None]()
     for kind in kinds:
         both = [next(results) for _ in range(2 * len(outer))]
         conditions = [Condition("none", kind), Condition("chosen", kind, baseline="none")]

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any, Literal
 
 from parapivot.analysis.experiments.task import Scope, Task
-from parapivot.analysis.experiments.verdict import describe_gain
+from parapivot.analysis.experiments.verdict import answers_too_much, describe_gain
 from parapivot.analysis.judging.rules.pair import VERSION
 from parapivot.analysis.statistics.bootstrap import RESAMPLES
 from parapivot.basics.records import Row
@@ -31,9 +31,9 @@ class Result:
     advice: list[Row] = field(default_factory=list)
 
     def is_about(self, export: Row, seed: int) -> bool:
-        """Whether it tested the whole of that export, and not a sample of it or some of its labels."""
+        """Whether it tested the whole of that export, and not a sample, some labels or a threshold set by hand."""
         settings = self.settings
-        is_whole = not any(settings.get(each.name) for each in fields(Scope))
+        is_whole = all(settings.get(each.name) in (None, []) or settings[each.name] is False for each in fields(Scope))
         return (
             settings.get("export") == export
             and settings["seed"] == seed
@@ -47,6 +47,8 @@ class Result:
 
 def judge_gain(row: Row) -> tuple[Conclusion, str]:
     figures = f"macro F1 changes by {describe_gain(row)} with {row['classifier']}"
+    if answers_too_much(row):
+        return "hurts", f"Paraphrases hurt: more out-of-scope messages get an answer, and {figures}."
     if row["gain_low"] > 0:
         return "helps", f"Paraphrases help: {figures}."
     if row["gain_high"] < 0:

@@ -34,9 +34,11 @@ class Scorer:
         return [np.vstack([by_fold[index] for index in members]) for members in self._members]
 
     def _outcomes(self, predictions: Sequence[Truth]) -> list[Tallies]:
-        scored = self._task.scored
+        scored, merged = self._task.scored, self._task.with_one_refusal
         pairs = zip(self._tested, self.by_repeat(predictions), strict=True)
-        sides = ((self._task.truth[tested][:, scored], predicted[:, scored]) for tested, predicted in pairs)
+        sides = (
+            (merged(self._task.truth[tested])[:, scored], merged(predicted)[:, scored]) for tested, predicted in pairs
+        )
         return [np.hstack([truth & predicted, truth, predicted]) for truth, predicted in sides]
 
     @staticmethod

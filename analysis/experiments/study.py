@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -19,15 +20,17 @@ from parapivot.analysis.experiments.expansion import ORIGINALS_ONLY, Expander, E
 from parapivot.analysis.experiments.features import ByCentres, Features, Sparse, ignoring, ngram_counter
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.analysis.experiments.task import Task, Truth
+from parapivot.analysis.finding.copies import Copies
 from parapivot.analysis.judging.embedder import Embedder
 from parapivot.analysis.judging.label_names import labels_with_telling_names
 from parapivot.analysis.sources.base import Supplier
 from parapivot.basics.machine import usable_cores
 from parapivot.basics.records import OnProgress, Route
-from parapivot.text.wording import as_words
+from parapivot.text.wording import as_words, plain_form
 
 # A text's position among the study's texts, and the utterance whose labels it has; to its weight.
 TrainingRows = dict[tuple[int, int], float]
+Used = TypeVar("Used")
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,12 @@ class Study:
         on_progress: OnProgress = lambda *_: None,
         suppliers: Mapping[Route, Supplier] | None = None,
         reads_names: bool = True,
+        out_of_scope_texts: Sequence[str] = (),
     ) -> None:
-        """With `reads_names`, a classifier that has embeddings takes the labels' names as examples."""
+        """With `reads_names`, a classifier that has embeddings takes the labels' names as examples.
+
+        `out_of_scope_texts` are those that people called so. They only help to choose thresholds.
+        """
         self._reads_names = reads_names
         self.task, self.expander, self.on_progress = task, Expander(task.data, prepare, suppliers or {}), on_progress
         self._texts: dict[str, int] = {}
@@ -59,6 +66,23 @@ class Study:
         self._counted: dict[str, tuple[Sparse, list[str]]] = {}
         self._inputs: dict[Features, FeatureRows] = {}
         self._converged: list[bool] = []
+        self._strays = Copies(list(out_of_scope_texts))
+
+    def places(self, positions: Sequence[int]) -> list[int]:
+        """These utterances' rows in `inputs`."""
+        return [self._original[position] for position in positions]
+
+    def out_of_scope_places(self, fold: Fold) -> list[int]:
+        """The rows in `inputs` of the texts that people called out of scope, unless they copy a test text."""
+        if not (texts := self._strays.messages):
+            return []
+        pairs = zip(self.task.data.utterances, self.task.forms, strict=True)
+        copies = self._strays.of({each.text for each, form in pairs if form in fold.forbidden})
+        return [
+            self._place(text)
+            for row, text in enumerate(texts)
+            if row not in copies and plain_form(text) not in fold.forbidden
+        ]
 
     def terms(self, kind: str) -> list[str]:
         return self._counted[kind][1]
@@ -99,7 +123,10 @@ class Study:
     def notes(self) -> list[str]:
         """What a reader of its figures should know."""
         short = self._converged.count(False)
-        stopped = f"Classifiers whose solver stopped at its limit of steps: {short:,} of {len(self._converged):,}."
+        stopped = (
+            f"{short:,} of the {len(self._converged):,} trial models were still improving when their training ended, "
+            "so the scores may be slightly off."
+        )
         return [*self.task.notes, *[stopped] * bool(short)]
 
     def fit(self, features: Features, rows: TrainingRows) -> Classifier:
@@ -131,6 +158,16 @@ class Study:
 
     def run(self, trials: Sequence[tuple[Condition, Fold]], stage: str = "training") -> list[Truth]:
         """The predictions for each trial's test utterances."""
+
+        def predict(classifier: Classifier, condition: Condition, fold: Fold) -> Truth:
+            return classifier.predict(self.inputs(condition.features)[self.places(fold.test)])
+
+        return self.fit_and_use(trials, predict, stage)
+
+    def fit_and_use(
+        self, trials: Sequence[tuple[Condition, Fold]], use: Callable[[Classifier, Condition, Fold], Used], stage: str
+    ) -> list[Used]:
+        """Fits each trial's classifier, and keeps only what `use` makes of it."""
         wanted: dict[int, tuple[Fold, dict[Expansion, None]]] = {}
         for condition, fold in trials:
             wanted.setdefault(id(fold), (fold, {}))[1][condition.expansion] = None
@@ -142,12 +179,11 @@ class Study:
         for features in dict.fromkeys(condition.features for condition, _ in trials):
             self.inputs(features)
 
-        def attempt(trial: tuple[Condition, Fold]) -> Truth:
+        def attempt(trial: tuple[Condition, Fold]) -> Used:
             condition, fold = trial
-            tested = self.inputs(condition.features)[[self._original[position] for position in fold.test]]
-            return self._fit(condition.features, rows[id(fold), condition.expansion]).predict(tested)
+            return use(self._fit(condition.features, rows[id(fold), condition.expansion]), condition, fold)
 
-        predictions: list[Truth] = []
+        predictions: list[Used] = []
         threads = ThreadPoolExecutor(usable_cores())
         try:
             with threadpool_limits(1), _counting_convergence():

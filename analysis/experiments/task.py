@@ -24,6 +24,8 @@ class Scope:
     unscored: tuple[str, ...] = ()
     single_label: bool = False
     ignored: tuple[str, ...] = ()
+    # The confidence that a label needs, if the user has set it.
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,26 @@ class Task:
     train: list[int]
     test: list[int]
     notes: list[str] = field(default_factory=list)
+    # The labels that stand for no intent.
+    out_of_scope: frozenset[str] = frozenset()
+
+    @cached_property
+    def is_intent(self) -> Truth:
+        """An entry for each label."""
+        return np.array([label not in self.out_of_scope for label in self.labels])
+
+    @cached_property
+    def is_out_of_scope(self) -> Truth:
+        """An entry for each utterance."""
+        return np.asarray(self.truth.any(axis=1) & ~self.truth[:, self.is_intent].any(axis=1))
+
+    def with_one_refusal(self, labels: Truth) -> Truth:
+        """Giving no label and giving any out-of-scope label mean the same, so all become the first such label."""
+        if self.is_intent.all():
+            return labels
+        merged = labels & self.is_intent
+        merged[:, self.is_intent.argmin()] = ~merged.any(axis=1)
+        return merged
 
     @cached_property
     def is_multilabel(self) -> bool:
@@ -96,8 +118,9 @@ def make_task(data: Dataset, scope: Scope) -> Task:
         notes.append(f"Words and phrases dropped from the features: {len(scope.ignored)}.")
     if left_out := len(own) - len(taking_part):
         notes.append(f"Utterances left out for their labels, or for having none: {left_out:,}.")
-    if rare := sum(counts[label] < 3 for label in labels):
+    if rare := sum(counts[label] < 3 for label in labels if label not in data.out_of_scope):
         notes.append(f"Labels with under three training examples, whose F1 says little: {rare:,}.")
     if len(data) and (bare := len(set(train) - set(data.utterance.tolist()))):
         notes.append(f"Training utterances with no paraphrase, even before the checks: {bare:,}.")
-    return Task(data, scope, labels, truth, [plain_form(each.text) for each in data.utterances], train, test, notes)
+    forms = [plain_form(each.text) for each in data.utterances]
+    return Task(data, scope, labels, truth, forms, train, test, notes, data.out_of_scope)

@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from parapivot.analysis.choosing import Choosing
+from parapivot.analysis.experiments.answering import hold_out
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import Features
-from parapivot.analysis.experiments.folds import cross_validation, enough_of, own_split
+from parapivot.analysis.experiments.folds import Fold, cross_validation, enough_of, own_split
 from parapivot.analysis.experiments.model import Model
+from parapivot.analysis.experiments.out_of_scope import AnswerCount
 from parapivot.analysis.experiments.recipes import routes_by_source
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
+from parapivot.analysis.experiments.task import Task
+from parapivot.analysis.experiments.threshold import choose_threshold
 from parapivot.analysis.sources import source_of
 from parapivot.basics.records import Row
 
@@ -33,6 +37,8 @@ class Training:
     test: Row | None
     notes: list[str]
     test_utterances: int
+    # The share of its right answers in validation that the threshold withholds. None if the user set the threshold.
+    right_answers_lost: float | None = None
 
 
 def train(study: Study, features: Sequence[Features], seed: int) -> Training:
@@ -51,18 +57,34 @@ def train(study: Study, features: Sequence[Features], seed: int) -> Training:
     rows = Scorer(task, folds, seed).table(candidates, study.run_grid(candidates, folds, "validating"))
     # On a tie the first wins, which is the one without paraphrases and with the simplest features.
     best = candidates[int(np.argmax([row["macro_f1"] for row in rows]))]
+    threshold, lost = task.scope.threshold, None
+    if threshold is None:
+        evidence = hold_out(study, [(best, fold) for fold in folds])
+        threshold, right = choose_threshold(evidence), np.concatenate([each.right for each in evidence])
+        lost = float((right < threshold).mean()) if len(right) else 0.0
     classifier = study.fit(best.features, study.training_rows(whole, best.expansion))
     terms = [
         [study.terms(kind)[column] for column in columns]
         for kind, columns in zip(best.features.ngrams, classifier.columns, strict=True)
     ]
-    compact = replace(classifier, columns=[np.arange(len(each)) for each in terms])
-    model = Model(task.labels, task.data.corpus.language, task.scope.ignored, best.features, terms, compact)
-    test = None
-    if task.test:
-        predicted = model.decide([task.data.utterances[position].text for position in task.test])
-        test = Scorer(task, [whole], seed).scores([predicted])
+    is_learnt = task.truth[whole.train].any(axis=0)
+    labels = [label for label, learnt in zip(task.labels, is_learnt, strict=True) if learnt]
+    language, compact = task.data.corpus.language, classifier.compacted(is_learnt)
+    model = Model(labels, language, task.scope.ignored, best.features, terms, compact, threshold)
+    test = _test(model, task, whole, seed) if task.test else None
     notes = study.notes
     for leak in filter(None, {source_of(route).leak(route) for route in task.data.routes}):
         notes.append(f"{leak}, which flatters those scores. Only the score on the test utterances is free of that.")
-    return Training(model, best.name, rows, test, notes, len(task.test))
+    return Training(model, best.name, rows, test, notes, len(task.test), lost)
+
+
+def _test(model: Model, task: Task, whole: Fold, seed: int) -> Row:
+    """The scores of the model as it is saved, with its threshold."""
+    answers = model.answer([task.data.utterances[position].text for position in task.test])
+    guesses = np.zeros((len(task.test), len(task.labels)), bool)
+    guesses[:, np.isin(task.labels, model.labels)] = answers.guesses
+    answers = replace(answers, guesses=guesses)
+    scores = Scorer(task, [whole], seed).scores([answers.given])
+    if task.is_out_of_scope[task.test].any():
+        scores["out_of_scope"] = AnswerCount(task, [whole], [answers]).figures()
+    return scores

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from parapivot.analysis.finding.copies import Copies
+from parapivot.analysis.finding.doubts import says_the_opposite, stands_apart
 from parapivot.analysis.finding.labelling import label
 from parapivot.analysis.finding.logs import Logs
 from parapivot.analysis.finding.marking import Marker, entity_types
@@ -22,21 +23,26 @@ from parapivot.store.analysis.findings import Finding
 from parapivot.text.sentences import has_letters
 from parapivot.text.wording import as_words, plain_form
 
-# A text is safe if its chances of having its label and of being in scope pass the first two figures.
-# Otherwise it goes to review if their product passes the third.
-_SAFE, _DOUBTFUL = (0.6, 0.75), 0.25
-_MOST_SAFE, _MOST_FOR_REVIEW = 24, 4
+# A text is likely if its chances of having its label and of being in scope pass the first two figures, and is then
+# safe unless there is a reason for doubt. Any other goes to review if their product passes the third.
+_LIKELY, _DOUBTFUL = (0.6, 0.75), 0.25
+_MOST_LIKELY, _MOST_FOR_REVIEW = 24, 4
 # An utterance takes this many of its nearest messages before any has to go to a farther one.
 _FAIR_SHARE = 4
 
 
 class Finder:
     def __init__(
-        self, logs: Logs, utterances: Sequence[Utterance], screen: Screen, decided: Collection[tuple[str, int]] = ()
+        self,
+        logs: Logs,
+        utterances: Sequence[Utterance],
+        language: str,
+        screen: Screen,
+        decided: Collection[tuple[str, int]] = (),
     ) -> None:
         """`decided` has each utterance's text with the id of a text that a person has decided about."""
         self._logs, self._utterances, self._form = logs, utterances, cache(plain_form)
-        self._screen, self._copies = screen, Copies([])
+        self._language, self._screen, self._copies = language, screen, Copies([])
         self._decided: dict[str, set[int]] = defaultdict(set)
         for text, message_id in decided:
             self._decided[text].add(message_id)
@@ -58,30 +64,36 @@ class Finder:
         names = self._logs.embed([as_words(" ".join(sorted(labels))) for labels in numbers])
         named = labels_with_telling_names(names, vectors, np.eye(len(numbers), dtype=bool)[classes])
         graph, all_classes = shortlist.graph.only(rows), np.concatenate([classes, np.array(named, np.int64)])
-        guesses, chances, in_scope = label(
-            np.vstack([vectors, names[named]]), all_classes, graph, nearness[rows], threshold
-        )
-        scores, is_safe = chances * in_scope, (chances > _SAFE[0]) & (in_scope > _SAFE[1])
+        known = np.vstack([vectors, names[named]])
+        guesses, chances, in_scope = label(known, all_classes, graph, nearness[rows], threshold)
+        scores, is_likely = chances * in_scope, (chances > _LIKELY[0]) & (in_scope > _LIKELY[1])
+        is_near, likely = is_likely.copy(), np.flatnonzero(is_likely)
+        is_near[likely] = ~stands_apart(known, all_classes, graph.vectors, guesses, likely, threshold)
         marker, found = Marker(examples), list[Finding]()
         for number, labels in enumerate(numbers):
             own, places = np.flatnonzero(classes == number), np.flatnonzero((guesses == number) & (scores > _DOUBTFUL))
             types = [entity_types(examples[each].entities) for each in own]
             # A text stays with the utterance that it was reviewed under, so that its decision shows.
             pinned = {key: train[each] for each in own for key in self._decided.get(examples[each].text, ())}
-            waiting = defaultdict(list)
-            for place in places.tolist():
+            waiting, own_texts = defaultdict(list), [examples[each].text for each in own]
+            for place, cosines in zip(places.tolist(), graph.vectors[places] @ vectors[own].T, strict=True):
                 text, key = shortlist.texts[rows[place]], int(shortlist.ids[rows[place]])
                 entities, is_whole = marker.mark(text, labels)
                 fits = [each == entity_types(entities) for each in types]
-                reason = _reason(text, is_safe[place] and key not in self._seen, is_whole and any(fits))
+                is_safe = is_near[place] and not says_the_opposite(text, own_texts, cosines, self._language)
+                reason = _reason(text, is_safe and key not in self._seen, is_whole and any(fits))
                 finding = Finding(pinned.get(key, 0), key, text, round(float(scores[place]), 4), reason, entities)
-                found.append(finding) if key in pinned else waiting[bool(reason)].append((place, fits, finding))
-            for is_for_review, some in waiting.items():
-                messages, fitting, findings = zip(*some, strict=True)
+                if key in pinned:
+                    found.append(finding)
+                    continue
+                # A likely text that is doubted has room of its own, so that it pushes no other out of review.
+                most = _MOST_LIKELY if not reason or (is_likely[place] and not is_safe) else _MOST_FOR_REVIEW
                 # Only an example with the same entities can be its source, if there is one.
-                cosines = graph.vectors[list(messages)] @ vectors[own].T - 4 * ~np.array(fitting)
-                for example, its in _share_out(cosines, findings, is_for_review):
-                    found += [each._replace(position=train[own[example]]) for each in its]
+                waiting[bool(reason), most].append((cosines - 4 * ~np.array(fits), finding))
+            for (is_for_review, most), some in waiting.items():
+                fitting, findings = zip(*some, strict=True)
+                for example, its in _share_out(np.array(fitting), findings, is_for_review):
+                    found += [each._replace(position=train[own[example]]) for each in its[:most]]
         # This comes last because it is slow, and most messages are never kept.
         personal = self._screen.personal_among({each.text_id: each.text for each in found})
         return [each._replace(reason="personal_data") if each.text_id in personal else each for each in found]
@@ -120,4 +132,4 @@ def _share_out(cosines: Vectors, findings: Sequence[Finding], for_review: bool) 
     for example, own in given.items():
         # The surest of many safe texts would be the least new, so those are drawn by lot.
         own.sort(key=lambda each: -each.score if for_review else zlib.crc32(each.text.encode()))
-        yield example, own[: _MOST_FOR_REVIEW if for_review else _MOST_SAFE]
+        yield example, own

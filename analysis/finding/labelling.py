@@ -38,6 +38,11 @@ def scope_threshold(nearness: Vectors, usual: float) -> float:
     return _THRESHOLDS[1] + share_in_scope * (_THRESHOLDS[0] - _THRESHOLDS[1])
 
 
+def share_out_of_scope(threshold: float) -> float:
+    """The share of the messages that looked out of scope when `scope_threshold` gave this."""
+    return (threshold - _THRESHOLDS[0]) / (_THRESHOLDS[1] - _THRESHOLDS[0])
+
+
 def nearest(points: Vectors, others: Vectors, skip_own: bool = False) -> tuple[Indices, Vectors]:
     """For each point, its neighbours among the others, and its cosines with them."""
     count = min(_NEIGHBOURS, len(others) - skip_own)

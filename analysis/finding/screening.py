@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from parapivot.analysis.finding import VERSION
 from parapivot.analysis.finding.personal import personal_spans
 from parapivot.basics.chunks import chunks
 from parapivot.basics.records import OnProgress
@@ -10,12 +9,14 @@ from parapivot.store.analysis.embeddings import read_vectors, save_vectors
 from parapivot.store.database import Store
 
 _PER_COMMIT = 1024
+# Raise it, and the package's own, with any change to what counts as personal data.
+_VERSION = 2
 
 
 class Screen:
     def __init__(self, store: Store, language: str, on_progress: OnProgress) -> None:
         self._store, self._language, self._on_progress = store, language, on_progress
-        self._identity = f"personal data {VERSION} {language}"
+        self._identity = f"personal data {_VERSION} {language}"
 
     def personal_among(self, texts: Mapping[int, str]) -> set[int]:
         """Takes texts by their ids, and gives ids."""

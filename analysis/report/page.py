@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.selection import KEPT, Selection
+from parapivot.analysis.experiments.naming import describe_model, describe_training
 from parapivot.analysis.experiments.results import Result
 from parapivot.analysis.experiments.verdict import describe_best
 from parapivot.analysis.judging.bleu import DEFAULT_ORDER, signature
@@ -61,6 +62,8 @@ class Report:
             "score": _score,
             "points": _points,
             "share": describe_share,
+            "model": describe_model,
+            "training": describe_training,
         }
         page = environment.get_template("page.html").render(
             data=data,
@@ -105,6 +108,8 @@ class Report:
             drawings["engines"] = plots.engine_pairs(pairs)
         if len(pivots) > 1 and self.checked.embedder:
             drawings["meaning"] = plots.meaning_against_change(pivots)
+        if isinstance(self.result, Result) and (points := self.result.findings.get("answer_curves")):
+            drawings["answers"] = plots.right_against_wrong(self.result.rows, points)
         for prefix, result in (("", self.result), ("other-", self.other)):
             if isinstance(result, Result) and result.curves:
                 for mean in ("macro", "micro"):

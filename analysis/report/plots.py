@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from parapivot.analysis.experiments.naming import describe_model, describe_training
 from parapivot.basics.records import Row
 
 Draw = Callable[[Axes], None]
@@ -83,9 +84,30 @@ def learning_curves(points: list[Row], measure: str) -> Draw:
         for condition in dict.fromkeys(point["condition"] for point in points):
             sizes, scores = zip(*((p["size"], p[measure]) for p in points if p["condition"] == condition), strict=True)
             style: Any = {"color": "#555", "linestyle": "--"} if condition == "none" else {}
-            axes.plot(sizes, scores, marker="o", markersize=3, label=condition, **style)
+            axes.plot(sizes, scores, marker="o", markersize=3, label=describe_training(condition), **style)
         axes.set(xlabel="Training utterances", ylabel=measure.replace("_f1", " F1").capitalize().replace("f1", "F1"))
         axes.legend(frameon=False, fontsize=8)
+        axes.grid(alpha=0.25)
+
+    return draw
+
+
+def right_against_wrong(rows: list[Row], points: list[Row]) -> Draw:
+    """A line for each of the experiment's rows as its threshold moves, with a dot where that was set."""
+
+    def draw(axes: Axes) -> None:
+        colours = dict(zip(dict.fromkeys(map(describe_model, reversed(rows))), (_BLUE, "#b86a1b"), strict=False))
+        for row in rows:
+            own, model = [point for point in points if point["condition"] == row["condition"]], describe_model(row)
+            axes.plot(
+                *([100 * point[side] for point in own] for side in ("wrong", "right")),
+                color=colours[model],
+                linestyle="-" if row["baseline"] else "--",
+                label=f"{model}: {describe_training(row['condition'])}",
+            )
+            axes.plot(100 * row["out_of_scope"]["wrong"], 100 * row["out_of_scope"]["right"], "o", color=colours[model])
+        axes.set(xlabel="Wrong answers, % of test messages", ylabel="Right answers, % of test messages")
+        axes.legend(frameon=False, fontsize=8, loc="lower right")
         axes.grid(alpha=0.25)
 
     return draw

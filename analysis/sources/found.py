@@ -57,7 +57,7 @@ class _Search:
                 f"Searching unlabelled texts needs a model of {language}. Name one with --embedding-model."
             )
         logs, screen = Logs(store, ids, model, scene.on_progress), Screen(store, language, scene.on_progress)
-        return Finder(logs, scene.utterances, screen, decided_ids(store, read_decisions(store, scene.corpus)))
+        return Finder(logs, scene.utterances, language, screen, decided_ids(store, read_decisions(store, scene.corpus)))
 
     def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
         return self._finder.find(train, forbidden) if self._finder else []

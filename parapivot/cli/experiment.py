@@ -62,24 +62,54 @@ def report(
     say(f"Wrote {written.path}")
 
 
-def score_row(row: Row) -> Row:
-    gain = (
-        f"{100 * row['gain']:+5.1f} ({100 * row['gain_low']:+.1f} to {100 * row['gain_high']:+.1f})"
-        if row["baseline"]
-        else ""
-    )
-    return {key: row[key] for key in ("condition", "macro_f1", "micro_f1")} | {
-        "gain in points (95%)": gain,
-        "over": row["baseline"],
+def score_rows(rows: list[Row]) -> list[Row]:
+    """The rows of a table for people, in which no condition goes by its name."""
+    from parapivot.analysis.experiments.naming import describe_model, describe_training
+
+    models = {row["condition"]: describe_model(row) for row in rows}
+
+    def gain(row: Row) -> str:
+        if not (baseline := row["baseline"]):
+            return ""
+        other = f" over {models[baseline]}" * (models[baseline] != models[row["condition"]])
+        return f"{100 * row['gain']:+5.1f} ({100 * row['gain_low']:+.1f} to {100 * row['gain_high']:+.1f}){other}"
+
+    return [
+        {
+            "model": models[row["condition"]],
+            "trained on": describe_training(row["condition"]),
+            "macro F1": row["macro_f1"],
+            "micro F1": row["micro_f1"],
+            "gain in points (95%)": gain(row),
+        }
+        for row in rows
+    ]
+
+
+def _answer_columns(counted: Row) -> Row:
+    return {
+        "threshold": f"{counted['threshold']:.2f}",
+        "right answers": f"{counted['right']:.1%}",
+        "wrong answers": f"{counted['wrong']:.1%}",
+        "out of scope, but answered": f"{1 - counted['recall']:.1%}",
     }
 
 
 def print_result_table(result: "Result") -> None:
-    print_table([score_row(row) for row in result.rows])
+    print_table(shown := score_rows(result.rows))
+    pairs = list(zip(shown, result.rows, strict=True))
+    if "out_of_scope" in result.rows[0]:
+        print()
+        print_table(
+            [
+                {name: own[name] for name in ("model", "trained on")} | _answer_columns(row["out_of_scope"])
+                for own, row in pairs
+            ]
+        )
     say(f"Method: {result.method}; seed {result.settings['seed']}.")
-    first_rows = {row["classifier"]: row["condition"] for row in reversed(result.rows)}
-    for classifier, condition in reversed(first_rows.items()):
-        say(f'The rows from "{condition}" down use {classifier}.')
+    say("Macro F1 counts every label alike, and micro F1 every utterance. Each gain is over your examples alone.")
+    for model, classifier in {own["model"]: row["classifier"] for own, row in pairs}.items():
+        say(f'The model "{model}" is {classifier}.')
     for note in result.notes:
         say(note)
 

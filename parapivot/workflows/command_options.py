@@ -133,6 +133,16 @@ class ExperimentOptions(Seeded, Selecting, Learning):
     unscored_label: Annotated[Names, About("Train on these labels, but leave them out of the F1 score.", "LABELS")] = (
         None
     )
+    threshold: Annotated[
+        float | None,
+        About(
+            "Test models that give no label below this confidence. [default: each model's own, if some test "
+            "utterances are out of scope]",
+            "0..1",
+            0,
+            1,
+        ),
+    ] = None
 
 
 @dataclass(kw_only=True)
@@ -144,6 +154,11 @@ class AdviseOptions(Seeded, InCorpus, Judging, Crawling):
 @dataclass
 class TrainOptions(Seeded, Judging, Subset, Learning):
     path: Annotated[Path, About("The file to save the model in.", "MODEL")]
+    _: KW_ONLY
+    threshold: Annotated[
+        float | None,
+        About("Give no label below this confidence. 0 always gives one. [default: chosen by validation]", "0..1", 0, 1),
+    ] = None
 
 
 @dataclass

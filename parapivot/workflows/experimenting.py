@@ -31,6 +31,7 @@ from parapivot.basics.records import Row
 from parapivot.files.targets import check_target
 from parapivot.models.onnx.encoder import Encoder
 from parapivot.store.analysis.dataset import Dataset
+from parapivot.store.analysis.decisions import out_of_scope_texts
 from parapivot.text.amounts import plural
 from parapivot.text.glossary import Glossary
 from parapivot.workflows.command_options import ExperimentOptions, TrainOptions
@@ -41,9 +42,11 @@ from parapivot.workflows.suggestions import export_command
 from parapivot.workflows.word_lists import open_glossary, read_terms
 
 
-def _scope(learning: Learning, unscored: Names = None) -> Scope:
+def _scope(learning: Learning, threshold: float | None, unscored: Names = None) -> Scope:
     ignored = tuple(read_terms(learning.ignore_list)) if learning.ignore_list else ()
-    return Scope(tuple(listed(learning.exclude_label)), tuple(listed(unscored)), learning.single_label, ignored)
+    return Scope(
+        tuple(listed(learning.exclude_label)), tuple(listed(unscored)), learning.single_label, ignored, threshold
+    )
 
 
 def _study(
@@ -64,7 +67,9 @@ def _study(
     scene = Scene(context.store, data.corpus, data.utterances, judging.embedding_model, context.progress)
     suppliers = open_suppliers(scene, {route.pivot for route in data.routes})
     reads_names = to_keep or not any(source_of(route).teaches_names for route in data.routes)
-    return Study(task, prepare, context.progress, suppliers, reads_names)
+    return Study(
+        task, prepare, context.progress, suppliers, reads_names, out_of_scope_texts(context.store, data.corpus)
+    )
 
 
 def _without_unfit(checked: Checked, selection: Selection) -> Checked:
@@ -87,6 +92,8 @@ def describe_export(data: Dataset, judging: Judging, expansion: Expansion) -> Ro
     model = judging.embedding_model and Encoder(judging.embedding_model).identity
     checks = {"rules": VERSION, "judge": judging.judge and judge_identity(), "embedding_model": model}
     glossary = sha256(repr(terms).encode()).hexdigest()[:12]
+    if data.out_of_scope:
+        checks["out_of_scope"] = ", ".join(sorted(data.out_of_scope))
     return checks | asdict(expansion.choosing) | {"glossary": glossary, "weighted": expansion.weighted}
 
 
@@ -112,9 +119,12 @@ def experiment(context: Context, options: ExperimentOptions) -> Result:
         raise InputError("Choose one of --folds, --shots and --protocol paper.")
     if is_paper and (choosing != Choosing() or options.weights is False or not options.checks):
         raise InputError("The paper's protocol has its own conditions. Leave out the options that choose paraphrases.")
+    if is_paper and options.threshold is not None:
+        raise InputError("The paper's classifier always gives a label. Leave out --threshold.")
     if not is_paper and options.svm_order != 1:
         raise InputError("--svm-order goes with --protocol paper.")
-    scope, data = _scope(options, options.unscored_label), open_dataset(context, options, how=options)
+    scope = _scope(options, 0 if is_paper else options.threshold, options.unscored_label)
+    data = open_dataset(context, options, how=options)
     study, language = (
         _study(context, data, scope, options, partial(_as_exported, context, data, options)),
         data.corpus.language,
@@ -151,7 +161,10 @@ def try_default_experiment(
 
 
 def train(context: Context, options: TrainOptions) -> training.Training:
-    scope, data = _scope(options), open_dataset(context, options, needs_paraphrases=False, how=options)
+    scope, data = (
+        _scope(options, options.threshold),
+        open_dataset(context, options, needs_paraphrases=False, how=options),
+    )
     check_target(context.store, options.path)
     if options.path.exists():
         Model.check_replaceable(options.path)

@@ -11,7 +11,10 @@ from parapivot.workflows.importing import log_skipped, read_options
 from parapivot.workflows.options import TextSource
 
 
-def predict(model: Path, texts: Sequence[str], file: Path | None, source: TextSource) -> list[Row]:
+def predict(
+    model: Path, texts: Sequence[str], file: Path | None, source: TextSource, threshold: float | None = None
+) -> tuple[list[Row], float]:
+    """A row for each text, and the threshold that was used."""
     loaded, texts = Model.load(model), list(texts)
     if file:
         reading = read_file(
@@ -19,4 +22,6 @@ def predict(model: Path, texts: Sequence[str], file: Path | None, source: TextSo
         )
         texts += [each.text for each in reading.utterances]
         log_skipped(reading.skipped)
-    return [{"labels": labels, "text": text} for text, labels in zip(texts, loaded.label(texts), strict=True)]
+    answers = loaded.answer(texts, threshold)
+    rows = zip(loaded.names(answers), answers.confidence.tolist(), texts, strict=True)
+    return [{"labels": labels, "confidence": sure, "text": text} for labels, sure, text in rows], answers.threshold

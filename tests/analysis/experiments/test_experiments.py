@@ -75,10 +75,12 @@ def assert_chance(result):
         assert row["micro_f1"] < 1 / 3 + 0.1, row["condition"]
 
 
-@pytest.mark.parametrize("options", [[], ["--no-checks"], ["--shots", 20], ["--protocol", "paper"]], ids=str)
+@pytest.mark.parametrize(
+    "options", [UNJUDGED, ["--no-checks"], [*UNJUDGED, "--shots", 20], ["--protocol", "paper"]], ids=str
+)
 def test_random_labels_give_chance_in_every_condition(project, options):
     project.add_trips(random_labels())
-    result = project.json("experiment", *UNJUDGED, *options)
+    result = project.json("experiment", *NO_JUDGE, *options)
     assert_chance(result)
     assert result["outcome"] == "cannot tell"
 
@@ -213,7 +215,7 @@ def test_a_solver_that_stops_short_says_so(project, monkeypatch):
     monkeypatch.setattr(logistic, "_MOST_STEPS", 1)
     project.add_trips(synonyms())
     notes = project.json("experiment", "--features", "ngrams", "--no-checks", "--no-extras", *UNJUDGED)["notes"]
-    assert any("stopped at its limit of steps" in note for note in notes)
+    assert any("still improving when their training ended" in note for note in notes)
 
 
 def test_an_ignore_list_drops_whole_words_phrases_and_numbers():
@@ -266,7 +268,8 @@ def test_rare_and_several_labels_are_learnt_and_the_model_holds_no_pickle(projec
         ["a", "b"],
         ["rare"],
     ]
-    assert project.json("predict", "m.model", "more bricks")["rows"] == [{"text": "more bricks", "labels": ["b"]}]
+    [row] = project.json("predict", "m.model", "more bricks")["rows"]
+    assert (row["text"], row["labels"]) == ("more bricks", ["b"])
     assert "Cannot read" in project.refuses("predict", "m.model", "missing.csv")
     assert "not a model" in project.refuses("predict", "new.txt", "hello")
     assert not (project.folder / "parapivot.db").exists()
@@ -313,7 +316,7 @@ def test_the_report_is_self_contained_keeps_text_as_text_and_shows_no_stale_resu
     either.add_trips(
         [(f"{hostile} {text}", hostile + label, pivot, paraphrase) for text, label, pivot, paraphrase in synonyms()]
     )
-    verdict = either.json("experiment", "--features", "ngrams", "--no-checks", *UNJUDGED)["verdict"]
+    verdict = either.json("experiment", "--features", "ngrams", *UNJUDGED)["verdict"]
     assert either.json("report", "r.html", "--plots", "plots", "--plot-format", "pdf", *UNJUDGED)["verdict"] == verdict
     page = (either.folder / "r.html").read_text(encoding="utf-8")
     assert "<script" not in page and "&lt;script&gt;" in page
