@@ -11,6 +11,7 @@ PARTS = [
     "candidates_speed",
     "judge_speed",
     "scoring_speed",
+    "audit",
     "phrase_speed",
     "paper_grid",
     "logistic_speed",

@@ -20,6 +20,8 @@ from parapivot.text.wording import plain_form
 Embed = Callable[[Sequence[str]], Vectors]
 # Memory grows with the rows times the labels, so only the largest labels are compared.
 MOST_LABELS = 1000
+# With fewer examples, those that remain when one is left out say too little about their label.
+_FEWEST_TO_JUDGE = 3
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Examples:
 
     @property
     def can_be_compared(self) -> bool:
-        return len(self.labels) > 1 and max(self.sizes.values()) > 1
+        return len(self.labels) > 1 and max(self.sizes.values()) >= _FEWEST_TO_JUDGE
 
     @cached_property
     def truth(self) -> NDArray[np.bool_]:
@@ -71,6 +73,13 @@ class Examples:
         for row, own in enumerate(self.label_sets):
             truth[row, [columns[label] for label in own if label in columns]] = True
         return truth
+
+    @cached_property
+    def can_be_judged(self) -> NDArray[np.bool_]:
+        """Tells which wordings have only labels with enough other examples, and lack some label."""
+        truth = self.truth
+        has_a_thin_label = truth[:, truth.sum(axis=0) < _FEWEST_TO_JUDGE].any(axis=1)
+        return np.asarray(truth.any(axis=1) & ~truth.all(axis=1) & ~has_a_thin_label)
 
     @cached_property
     def in_scope(self) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ fold hides a thin label's other examples. The constants were chosen by `python -
 """
 
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -35,6 +35,13 @@ class Fit(NamedTuple):
     local: Vectors
     # The mean of the cosines with the label's centre and with its nearest examples. It tells how far off a label is.
     broad: Vectors
+
+
+class Misfit(NamedTuple):
+    row: int
+    # The columns of the best of its own labels, and of the label that fits better.
+    own: int
+    guess: int
 
 
 class Fits:
@@ -73,6 +80,17 @@ class Fits:
     def overall(self) -> Vectors:
         """Both of an example's fits in one figure, for choosing a label."""
         return self.own.local + self.own.broad
+
+    @cached_property
+    def mistakes(self) -> dict[frozenset[int], list[Misfit]]:
+        """By pair of labels, the examples of one that the other fits best, the plainest first."""
+        truth, overall, by_pair = self.examples.truth, self.overall, defaultdict(list)
+        guesses, own = overall.argmax(axis=1), np.where(truth, overall, -np.inf).argmax(axis=1)
+        rows = np.flatnonzero((guesses != own) & self.examples.can_be_judged)
+        for row in rows[np.argsort(overall[rows, own[rows]] - overall[rows, guesses[rows]], kind="stable")].tolist():
+            misfit = Misfit(row, int(own[row]), int(guesses[row]))
+            by_pair[frozenset((misfit.own, misfit.guess))].append(misfit)
+        return dict(by_pair)
 
     def local(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
         """The local fit of texts that are not among the examples."""

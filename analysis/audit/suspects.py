@@ -10,14 +10,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 from scipy.special import expit, softmax
 
 from parapivot.analysis.audit.examples import Examples, open_embedder
 from parapivot.analysis.audit.fits import Fits
 from parapivot.basics.arrays import Indices, Scores, in_parts
 from parapivot.basics.records import Utterance
+from parapivot.store.analysis.decisions import settled_originals
 from parapivot.store.corpora import Corpus
 from parapivot.store.database import Store
+from parapivot.text.wording import words
 
 
 class _Weights(NamedTuple):
@@ -35,8 +38,8 @@ _PRIOR_COUNTS = np.array([100, 1, 1])
 _LISTED, _CLEAR = 0.4, 0.98
 # As the share of wrong labels rises between these figures, the list grows to so many rows for each wrong one.
 _SHARES_WRONG, _MOST_PER_WRONG, _LEAST_CHANCE = (0.028, 0.042), 2.2, 0.01
-# With fewer examples, those that remain say too little about the label.
-FEWEST_TO_JUDGE = 3
+# Two labels overlap if so many of their examples are taken for the other, and such a share of them.
+_OVERLAP = (6, 0.25)
 
 
 @dataclass(frozen=True)
@@ -59,20 +62,27 @@ def find_suspects(
     embedding_model: str | None,
     settled: Collection[str] = (),
 ) -> list[Suspect]:
-    """Returns the likeliest first. Test utterances are passed over, and so are the texts in `settled`."""
+    """Returns the likeliest first. It passes over test utterances, what people decided in review, and `settled`."""
     examples = Examples.of(store, corpus, utterances)
     if not examples.can_be_compared:
         return []
     embedder = open_embedder(store, corpus, embedding_model)
-    return suspects_among(Fits(examples, embedder.embed if embedder else None), settled)
+    return suspects_among(
+        Fits(examples, embedder.embed if embedder else None), {*settled, *settled_originals(store, corpus)}
+    )
 
 
 def suspects_among(fits: Fits, settled: Collection[str] = ()) -> list[Suspect]:
     examples, odds, found = fits.examples, log_odds(fits), list[Suspect]()
     for row in _worth_reading(odds).tolist():
         other, score = int(np.where(examples.truth[row], -np.inf, fits.overall[row]).argmax()), float(expit(odds[row]))
-        # Letters alone are too weak a ground for holding a row back.
-        is_clear, resembles = score > _CLEAR and fits.has_meanings, fits.most_like(row, other)
+        resembles = fits.most_like(row, other)
+        # Models are blind to the one word that parts "turn it on" from "turn it off", and letters are a weak ground.
+        is_clear = (
+            score > _CLEAR
+            and fits.has_meanings
+            and Levenshtein.distance(words(examples.texts[row]), words(resembles)) > 1
+        )
         found += [
             Suspect(position, examples.labels[other], round(score, 4), is_clear, resembles)
             for position in examples.positions[row]
@@ -93,7 +103,12 @@ def log_odds(fits: Fits) -> Scores:
     """For each example, the log odds that none of its labels is right. They are -inf where nothing can be said."""
     truth = fits.examples.truth
     sizes, odds, count = truth.sum(axis=0), np.full(len(truth), -np.inf), truth.shape[1]
-    rows = np.flatnonzero(truth.any(axis=1) & ~truth[:, sizes < FEWEST_TO_JUDGE].any(axis=1) & ~truth.all(axis=1))
+    is_judged = fits.examples.can_be_judged.copy()
+    # Where two labels overlap, the fault is the pair's and no single example's.
+    for pair, misfits in fits.mistakes.items():
+        if len(misfits) >= max(_OVERLAP[0], _OVERLAP[1] * sizes[list(pair)].sum()):
+            is_judged[[each.row for each in misfits]] = False
+    rows = np.flatnonzero(is_judged)
     if not len(rows):
         return odds
     to_any = (1 - np.eye(count)) / (count - 1)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from parapivot.text.frequencies import word_list
 from parapivot.text.sentences import WRITTEN_WITHOUT_SPACES
@@ -11,6 +11,9 @@ from parapivot.text.wording import UNSPACED, words
 
 # From this Zipf frequency, a word says nothing about a subject.
 _COMMON_WORD = 5.9
+_LEAST_SHARE_OF_THE_BEST = 0.15
+# A negated English verb goes whole, since "don" and "isn" would look rare.
+_APOSTROPHE = re.compile(r"\b\w+n['’]t\b|['’](?:(?:ve|re|ll)\b)?", re.IGNORECASE)
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{3,}}")
 
 
@@ -24,7 +27,7 @@ class Terms:
 
     def of(self, text: str) -> list[str]:
         """Each term once. In a language without spaces, pairs of characters stand for words."""
-        found = words(text)
+        found = words(_APOSTROPHE.sub(" ", text))
         if self._language.split("-")[0] in WRITTEN_WITHOUT_SPACES:
             found = [part for word in found for part in _pairs(word)]
         common = word_list(self._language, "small")
@@ -34,17 +37,20 @@ class Terms:
             if len(word) > 1 and not any(map(str.isdigit, word)) and common.zipf(word) < _COMMON_WORD
         ]
 
-    def telling(self, texts: Iterable[str], most: int, among: Iterable[str] | None = None) -> list[str]:
-        """The terms that many of these texts have and few others do. With `among`, only its terms are given."""
-        own = [self.of(text) for text in texts]
-        counts, allowed = Counter(term for each in own for term in each), None if among is None else set(among)
+    def weights(self, texts: Sequence[str]) -> dict[str, float]:
+        """A term weighs much if many of these texts have it and few others do."""
+        counts = Counter(term for text in texts for term in self.of(text))
+        return {
+            term: count / len(texts) * math.log(count / len(texts) * (self._total + 1) / max(self._background[term], 1))
+            for term, count in counts.items()
+            if count >= min(2, len(texts))
+        }
 
-        def weight(term: str) -> float:
-            share = counts[term] / len(own)
-            return share * math.log(share * (self._total + 1) / max(self._background[term], 1))
-
-        usable = [term for term in counts if counts[term] >= min(2, len(own)) and (allowed is None or term in allowed)]
-        return sorted((term for term in usable if weight(term) > 0), key=lambda term: (-weight(term), term))[:most]
+    @staticmethod
+    def best(weights: Mapping[str, float], most: int) -> tuple[str, ...]:
+        least = _LEAST_SHARE_OF_THE_BEST * max([0, *weights.values()])
+        telling = (term for term, weight in weights.items() if weight > least)
+        return tuple(sorted(telling, key=lambda term: (-weights[term], term))[:most])
 
 
 def _pairs(word: str) -> list[str]:

@@ -37,8 +37,8 @@ _STRANGE, _MOST_ALLOWED_FOR_STYLE = -0.8, 1.0
 _LEAST_DEVIATION = 0.08
 # The mean cosine distance at which two groups stay apart.
 _APART = 0.42
-# A group belongs to a label if its local fit or the cosine of their centres reaches these.
-_COVERED = (0.5, 0.88)
+# A group belongs to a label if its local fit, the cosine of their centres, or the sum of the two reaches these.
+_COVERED = (0.5, 0.88, 1.27)
 _WORDS, _EXAMPLES = 4, 3
 
 
@@ -85,9 +85,8 @@ def find_topics(
         safe = [row for row in rows[:MOST_TEXTS].tolist() if keys[row] not in personal]
         if len(safe) > 1:
             own, varied = tuple(texts[row] for row in safe), tuple(texts[safe[at]] for at in _varied(vectors[safe]))
-            topics.append(
-                Topic(tuple(terms.telling(own, _WORDS)), round(len(rows) * scale), varied, own, label, scale > 1)
-            )
+            words = Terms.best(terms.weights(own), _WORDS) or Terms.best(terms.weights(own[:1]), _WORDS)
+            topics.append(Topic(words, round(len(rows) * scale), varied, own, label, scale > 1))
     return topics
 
 
@@ -147,7 +146,8 @@ def uncovered_groups(fits: Fits, texts: Sequence[str], vectors: Vectors) -> list
     for number in np.flatnonzero(np.bincount(numbers) >= FEWEST_IN_A_TOPIC):
         rows = strange[numbers == number]
         centre, fit = unit(vectors[rows].mean(axis=0, keepdims=True))[0], local[rows].mean(axis=0)
-        if fit.max() < _COVERED[0] and (centres @ centre).max() < _COVERED[1]:
+        cosines_of_centres = centres @ centre
+        if np.all(np.column_stack([fit, cosines_of_centres, fit + cosines_of_centres]) < _COVERED):
             groups.append(
                 (rows[np.argsort(-vectors[rows] @ centre, kind="stable")], fits.examples.labels[fit.argmax()])
             )

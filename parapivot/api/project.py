@@ -1,12 +1,14 @@
-"""`Project`."""
+"""`Project`, which offers each main command as a method."""
 
 from dataclasses import dataclass
 from typing import Annotated, Self
 
+from parapivot.analysis.audit.findings import Audit
 from parapivot.analysis.choosing.exporting import ExportReport
 from parapivot.analysis.experiments.results import Result
 from parapivot.analysis.experiments.training import Training
 from parapivot.api.calling import Location, ProgressDisplay, Workplace, method_taking, opened, store_location
+from parapivot.api.frames import taking_frames
 from parapivot.basics.about import About
 from parapivot.basics.errors import InputError, UnfinishedCrawl
 from parapivot.basics.records import Row
@@ -20,6 +22,7 @@ from parapivot.store.removal import Removal
 from parapivot.store.requests import Request
 from parapivot.workflows import (
     advising,
+    auditing,
     crawling,
     deleting,
     experimenting,
@@ -31,6 +34,7 @@ from parapivot.workflows import (
     running,
     showing,
 )
+from parapivot.workflows.audit_options import AuditOptions
 from parapivot.workflows.command_options import (
     AdviseOptions,
     CrawlOptions,
@@ -71,6 +75,7 @@ class Project(Workplace):
 
     `db` is a SQLite file or a PostgreSQL URL, and `config` the engines' settings. `progress` is True for a bar, or a
     function of a job's name, how much of it is done, and how much there is. The store is open only during a call.
+    A pandas DataFrame may stand for a file of utterances, of messages or of paraphrases.
 
     >>> with Project("parapivot.db") as project:
     ...     project.import_files("nlu.yml")
@@ -89,6 +94,7 @@ class Project(Workplace):
     def __exit__(self, *_: object) -> None:
         pass
 
+    @taking_frames
     @method_taking(RunOptions)
     def run(self, options: RunOptions) -> running.Run:
         """Paraphrase a file, test whether that helps, and write a larger training file and a report.
@@ -98,6 +104,17 @@ class Project(Workplace):
         with opened(self) as context:
             return running.run(context, options)
 
+    @taking_frames
+    @method_taking(AuditOptions)
+    def audit(self, options: AuditOptions) -> Audit:
+        """Find wrong, confused and thin labels, unmarked entities, and topics in logs that no label covers.
+
+        >>> pandas.DataFrame(project.audit("intents.csv", unlabelled="messages.txt").rows)
+        """
+        with opened(self) as context:
+            return auditing.audit(context, options)
+
+    @taking_frames
     @method_taking(ImportOptions)
     def import_files(self, options: ImportOptions) -> ImportReport:
         """Add utterances from files or folders.
@@ -107,6 +124,7 @@ class Project(Workplace):
         with opened(self) as context:
             return importing.import_files(context, options)
 
+    @taking_frames
     @method_taking(ImportParaphrasesOptions)
     def import_paraphrases(self, options: ImportParaphrasesOptions) -> RoundTripReport:
         """Add round trips made elsewhere.
@@ -148,7 +166,7 @@ class Project(Workplace):
 
     @method_taking(InCorpus)
     def status(self, options: InCorpus) -> inspecting.Status:
-        """ProgressDisplay, failures by cause, and spend.
+        """Show the crawl's progress, its failures by cause, and what was spent.
 
         >>> project.status().spent
         """

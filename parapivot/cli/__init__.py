@@ -2,6 +2,7 @@
 
 from parapivot.cli import (
     advise,
+    audit,
     crawl,
     deleting,
     experiment,
@@ -23,6 +24,7 @@ app = make_program()
 add_commands(
     app,
     run.run,
+    audit.audit,
     review.review,
     rank.rank,
     export.export,

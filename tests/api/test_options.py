@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 import parapivot
 from parapivot.cli import app
 
-ONLY_FOR_A_TERMINAL = {"db", "config", "as_json", "dry_run", "forget", "export_to", "port", "browser"}
+ONLY_FOR_A_TERMINAL = {"db", "config", "as_json", "dry_run", "forget", "export_to", "port", "browser", "top"}
 
 
 def test_each_method_has_its_commands_options_with_their_defaults():
