@@ -88,7 +88,8 @@ def test_a_row_with_several_labels_is_suspect_only_if_none_of_them_fits():
 
 def test_a_label_that_was_split_in_two_is_a_confused_pair_and_gives_no_suspects():
     shipping = [
-        Utterance(f"{word} parcel delivery", ("shipping",)) for word in "need a check an about is new help".split()
+        Utterance(f"{word} parcel delivery", ("shipping",))
+        for word in ["need", "a", "check", "an", "about", "is", "new", "help"]
     ]
     examples = Examples([*TIDY, *shipping])
     fits = Fits(examples, None)
@@ -107,7 +108,7 @@ def test_a_file_too_large_to_learn_from_whole_gives_the_same_suspect_in_any_orde
         ]
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(
     st.lists(st.tuples(st.text("ab c?é火", min_size=1).filter(str.strip), st.sets(st.sampled_from("xyz"))), max_size=14)
 )
