@@ -125,6 +125,10 @@ class Gap:
     def _opens_well(self, value: Value) -> bool:
         """No preposition follows a preposition, and no article an article."""
         new, around = value.shape, self.around
+        # A lone preposition, such as "near", needs the object that follows it.
+        is_lone = [text.casefold() in self.grammar.prepositions for text in (value.text, self.old)]
+        if any(is_lone) and not all(is_lone):
+            return False
         if new.kind == "phrase" and (around.lead in self.grammar.prepositions or around.site in ("head", "modifier")):
             return self.shape.kind == "phrase" and around.lead in value.leads
         if new.first in self.grammar.determiners and around.site in ("head", "modifier"):

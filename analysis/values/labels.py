@@ -15,7 +15,7 @@ from parapivot.basics.records import Utterance
 _FEWEST_USES, _LEAST_SHARE = 2, 0.1
 # A word that speaks for more labels than this speaks for none.
 _MOST_LABELS = 3
-# A listed value is compared with this many of the labels that have its type.
+# A value or a type that more labels than this have does not tell them apart.
 _MOST_RIVALS = 30
 
 

@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NamedTuple
 
 from parapivot.analysis.values.grammars import grammar_of
@@ -108,6 +107,7 @@ class EntityType:
         for each in seen:
             for labels in each.labels if len(each.labels) > 1 else ():
                 self._shared[labels].add(each.key)
+        self._counted: dict[tuple[Labels, Labels], int] = {}
         self._shelves = self._shelve()
 
     def shape(self, text: str, is_bare: bool) -> Shape:
@@ -121,9 +121,9 @@ class EntityType:
         return all(map(word_list(self._language, "small").zipf, words(value.text)))
 
     def values_shared(self, one: Labels, other: Labels) -> int:
-        """Counts no further than two."""
-        shared = (key for key in self._shared[one] if key in self._shared[other])
-        return len(list(islice(shared, 2)))
+        if (one, other) not in self._counted:
+            self._counted[one, other] = len(self._shared[one] & self._shared[other])
+        return self._counted[one, other]
 
     def _add_seen(self, mentions: Sequence[Mention], listed: Mapping[str, str]) -> None:
         by_key = defaultdict(list)
@@ -168,7 +168,7 @@ class EntityType:
                     continue
                 canonical = min(known or {text})
                 if (value := self.values.get(key)) is None:
-                    attributes = {name: text for name in ("text", "value") if name in names}
+                    attributes: dict[str, Any] = {name: text for name in ("text", "value") if name in names}
                     value = self.values[key] = Value(text, key, self.shape(text, True), key, attributes)
                 value.is_listed = True
                 if value.meaning == key and canonical != value.text and known:

@@ -6,6 +6,7 @@ has Rasa's entries, which name no type. An entry is a canonical value followed b
 
 import heapq
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable
 from typing import Any
@@ -15,18 +16,18 @@ Layout = dict[str, Any]
 # Each of an agent's files keeps the lists that it uses, and no export needs more values than this.
 MOST_ENTRIES = 2000
 _LONGEST_VALUE, _LONGEST_DESCRIPTION = 200, 1000
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
 def tidied(value: object) -> str:
-    """Returns the text on one line, or nothing if it is no text that can be stored."""
+    """Returns the text on one line, or nothing if it is not plain text."""
     text = str(value) if type(value) is int or isinstance(value, str) else ""
-    return "" if _UNSTORABLE.search(text) else " ".join(text.split())
+    return "" if _NOT_TEXT.search(text) else " ".join(text.split())
 
 
 def type_key(name: str) -> str:
     """A list's name is matched to its type whatever its letter case, punctuation and plural ending."""
-    return re.sub(r"ie$", "y", re.sub(r"[\W_]+", "", name.casefold()).rstrip("s"))
+    return re.sub(r"ie$", "y", re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()).rstrip("s"))
 
 
 def describe(layout: Layout, label: object, description: object) -> None:
@@ -36,7 +37,8 @@ def describe(layout: Layout, label: object, description: object) -> None:
 
 def sound_entries(entries: Iterable[Iterable[object]]) -> Entries:
     """Of a very long list it keeps a sample, which hardly changes when the list does."""
-    spelt = (dict.fromkeys(text for text in map(tidied, each) if 0 < len(text) <= _LONGEST_VALUE) for each in entries)
+    composed = ([unicodedata.normalize("NFC", tidied(text)) for text in each] for each in entries)
+    spelt = (dict.fromkeys(text for text in each if 0 < len(text) <= _LONGEST_VALUE) for each in composed)
     distinct = set(map(tuple, filter(None, spelt)))
     sample = heapq.nsmallest(MOST_ENTRIES, distinct, key=lambda entry: (zlib.crc32(entry[0].encode()), entry))
     return sorted(map(list, sample))

@@ -61,6 +61,8 @@ def _open_without_header(path: Path, options: ReadOptions) -> tuple[Table, Colum
     if table.columns not in (["1", "2"], ["1", "2", "3"]):
         return None
     rows = [record for _, record in islice(table.records(), _SAMPLE_SIZE)]
+    # A title, or a spreadsheet's "sep=" line, fills one cell.
+    rows = [row for row in rows if sum(bool(as_text(cell).strip()) for cell in row.values()) > 1] or rows
     short = [name for name in table.columns if all(len(as_text(row.get(name)).split()) < 2 for row in rows)]
     texts = [name for name in table.columns if name not in short or len(short) == len(table.columns) == 2]
     if len(texts) != 2 or any(as_text(rows[0].get(name)).isdigit() and _are_distinct(rows, name) for name in short):

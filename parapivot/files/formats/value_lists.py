@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ _VALUE = ("value", "text", "entity_value", "slot_value", "example")
 _CANONICAL = ("canonical", "canonical_value", "canonical_form", "reference_value")
 _SYNONYMS = re.compile(r"(synonym|alias|aliase|spelling)_?\d*|column_\d+")
 # An entity type's name, and one entry for it.
-Found = Iterator[tuple[str, list[object]]]
+Found = Iterator[tuple[str, Sequence[object]]]
 
 
 def read_value_lists(path: Path, types: Collection[str], options: ReadOptions) -> Layout:
@@ -152,6 +152,8 @@ def _in_table(path: Path, types: Collection[str], options: ReadOptions) -> Found
     roles = [columns_named(table.columns, names) for names in (_TYPE, _VALUE)]
     if all(roles) and not {roles[0][0], roles[1][0]} <= set(own):
         yield from _in_records(path, table.records())
+    elif roles[0] and not own:
+        raise InputError(f"{path} has no column of values. Its columns are: {', '.join(table.columns)}.")
     elif len(own) < 2 and len(table.columns) > 1 and _names_types(table, keys):
         yield from _in_rows(open_table(path, replace(options, header=False), ()))
     elif not own and roles[1] and type_key(base_name(path)) in keys:

@@ -184,3 +184,24 @@ def test_a_value_that_another_column_repeats_stays(project):
     rows = [("fly to [Oslo](city)", "fly", "Booked for Oslo"), ("go to [Rome](city)", "fly", "Booked")]
     project("import", project.write_csv("bot.csv", rows, ("text", "intent", "answer")))
     assert [each.text for each in supplier_of(project).find([0, 1], ())] == ["go to Oslo"]
+
+
+def test_run_needs_no_engine_and_keeps_what_a_person_did_to_its_rows(project):
+    def write(*examples):
+        project.write(
+            "nlu.yml", "nlu:\n- intent: fly\n  examples: |\n" + "".join(f"    - {each}\n" for each in examples)
+        )
+
+    def exported():
+        project("run", "nlu.yml", "--engine", "none", "--pivot", "values", *NO_JUDGE)
+        return project.read("parapivot-out/nlu/augmented.yml").decode()
+
+    write("fly to [Oslo](city)", "a trip to [Rome](city)", "go to [Bern](city)")
+    assert "fly to [Bern](city)" in (first := exported()) and exported() == first
+    write("fly to [Oslo](city)", "a trip to [Rome](city)", "go to [Riga](city)")
+    assert "Bern" not in (second := exported()) and "fly to [Riga](city)" in second
+    project("export", "nlu.yml", "--force", *NO_JUDGE)
+    text = project.read("nlu.yml").decode().replace("    - fly to [Riga](city)\n", "")
+    project.write("nlu.yml", text.replace("go to [Oslo](city)", "go on to [Oslo](city)"))
+    assert "fly to [Riga]" not in (last := exported()) and "go to [Oslo]" not in last
+    assert "go on to [Oslo](city)" in last and project.json("import", "nlu.yml")["train"] == 3
