@@ -153,7 +153,9 @@ def try_default_experiment(
         return "There are no paraphrases to test."
     try:
         study = _study(context, data, Scope(), judging, lambda: _without_unfit(checked, selection))
-        design = Design(folds=5 if len(study.task.test) < FEWEST_UTTERANCES else None, seed=seed)
+        tested = study.task.test
+        is_enough = len(tested) >= FEWEST_UTTERANCES and not study.task.is_out_of_scope[tested].all()
+        design = Design(folds=None if is_enough else 5, seed=seed)
         result = compare(study, choose_features(None, data.corpus.language, judging.embedding_model), expansion, design)
     except (TooLittleData, UnfinishedCrawl) as error:
         return str(error)

@@ -18,6 +18,7 @@ from parapivot.analysis.experiments.threshold import Evidence, choose_threshold
 from parapivot.analysis.experiments.verdict import advise
 from parapivot.analysis.finding.doubts import says_the_opposite, stands_apart
 from parapivot.analysis.finding.labelling import unit
+from parapivot.store.analysis.decisions import Decision, save_decisions
 from tests.analysis.experiments.test_experiments import made_up_word, task_of
 from tests.project import EXAMPLE, NO_JUDGE, ROOT, UNJUDGED
 
@@ -187,3 +188,15 @@ def test_a_found_text_that_denies_its_label_waits_for_review(project):
     assert denial.encode() in project.read("sheet.csv")
     project("export", "out.csv", *UNJUDGED)
     assert denial.encode() not in project.read("out.csv") and b"really want to cancel" in project.read("out.csv")
+
+
+def test_a_decision_in_review_moves_the_trained_threshold(project):
+    own = topics(15, 1)
+    project.add_trips([(text, "abc"[label], "de", f"{text} too") for label in range(3) for text in own[label]])
+    command = ["train", "m", "--features", "words", *NO_JUDGE]
+    before = project.json(*command)["threshold"]
+    # Each shares one word with an example, and so is nearer than the imitations are.
+    strays = [(text, f"{text.split()[0]} {other}") for text, other in zip(own[0], own[3], strict=True)]
+    data = task_of(project).data
+    save_decisions(data.store, [Decision(text, stray, "out_of_scope") for text, stray in strays], data.corpus)
+    assert project.json(*command)["threshold"] > before
