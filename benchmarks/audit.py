@@ -1,7 +1,7 @@
-"""The audit beside cleanlab, and its topics and speed: python -m benchmarks.audit [validate] [PART...]
+"""The audit beside cleanlab, and its topics and speed: python -m benchmarks.audit [validate] [once] [PART...]
 
 `validate` uses other samples, other removed intents and no test text, and is the one to choose settings with. The parts
-are flips, clean, topics and speed.
+are flips, clean, topics and speed. `once` takes the first sample alone, instead of three.
 """
 
 import os
@@ -129,8 +129,8 @@ def show(name, runs, scale=100):
 
 def main(*arguments):
     validating = "validate" in arguments
-    parts = set(arguments) - {"validate"} or {"flips", "clean", "topics", "speed"}
-    seeds = [seed + 100 * validating for seed in range(3)]
+    parts = set(arguments) - {"validate", "once"} or {"flips", "clean", "topics", "speed"}
+    seeds = [seed + 100 * validating for seed in range(1 if "once" in arguments else 3)]
     for name in CORPORA if "flips" in parts else ():
         for kind in ("random", "neighbouring"):
             runs = [flips(name, kind, seed) for seed in seeds]
