@@ -1,8 +1,8 @@
 """The training file: every original, each followed by its chosen paraphrases."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from parapivot.analysis.choosing import AS_USUAL, Choosing, export_weights
 from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.choosing.decided import route_of
+from parapivot.analysis.choosing.labelled import labelling_of
 from parapivot.analysis.choosing.selection import KEPT, UNFIT_FOR_FORMAT, Selection, select_paraphrases
 from parapivot.basics.chunks import chunks
 from parapivot.basics.errors import InputError
@@ -19,7 +21,7 @@ from parapivot.files.formats.base import Export, ExportRow
 from parapivot.files.formats.copying import UNFIT
 from parapivot.files.targets import Outputs
 from parapivot.store.analysis.dataset import Dataset
-from parapivot.store.analysis.decisions import read_decisions
+from parapivot.store.analysis.decisions import read_decisions, routes_of_kept
 from parapivot.store.analysis.exports import note_export
 from parapivot.store.analysis.scores import save_verdicts
 from parapivot.text.amounts import plural
@@ -55,7 +57,10 @@ def choose_for_export(checked: Checked, how: Choosing = AS_USUAL) -> Selection:
     is_test = np.array([each.split == "test" for each in everything], bool)
     test_forms = {plain_form(each.text) for each in everything if each.split == "test"}
     left_out = np.isin(data.utterance_forms, data.utterance_forms[is_test])
-    selection = select_paraphrases(checked, np.flatnonzero(~left_out).tolist(), test_forms, how)
+    labelling, train = labelling_of(data), set(np.flatnonzero(~left_out).tolist())
+    train -= labelling.dropped if how.per_utterance else labelling.dropped | labelling.founders.keys()
+    selection = select_paraphrases(checked, sorted(train), test_forms, how)
+    selection.verdicts[np.isin(data.utterance, list(labelling.dropped))] = "rejected"
     selection.verdicts[left_out[data.utterance]] = "equals_test"
     selection.verdicts[is_test[data.utterance]] = "test_utterance"
     return selection
@@ -66,14 +71,16 @@ def own_extension(data: Dataset) -> str:
 
 
 def exports_weights(data: Dataset) -> bool:
-    """Whether an export in the corpus's own format has weights."""
+    """Tells whether an export in the corpus's own format has weights."""
     inputs = InputFiles.of(data.store, data.corpus)
     return inputs.have_weights_in(Path(f"export{inputs.own_name}"))
 
 
 def export_rows(checked: Checked, selection: Selection, with_test: bool = False) -> Iterator[ExportRow]:
-    data = checked.data
-    for chunk in chunks(enumerate(data.utterances), 5000):
+    data, labelling = checked.data, labelling_of(checked.data)
+    founders = [position for position in labelling.founders if position in selection.chosen]
+    host = _host_of_founders(data, selection) if founders else None
+    for chunk in chunks(enumerate(data.utterances[: len(data.utterances) - len(labelling.founders)]), 5000):
         wanted = [row for position, _ in chunk for row in selection.chosen.get(position, ())]
         texts = iter(data.read(np.array(wanted, np.int64)))
         for position, original in chunk:
@@ -85,19 +92,53 @@ def export_rows(checked: Checked, selection: Selection, with_test: bool = False)
                 yield ExportRow(
                     checked.example(row, text), weight, original.text, data.routes[data.route[row]], position
                 )
+            if position == host:
+                yield from _founder_rows(data, founders, position)
+
+
+def _host_of_founders(data: Dataset, selection: Selection) -> int | None:
+    """A new label's rows are written like the last original that has the fewest entities, and follow it."""
+    sound = [position for position in selection.chosen if not data.utterances[position].is_held]
+    return min(reversed(sound), key=lambda position: len(data.utterances[position].entities), default=None)
+
+
+def _founder_rows(data: Dataset, founders: Sequence[int], host: int) -> Iterator[ExportRow]:
+    """They count as generated rows, so that an import does not take them for the owner's."""
+    decisions, routes = labelling_of(data).founders, routes_of_kept(data.store, data.corpus)
+    for position in sorted(founders, key=lambda position: data.utterances[position].labels):
+        example, decision = replace(data.utterances[position], is_held=False), decisions[position]
+        example = replace(example, group=data.utterances[host].group)
+        yield ExportRow(example, 1, decision.utterance or example.text, route_of(decision, routes), host)
 
 
 def _job(checked: Checked, selection: Selection, inputs: InputFiles, with_test: bool = False) -> Export:
+    data, labelling = checked.data, labelling_of(checked.data)
     originals, set_aside = list[Utterance](), list[Utterance]()
-    for position, each in enumerate(checked.data.utterances):
-        is_exported = position in selection.chosen or (with_test and each.split == "test")
-        (originals if is_exported else set_aside).append(each)
+    for position, each in enumerate(data.utterances):
+        if position not in labelling.founders and position not in labelling.dropped:
+            is_exported = position in selection.chosen or (with_test and each.split == "test")
+            (originals if is_exported else set_aside).append(each)
     layouts = [each.layout for each in inputs.files]
     return Export(export_rows(checked, selection, with_test), layouts, originals, with_test, set_aside)
 
 
 def _leave_out(data: Dataset, selection: Selection, job: Export) -> None:
     selection.leave_out(data, {(row.source, row.utterance.text) for row in job.left_out})
+    unfit = {(row.utterance.text, row.utterance.labels) for row in job.left_out}
+    for position in labelling_of(data).founders:
+        if (data.utterances[position].text, data.utterances[position].labels) in unfit:
+            selection.chosen.pop(position, None)
+
+
+def fit_to_format(checked: Checked, selection: Selection, path: Path) -> bool:
+    """Takes out of the selection what an export to the path could not hold, and tells whether the rest is there."""
+    inputs = InputFiles.of(checked.data.store, checked.data.corpus)
+    while True:
+        job = _job(checked, selection, inputs)
+        is_same = matches_disk(inputs, path, job)
+        if not job.left_out:
+            return is_same
+        _leave_out(checked.data, selection, job)
 
 
 def drop_unfit(checked: Checked, selection: Selection) -> None:
@@ -112,21 +153,14 @@ def drop_unfit(checked: Checked, selection: Selection) -> None:
 
 
 def holds_export(checked: Checked, selection: Selection, path: Path) -> bool:
-    """Whether the file or folder holds just what an export of the selection would write there now."""
-    inputs = InputFiles.of(checked.data.store, checked.data.corpus)
-    own = Selection(
-        {key: list(rows) for key, rows in selection.chosen.items()}, selection.verdicts.copy(), selection.how
-    )
+    """Tells whether the file or folder holds just what an export of the selection would write there now."""
+    chosen = {key: list(rows) for key, rows in selection.chosen.items()}
     try:
-        while path.exists():
-            job = _job(checked, own, inputs)
-            is_same = matches_disk(inputs, path, job)
-            if not job.left_out:
-                return is_same
-            _leave_out(checked.data, own, job)
+        return path.exists() and fit_to_format(
+            checked, Selection(chosen, selection.verdicts.copy(), selection.how), path
+        )
     except InputError:
-        pass
-    return False
+        return False
 
 
 def export(
@@ -150,21 +184,32 @@ def export(
     if path.is_dir():
         outputs.clear_outdated(path, written)
         outputs.note_folder(data.corpus, path, written)
-    present = {each.text for each in data.utterances}
-    orphans = sum(
-        bool(each.accepted) and each.utterance not in present for each in read_decisions(data.store, data.corpus)
-    )
-    job.altered["accepted paraphrases left out, since their utterances have changed or gone"] += orphans
+    labelling = labelling_of(data)
+    _count_decisions(data, selection, job.altered)
     note_export(data.store, data.corpus, path)
     save_verdicts(data, selection.verdicts)
+    originals = [rows for position, rows in selection.chosen.items() if position not in labelling.founders]
+    filed = sum(each.split == "train" for each in data.utterances) - len(labelling.founders) - len(labelling.dropped)
     return ExportReport(
         path,
         len(job.originals) + len(job.stayed),
-        Counter(selection.verdicts),
-        sum(len(rows) < per_utterance for rows in selection.chosen.values()),
-        sum(not rows for rows in selection.chosen.values()),
-        sum(each.split == "train" for each in data.utterances) - len(selection.chosen) - len(job.stayed),
+        Counter(selection.verdicts) + Counter({KEPT: len(selection.chosen) - len(originals)}),
+        sum(len(rows) < per_utterance for rows in originals),
+        sum(not rows for rows in originals),
+        filed - len(originals) - len(job.stayed),
         +job.altered,
         data.still_to_crawl(),
         checked.not_run,
     )
+
+
+def _count_decisions(data: Dataset, selection: Selection, altered: Counter[str]) -> None:
+    """An export says what people's decisions did to the owner's rows, and which decisions it could not follow."""
+    labelling, present = labelling_of(data), {each.text for each in data.utterances}
+    altered["originals under another label, as decided in review"] += len(labelling.filed.keys() & selection.chosen)
+    altered["originals left out, since they were called out of scope in review"] += len(labelling.dropped)
+    altered["accepted paraphrases left out, since their utterances have changed or gone"] += sum(
+        bool(each.accepted) and each.utterance not in present for each in read_decisions(data.store, data.corpus)
+    )
+    if selection.how.per_utterance:
+        altered[UNFIT] += len(labelling.founders.keys() - selection.chosen.keys())

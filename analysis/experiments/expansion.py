@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from parapivot.analysis.choosing import AS_USUAL, Choosing
 from parapivot.analysis.choosing.checked import Checked
-from parapivot.analysis.choosing.decided import with_rejections
+from parapivot.analysis.choosing.decided import accepted_under, with_rejections
+from parapivot.analysis.choosing.labelled import with_labels
 from parapivot.analysis.choosing.rejections import Rejections
 from parapivot.analysis.choosing.selection import select_paraphrases
 from parapivot.analysis.experiments.folds import Fold
+from parapivot.analysis.finding.copies import Copies
 from parapivot.analysis.sources import source_of
 from parapivot.analysis.sources.base import Supplier
 from parapivot.basics.errors import TooLittleData
@@ -62,13 +63,23 @@ class Expander:
         return with_rejections(checked, self._rejections, first_row=len(self._prepare().data))
 
     def _tainted(self, train: Sequence[int], forbidden: frozenset[str]) -> set[str]:
-        """The accepted texts that a fold must not see. Neither keeping a text nor editing it makes it safe."""
-        accepted = [each for own in self._decisions.values() for each in own if each.accepted]
+        """The accepted texts that a fold must not see. Keeping, editing or relabelling a text does not make it safe."""
+        accepted = [each for each in self._decisions if each.accepted or each.moved]
         proposed = [each.paraphrase for each in accepted]
         if not proposed:
             return set()
         tainted = set[str]().union(*(each.tainted(proposed, train, forbidden) for each in self._suppliers.values()))
-        return {each.accepted for each in accepted if each.accepted and each.paraphrase in tainted}
+        if moved := [each for each in accepted if each.moved]:
+            tainted |= self._tainted_moves(moved, train, forbidden)
+        return {each.wording for each in accepted if each.paraphrase in tainted}
+
+    def _tainted_moves(self, moved: Sequence[Decision], train: Sequence[int], forbidden: frozenset[str]) -> set[str]:
+        """A moved text stands under another utterance than the one that it came from, and the fold needs both."""
+        utterances = self._data.utterances
+        unseen = {each.text for each in utterances} - {utterances[position].text for position in train}
+        tested = {each.text for each in utterances if self._form(each.text) in forbidden}
+        copies = {self._moved_texts.messages[row] for row in self._moved_texts.of(tested)}
+        return copies | {each.paraphrase for each in moved if each.utterance in unseen}
 
     def _checked(self, fold: Fold, expansion: Expansion) -> Checked:
         # The paper's folds forbid nothing, but logs often hold the very texts that were labelled.
@@ -147,19 +158,24 @@ class Expander:
         return added
 
     @cached_property
-    def _decisions(self) -> dict[str, list[Decision]]:
-        by_text = defaultdict(list)
-        for each in read_decisions(self._data.store, self._data.corpus):
-            by_text[each.utterance].append(each)
-        return by_text
+    def _decisions(self) -> list[Decision]:
+        return read_decisions(self._data.store, self._data.corpus)
+
+    @cached_property
+    def _accepted(self) -> dict[int, list[Decision]]:
+        return accepted_under(with_labels(self._data), self._decisions)
+
+    @cached_property
+    def _moved_texts(self) -> Copies:
+        return Copies([each.paraphrase for each in self._decisions if each.moved])
 
     @cached_property
     def _rejections(self) -> Rejections:
-        return Rejections(self._data, chain.from_iterable(self._decisions.values()))
+        return Rejections(self._data, self._decisions)
 
     def _as_decided(self, position: int, texts: list[str], fold: Fold, tainted: set[str]) -> list[str]:
         source = self._data.utterances[position]
-        accepted = [each.accepted for each in self._decisions.get(source.text, ()) if each.accepted]
+        accepted = [each.wording for each in self._accepted.get(position, ())]
         forms = set(map(self._form, accepted))
         others = [
             text for text in texts if self._form(text) not in forms and not self._rejections.verdict(source, text)

@@ -1,219 +1,247 @@
-"""One person's review of a corpus: what to show of each paraphrase, and their decisions as they are made."""
+"""Turning what a person asks for into the decisions to store, given all that was decided before."""
 
-import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import groupby
-
-import numpy as np
 
 from parapivot.analysis.choosing.checked import Checked
-from parapivot.analysis.choosing.decided import verdict_of_people
-from parapivot.analysis.choosing.policy import ask_judge
-from parapivot.analysis.choosing.rejections import Rejections
-from parapivot.analysis.choosing.selection import KEPT, Selection
-from parapivot.analysis.finding.marking import Marker
+from parapivot.analysis.finding.marking import entity_types
 from parapivot.analysis.judging.rules.entities import find_entities
-from parapivot.analysis.reviewing.queue import Queue
+from parapivot.analysis.reviewing.catalogue import Catalogue
 from parapivot.analysis.reviewing.validity import settle
-from parapivot.basics.arrays import Indices
 from parapivot.basics.errors import InputError
-from parapivot.basics.records import OWN_ROUTE, Row, Utterance
-from parapivot.files.formats.spans.markup import render_markup
-from parapivot.store.analysis.dataset import form_key
-from parapivot.store.analysis.decisions import Decision, read_decisions, save_decisions
-from parapivot.text.differences import mark_changes
+from parapivot.basics.records import Entity, Utterance
+from parapivot.store.analysis.decisions import MOVES, Decision, Key, Kind
+from parapivot.store.analysis.labels import labels_given
+from parapivot.text.wording import plain_form
+
+_LONGEST_LABEL = 200
 
 
 class Desk:
-    def __init__(self, checked: Checked, selection: Selection, per_utterance: int) -> None:
-        self.checked, self.data, self._selection, self._per_utterance = checked, checked.data, selection, per_utterance
-        self._usable = checked.usable.copy()
-        self._before: dict[tuple[int, str], list[Decision]] = defaultdict(list)
-        self.decisions: dict[str, dict[str, Decision]] = defaultdict(dict)
-        for each in read_decisions(self.data.store, self.data.corpus):
-            self.decisions[each.utterance][each.paraphrase] = each
+    """It stores nothing. Whoever stores its decisions calls `note` with each."""
 
-    @cached_property
-    def queue(self) -> Queue:
-        data, pairs = self.data, {each.ids[:2] for each in self.all_decisions()}
-        rows = np.flatnonzero(np.isin(data.paraphrase_id, [key for _, key in pairs]))
-        decided = np.zeros(len(data), bool)
-        decided[[row for row in rows.tolist() if (data.source_id[row], data.paraphrase_id[row]) in pairs]] = True
-        return Queue(self.checked, self._selection, decided)
+    def __init__(self, catalogue: Catalogue, decisions: Mapping[Key, Decision]) -> None:
+        self.catalogue, self.decisions = catalogue, dict(decisions)
+        self._checked: Checked = catalogue.checked
 
-    @cached_property
-    def _marker(self) -> Marker:
-        return Marker(self.data.utterances[position] for position in self._selection.chosen)
-
-    @cached_property
-    def _rejections(self) -> Rejections:
-        return Rejections(self.data, self.all_decisions())
-
-    def all_decisions(self) -> list[Decision]:
-        return [each for own in list(self.decisions.values()) for each in list(own.values())]
-
-    def draw_sample(self, count: int, seed: int) -> Indices:
-        """Rows of the export that nobody has decided about, in random order."""
-        kept = np.flatnonzero(self._selection.verdicts == KEPT)
-        rows = np.setdiff1d(kept, np.array(list(self.checked.accepted), np.int64))
-        if not len(rows):
-            raise InputError("The export has no paraphrase left that nobody has reviewed.")
-        return np.random.default_rng(seed).permutation(rows)[:count]
-
-    def describe(self, groups: Sequence[tuple[int, Indices]], with_own: bool = True) -> list[Row]:
-        """Each utterance with these of its rows, each wording once."""
-        texts = self.data.fetch(
-            self.data.paraphrase_id[np.concatenate([np.zeros(0, np.int64), *(r for _, r in groups)])]
-        )
-        described = []
-        for position, rows in groups:
-            source = self.data.utterances[position]
-            candidates: dict[str, Row] = {}
-            for row in sorted(rows.tolist(), key=lambda row: self._selection.verdicts[row] == "duplicate"):
-                if self.data.ids[row] and (text := texts[self.data.paraphrase_id[row]]) not in candidates:
-                    candidates[text] = self._candidate(source, text, row)
-            if with_own:
-                for text in list(self.decisions.get(source.text, ())):
-                    if text not in candidates:
-                        candidates[text] = self._candidate(source, text, None)
-            marked = _stretches(source.text, source)
-            described.append(
-                {
-                    "position": position,
-                    "text": source.text,
-                    "labels": source.labels,
-                    "parts": marked,
-                    "candidates": list(candidates.values()),
-                }
-            )
-        return described
-
-    def describe_one(self, position: int, text: str) -> Row:
-        rows = sorted(self.rows_with(position, text), key=lambda row: self._selection.verdicts[row] == "duplicate")
-        return self._candidate(self.data.utterances[position], text, rows[0] if rows else None)
-
-    def _candidate(self, source: Utterance, text: str, row: int | None) -> Row:
-        decision = self.decisions.get(source.text, {}).get(text)
-        shown = (decision and decision.edited) or text.strip()
-        if decision and decision.entities is not None:
-            entities = decision.entities
-        elif row is not None and not self.checked.keeps_meaning[row]:
-            entities = self.checked.marked.get(row, ())
+    def note(self, decision: Decision) -> None:
+        if decision.decision == "undo":
+            self.decisions.pop(decision.key, None)
         else:
-            entities = find_entities(source, shown, trusted=True) or ()
-        score = math.nan if row is None else self._usable[row]
-        verdict = "own" if row is None else self._selection.verdicts[row]
-        if decision and decision.decision != "own":
-            verdict = {"keep": KEPT, "reject": "rejected", "edit": "edited"}[decision.decision]
-        elif row is not None and (covered := verdict_of_people(self.checked, self._rejections, row, text)):
-            verdict = covered
-        elif row is not None and verdict in ("rejected", "edited"):  # The decision has been taken back.
-            verdict = self.checked.reasons[row] or "not_needed"
-        return {
-            "text": text,
-            "parts": _stretches(source.text, Utterance(shown, entities=entities)),
-            "route": str(OWN_ROUTE if row is None else self.data.routes[self.data.route[row]]),
-            "score": None if math.isnan(score) else round(float(score), 2),
-            "meaning": None
-            if row is None or math.isnan(self.checked.meaning[row])
-            else round(float(self.checked.meaning[row]), 2),
-            "verdict": verdict,
-            "is_personal": row is not None and self.checked.is_personal(row),
-            "decision": decision and decision.decision,
-            "edited": decision and decision.edited,
-            "to_edit": render_markup(shown, entities) if decision and decision.entities else shown,
-        }
+            self.decisions[decision.key] = decision
+            if "_by_form" in vars(self):
+                self._by_form[plain_form(decision.wording)].add(decision.key)
+            if "_by_utterance" in vars(self):
+                self._by_utterance[decision.utterance][decision.paraphrase] = None
 
-    def rows_with(self, position: int, text: str) -> list[int]:
-        rows = self.queue.rows_of(position)
-        return [
-            row
-            for row, own in zip(rows.tolist(), self.data.read(rows), strict=True)
-            if own == text and self.data.ids[row]
-        ]
+    @cached_property
+    def _by_utterance(self) -> dict[str, dict[str, None]]:
+        texts = defaultdict[str, dict[str, None]](dict)
+        for each in self.decisions.values():
+            texts[each.utterance][each.paraphrase] = None
+        return texts
 
-    def settle(self, position: int, decision: Decision) -> Decision:
-        rows = self.rows_with(position, decision.paraphrase)
-        earlier = self.decisions.get(decision.utterance, {}).get(decision.paraphrase)
-        if not (rows or earlier or decision.decision == "own"):
+    def decided_under(self, utterance: str) -> list[str]:
+        return [text for text in self._by_utterance.get(utterance, ()) if text and (utterance, text) in self.decisions]
+
+    def labels(self) -> list[str]:
+        """The labels of the training files, and those that people have made."""
+        return sorted(self.catalogue.filed_labels.union(*(each.labels for each in self.decisions.values())))
+
+    def labels_of(self, position: int) -> tuple[str, ...]:
+        """An original's labels as they now stand."""
+        move = self.decisions.get(self.catalogue.key_of(position))
+        if move and move.decision in MOVES:
+            return labels_given(move, self.catalogue.out_of_scope)
+        return self.catalogue.labels_in_file(position)
+
+    def settle(self, asked: Decision) -> list[Decision]:
+        """The first decision answers the request. Any others follow from it."""
+        if asked.decision == "label":
+            asked = replace(asked, labels=tuple(map(checked_label, asked.labels or ("",))))
+        if asked.is_about_original:
+            return self._settle_original(asked)
+        earlier = self.decisions.get(asked.key)
+        settled = self._settle_proposed(asked, earlier) if asked.utterance else self._settle_message(asked, earlier)
+        settled = replace(settled, blind=asked.blind or bool(earlier and earlier.blind))
+        if settled != earlier and (settled.moved or (settled.accepted and asked.decision != "keep")):
+            self._refuse_a_clash(settled, is_typed=asked.decision in ("own", "edit") and settled.decision != "keep")
+        return [settled]
+
+    def _settle_original(self, asked: Decision) -> list[Decision]:
+        position = self.catalogue.position_of(asked.utterance, asked.was)
+        if asked.decision not in ("keep", "undo", *MOVES):
+            raise InputError("An original can be confirmed, given another label or called out of scope.")
+        is_same = asked.decision == "label" and set(asked.labels) == set(asked.was)
+        settled = Decision(asked.utterance, "", "keep" if is_same else asked.decision, was=asked.was)
+        if settled.decision == "label":
+            settled = replace(settled, labels=asked.labels)
+        now = self.labels_of(position)
+        then = labels_given(settled, self.catalogue.out_of_scope) if settled.decision in MOVES else asked.was
+        if then == now or not now:
+            return [settled]
+        # A text that only keeps the label was accepted for that label, and stays there when the utterance leaves.
+        followers = (
+            self.decisions.get((asked.utterance, text))
+            for text, rows in self.catalogue.proposals(position).items()
+            if not self._checked.keeps_meaning[rows[0]]
+        )
+        return [settled, *(replace(e, decision="label", labels=now) for e in followers if e and e.accepted)]
+
+    def _settle_message(self, asked: Decision, earlier: Decision | None) -> Decision:
+        if asked.decision in MOVES:
+            return self._moved(asked, earlier)
+        if asked.decision == "edit" and earlier and earlier.moved:
+            return self._moved(replace(earlier, edited=asked.edited), None)
+        if asked.decision not in ("reject", "undo"):
+            raise InputError("A message of a topic has no label yet. Give it one, or call it out of scope.")
+        return _turned_down(asked, earlier)
+
+    def _settle_proposed(self, asked: Decision, earlier: Decision | None) -> Decision:
+        position = self.catalogue.position_of(asked.utterance)
+        proposals, labels = self.catalogue.proposals(position), self.labels_of(position)
+        rows = proposals.get(asked.paraphrase, [])
+        if not (rows or earlier or asked.decision == "own"):
             raise InputError("That utterance has no such paraphrase. To add one, give it as your own.")
-        # To keep an edited paraphrase is to keep the edit, which may have taken a name out.
-        if earlier and earlier.accepted and decision.decision == "keep":
-            return earlier
-        source, marker = self.data.utterances[position], None
+        if asked.decision == "edit" and earlier and earlier.moved:
+            return self._moved(replace(earlier, edited=asked.edited), None)
+        if asked.decision == "label" and set(asked.labels) == set(labels):
+            asked = replace(asked, decision="edit" if asked.edited else "keep", labels=())
+        is_edited = bool(asked.edited or (earlier and earlier.edited))
+        # What is out of scope may be exported, and nobody means that for a message with personal data.
+        if asked.decision == "out_of_scope" and not is_edited and any(map(self._checked.is_personal, rows)):
+            asked = replace(asked, decision="reject")
+        if asked.decision in ("reject", "undo"):
+            return _turned_down(asked, earlier)
+        if asked.decision in MOVES:
+            return self._moved(asked, earlier, self._checked.entities(rows[0], asked.paraphrase) if rows else ())
+        if earlier and asked.decision == "keep":
+            if earlier.accepted:
+                return earlier
+            # To keep an edited text is to keep the edit, which may have taken a name out.
+            entities = None if earlier.moved else earlier.entities
+            asked = replace(asked, decision="edit" if is_edited else "keep", edited=earlier.edited, entities=entities)
+        if not labels and self.catalogue.labels_in_file(position):
+            raise InputError("Its utterance is out of scope, and has left the export. Give this text a label.")
+        source = self._checked.data.utterances[position]
+        source = replace(source, is_held=source.is_held and position not in self.catalogue.labelling.dropped)
         # A text that is no paraphrase has entities of its own, and an edit must keep those.
-        if (row := next((row for row in rows if not self.checked.keeps_meaning[row]), None)) is not None:
-            marker = partial(self._mark, row, decision.paraphrase.strip())
-        settled = settle(decision, source, marker)
-        if settled.decision == "own" and self.rows_with(position, settled.paraphrase):
-            settled = replace(settled, decision="keep")
-        return replace(settled, blind=decision.blind or bool(earlier and earlier.blind))
-
-    def _mark(self, row: int, proposed: str, text: str) -> Utterance:
-        labels = self.data.utterances[self.data.utterance[row]].labels
-        own = Utterance(proposed, labels, self.checked.marked.get(row) or self._marker.mark(proposed, labels)[0])
-        moved = own.entities if text == proposed else find_entities(own, text, trusted=True)
-        return Utterance(text, labels, moved or self._marker.mark(text, labels)[0])
-
-    def decide(self, position: int, decision: Decision) -> Decision:
-        """It is in the store when this returns."""
-        settled = self.settle(position, decision)
-        before = self.decisions.get(settled.utterance, {}).get(settled.paraphrase)
-        self._store(position, settled)
-        self._before[position, settled.paraphrase].append(before or replace(settled, decision="undo"))
+        row = next((row for row in rows if not self._checked.keeps_meaning[row]), None)
+        marker = None if row is None else partial(self._mark, row, labels, asked.paraphrase.strip())
+        settled = settle(asked, source, marker)
+        if settled.decision == "own" and settled.paraphrase in proposals:
+            return replace(settled, decision="keep")
         return settled
 
-    def take_back(self, position: int, text: str) -> None:
-        """Puts a paraphrase's decision back as it was before the last one at this desk."""
-        if earlier := self._before[position, text]:
-            self._store(position, earlier[-1])
-            earlier.pop()
+    def _mark(self, row: int, labels: tuple[str, ...], proposed: str, text: str) -> Utterance:
+        marker = self.catalogue.marker
+        own = Utterance(proposed, labels, self._checked.marked.get(row) or marker.mark(proposed, labels)[0])
+        moved = own.entities if text == proposed else find_entities(own, text, trusted=True)
+        return Utterance(text, labels, moved or marker.mark(text, labels)[0])
 
-    def _store(self, position: int, settled: Decision) -> None:
-        data = self.data
-        rows = self.rows_with(position, settled.paraphrase)
-        known = (
-            {settled.utterance: int(data.source_id[rows[0]]), settled.paraphrase: int(data.paraphrase_id[rows[0]])}
-            if rows
-            else {}
-        )
-        save_decisions(data.store, [settled], data.corpus, known)
-        if settled.decision == "undo":
-            self.decisions[settled.utterance].pop(settled.paraphrase, None)
-        else:
-            self.decisions[settled.utterance][settled.paraphrase] = settled
-        vars(self).pop("_rejections", None)
+    def _moved(self, asked: Decision, earlier: Decision | None, marked: tuple[Entity, ...] = ()) -> Decision:
+        """The text keeps its entities if its new label uses such types. Otherwise it gets that label's known values."""
+        if earlier and not asked.edited and (earlier.edited or earlier.entities):
+            asked, marked = replace(asked, edited=earlier.edited), earlier.entities or ()
+        elif asked.edited is not None:
+            marked = ()
+        if not (marked and set(entity_types(marked)) <= self.catalogue.entity_types_of(asked.labels)):
+            marked = self.catalogue.marker.mark(asked.wording.strip(), asked.labels)[0]
+        return settle_moved(replace(asked, entities=marked))
 
-    def refill(self, position: int) -> None:
-        """Brings up the next best for each place that a rejection has freed. It may have to ask the judge."""
-        rows, verdicts, forms = self.queue.rows_of(position), self._selection.verdicts, self.data.forms
-        own = self.decisions.get(self.data.utterances[position].text, {})
-        decided = {form_key(text) for text in own}
-        undecided = [
-            row
-            for row, text in zip(rows.tolist(), self.data.read(rows), strict=True)
-            if forms[row] not in decided and not verdict_of_people(self.checked, self._rejections, row, text)
-        ]
-        places = self._per_utterance - sum(each.accepted is not None for each in own.values())
-        places -= sum(verdicts[row] == KEPT for row in undecided)
-        for row in undecided:
-            if places > 0 and verdicts[row] == "not_needed":
-                verdicts[row] = ask_judge(self.checked, np.array([row]), self._selection.how)[0] or KEPT
-                self._usable[row] = self.checked.usable[row]
-                self.queue.is_shown[row] = verdicts[row] == KEPT
-                places -= verdicts[row] == KEPT
+    @cached_property
+    def _by_form(self) -> dict[str, set[Key]]:
+        """It may list a decision that has changed since."""
+        keys = defaultdict(set)
+        for each in self.decisions.values():
+            keys[plain_form(each.wording)].add(each.key)
+        return keys
+
+    def _alike(self, text: str) -> list[Decision]:
+        form = plain_form(text)
+        found = filter(None, map(self.decisions.get, sorted(self._by_form.get(form, ()))))
+        return [each for each in found if each.paraphrase and plain_form(each.wording) == form]
+
+    def _labels_given(self, decision: Decision) -> tuple[str, ...] | None:
+        """None for a text that is not exported."""
+        if decision.moved:
+            return labels_given(decision, self.catalogue.out_of_scope)
+        if decision.accepted and self.catalogue.has(decision.utterance):
+            return self.labels_of(self.catalogue.position_of(decision.utterance))
+        return None
+
+    def _refuse_a_clash(self, decision: Decision, is_typed: bool) -> None:
+        """No text may stand under two labels, and nobody should type one that the export has already."""
+        own, utterances = self._labels_given(decision), self._checked.data.utterances
+        for position in self.catalogue.originals_like(decision.wording):
+            if utterances[position].split == "test":
+                if is_typed:
+                    raise InputError("That is a test utterance, and those are never trained on.")
+            elif utterances[position].text != decision.utterance:
+                labels = self.labels_of(position)
+                if labels and (is_typed or labels != own):
+                    raise InputError(f"Your file has that text already, under {', '.join(labels)}.")
+        for other in self._alike(decision.wording):
+            labels_there = self._labels_given(other)
+            if other.key != decision.key and labels_there is not None and (is_typed or labels_there != own):
+                where = f"under {', '.join(labels_there)}" if labels_there else "as out of scope"
+                raise InputError(f"That text has been accepted already, {where}.")
+
+    def warning_about(self, decision: Decision) -> str:
+        """What a person should know about a text that they have accepted."""
+        labels, text = self._labels_given(decision), decision.wording.strip()
+        if not labels or decision.edited:
+            return ""
+        positions = self.catalogue.positions_of(decision.utterance)
+        rows = self.catalogue.proposals(positions[0]).get(decision.paraphrase, []) if positions else []
+        if any(map(self._checked.is_personal, rows)):
+            return "It may hold personal data, and is exported in full."
+        doubts = {self._checked.reasons[row] for row in rows if not self._checked.keeps_meaning[row]} - {None}
+        found, is_sure = self.catalogue.marker.mark(text, labels)
+        if decision.decision == "own":
+            is_sure = bool(decision.entities) or len(found) <= len(self._checked.data.utterances[positions[0]].entities)
+        elif not decision.moved:
+            is_sure = not doubts or (is_sure and "unmarked_entities" not in doubts)
+        return "" if is_sure else "It may have entities that are not marked. Edit it to mark them, as in [Oslo](city)."
+
+    def open_messages(self, texts: Iterable[str]) -> list[str]:
+        """A topic's messages, less those that a person has decided about under an utterance."""
+        return [text for text in texts if not any(each.utterance for each in self._alike(text))]
+
+    def decision_on_topic(self, texts: Sequence[str]) -> Decision | None:
+        """What most of its messages got, once each has a decision."""
+        made = [self.decisions.get(("", text)) for text in self.open_messages(texts)]
+        counts = Counter(Decision("", "", each.decision, labels=each.labels) for each in made if each)
+        return counts.most_common(1)[0][0] if made and all(made) else None
+
+    def settle_topic(self, texts: Sequence[str], asked: Decision) -> list[Decision]:
+        """A message that a person has treated differently from the rest of its topic stays as it is."""
+        usual, settled = self.decision_on_topic(texts), []
+        for text in self.open_messages(texts):
+            own = self.decisions.get(("", text))
+            if not own or (usual and (own.decision, own.labels) == (usual.decision, usual.labels)):
+                settled += self.settle(replace(asked, paraphrase=text))
+        return settled
 
 
-def _stretches(source: str, example: Utterance) -> list[Row]:
-    """The text in parts, each with whether its words are new and with its entity's type."""
-    changed, text = [], example.text
-    for words, is_new in mark_changes(source, text):
-        changed += [is_new] * len(words)
-    types = [
-        next((each.entity for each in example.entities if each.start <= at < each.end), None) for at in range(len(text))
-    ]
-    parts = groupby(zip(text, changed, types, strict=True), key=lambda each: (each[1] and not each[2], each[2]))
-    return [{"text": "".join(each[0] for each in part), "changed": new, "entity": name} for (new, name), part in parts]
+def settle_moved(decision: Decision) -> Decision:
+    """A text under another label must be sound in itself, and owes its utterance nothing."""
+    kind: Kind = "keep" if decision.edited is None else "edit"
+    sound = settle(replace(decision, decision=kind, entities=decision.entities or ()), Utterance(""))
+    return replace(decision, edited=sound.edited, entities=sound.entities or None)
+
+
+def _turned_down(asked: Decision, earlier: Decision | None) -> Decision:
+    if asked.decision == "undo" or not earlier or not (earlier.edited or earlier.decision in ("own", "reject")):
+        return Decision(asked.utterance, asked.paraphrase, asked.decision)
+    entities = None if earlier.moved else earlier.entities
+    return Decision(asked.utterance, asked.paraphrase, "reject", earlier.edited, entities)
+
+
+def checked_label(name: str) -> str:
+    name = name.strip()
+    if not name or len(name) > _LONGEST_LABEL or not name.replace("\u200c", "").replace("\u200d", "").isprintable():
+        raise InputError(f"A label needs a name of at most {_LONGEST_LABEL} characters, on one line.")
+    return name

@@ -25,7 +25,7 @@ def review(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Keep, reject and edit paraphrases, on a local page or in a spreadsheet.
+    """Keep, reject, edit and relabel rows, on a local page or in a spreadsheet.
 
     Each decision is stored at once, and holds for every later export.
 
@@ -49,12 +49,14 @@ def review(
     if as_json:
         return print_json([], **vars(done))
     if options.out:
-        say(f"Wrote {done.counts['rows']:,} rows to {options.out}. Type keep or reject under `decision`.")
-        say(f"A better text goes under `edited`. Then store them with: parapivot review --apply {options.out}")
+        say(f"Wrote {done.counts['rows']:,} rows to {options.out}. Type keep, reject or out of scope under `decision`.")
+        say("A better text goes under `edited`, and another label under `new label`.")
+        say(f"Then store them with: parapivot review --apply {options.out}")
     elif options.save:
         say(f"Wrote {done.counts['saved']:,} decisions to {options.save}")
     else:
-        say(f"Decisions: {', '.join(f'{count:,} {kind}' for kind, count in done.counts.items()) or 'none'}.")
+        counts = ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in done.counts.items())
+        say(f"Decisions: {counts or 'none'}.")
         if set(done.counts) - {"unchanged"}:
             say("Files and reports from before these decisions do not hold them. Export again before you train.")
     if done.blind["reviewed"] and not (options.out or options.save):

@@ -3,25 +3,22 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from contextlib import closing, suppress
 from pathlib import Path
 
-from parapivot.analysis.choosing.exporting import ExportReport
-from parapivot.basics.about import only
 from parapivot.basics.errors import InputError
-from parapivot.files.exporting import InputFiles
-from parapivot.files.formats.registry import OUTPUT_FOLDER
-from parapivot.review import sheet
-from parapivot.workflows import decision_files, exporting, reviewing
-from parapivot.workflows.command_options import ExportOptions, ReviewOptions
+from parapivot.files.exporting import is_folder
+from parapivot.files.formats.registry import format_of
+from parapivot.review.sheet_reading import Answer, Reader, apply_sheet
+from parapivot.review.sheet_writing import write_sheet
+from parapivot.workflows import decision_files, reviewing
+from parapivot.workflows.command_options import ReviewOptions
 from parapivot.workflows.context import Context
-from parapivot.workflows.options import Selecting
 from parapivot.workflows.reviewing import Reviewed
 
 
 def with_files(context: Context, options: ReviewOptions) -> Reviewed | None:
-    """None if no file is named, which asks for the page."""
+    """Returns None if no file is named, which asks for the page."""
     if sum(map(bool, (options.out, options.apply, options.save, options.load))) > 1:
         raise InputError("Choose one of --out, --apply, --save and --load.")
     if options.sample and (options.apply or options.save or options.load):
@@ -31,49 +28,31 @@ def with_files(context: Context, options: ReviewOptions) -> Reviewed | None:
     if options.load:
         return decision_files.load_file(context, options.corpus, options.load, options.force)
     if options.apply:
-        return sheet.apply_sheet(
-            context, reviewing.open_bare_desk(context, options.corpus), options.apply, options.encoding
-        )
-    if not options.out:
-        return None
-    sheet.check_sheet(context, options.out, options.force)
-    desk = reviewing.open_desk(context, options)
-    return sheet.write_sheet(context, desk, options.out, options.sample, options.seed, options.force)
+        return apply_sheet(context, reviewing.open_bare_desk(context, options.corpus), options.apply, options.encoding)
+    return write_sheet(context, options, options.out) if options.out else None
 
 
 def decide(
-    context: Context, corpus: str | None, utterance: str, paraphrase: str, decision: str, edited: str
+    context: Context, corpus: str | None, utterance: str, paraphrase: str, decision: str, edited: str, label: str = ""
 ) -> Reviewed:
     desk = reviewing.open_bare_desk(context, corpus)
-    return reviewing.store_decisions(
-        context, desk.data.corpus, sheet.Reader(desk).decisions(utterance, paraphrase, decision, edited)
-    )
+    answer = Answer(utterance, paraphrase, decision, edited, new_label=label)
+    return reviewing.store_decisions(context, desk.catalogue.data.corpus, Reader(desk).decisions(answer))
 
 
 def serve_page(
-    context: Context,
-    options: ReviewOptions,
-    port: int,
-    to: Path | None,
-    on_ready: Callable[[str], None],
+    context: Context, options: ReviewOptions, port: int, to: Path | None, on_ready: Callable[[str], None]
 ) -> Reviewed:
-    """Until Ctrl-C. `on_ready` gets the page's address."""
-    from parapivot.review.server import ReviewServer
+    """Serves until Ctrl-C. `on_ready` gets the page's address."""
+    from parapivot.review.server import ReviewServer, listen
+    from parapivot.review.session import Session
 
-    desk = reviewing.open_desk(context, options)
-    corpus, before = desk.data.corpus, desk.all_decisions()
-    path = to or Path(OUTPUT_FOLDER, corpus.name, f"augmented{InputFiles.of(context.store, corpus).own_name}")
-
-    def export(reviewed: bool) -> ExportReport:
-        chosen = replace(only(Selecting, options), corpus=corpus.name, reviewed=reviewed or options.reviewed)
-        return exporting.export(context, ExportOptions(path, **vars(chosen), force=options.force))
-
-    server = ReviewServer(
-        desk, export, desk.draw_sample(options.sample, options.seed) if options.sample else None, port
-    )
-    with suppress(KeyboardInterrupt):
-        on_ready(server.url)
-        asyncio.run(server.serve())
-    earlier = {each.key: each for each in before}
-    new = (each for each in desk.all_decisions() if earlier.get(each.key) != each)
-    return Reviewed.of(context, corpus, Counter(each.decision for each in new))
+    if to and not is_folder(to):
+        format_of(to)
+    with listen(port) as listening, closing(Session(context, options, to)) as session:
+        before, server = session.planned.plan.decisions, ReviewServer(session, listening)
+        with suppress(KeyboardInterrupt):
+            on_ready(server.url)
+            asyncio.run(server.serve())
+    new = (each for key, each in session.wishes.decisions.items() if before.get(key) != each)
+    return Reviewed.of(context, session.corpus, Counter(each.decision for each in new))

@@ -1,230 +1,212 @@
-"use strict";
-// Users' text reaches the page only as text nodes and input values.
-const token = new URLSearchParams(location.search).get("token");
-const byId = (id) => document.getElementById(id);
-const form = byId("filters"), list = byId("items");
-const made = [];
-let about, count = 0, listing = 0, loading = null, saving = Promise.resolve();
-
-async function call(path, body) {
-  const options = { headers: { "X-Token": token }, ...(body && { method: "POST", body: JSON.stringify(body) }) };
-  const response = await fetch(path, options).catch(() => null);
-  if (!response) throw new Error("The review command has stopped, so this was not saved. Start it again.");
-  const answer = await response.json().catch(() => ({ error: "This page is out of date. Open the new address." }));
-  if (answer.error) throw new Error(answer.error);
-  return answer;
-}
-
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
+// What keys and buttons do.
+const DEEDS = {
+  keep: "keeping", reject: "rejecting", edit: "editing", own: "adding", undo: "clearing",
+  label: "relabelling", out_of_scope: "calling out of scope",
+};
+// The row that keys act on. It stays so while a button or a filter has the focus.
+let current = null;
+// Where to go once it has been drawn: a card's row, or with no card the best place to start.
+let wanted = {};
 
 function say(text, isError = false) {
   Object.assign(byId("message"), { textContent: text, className: isError ? "error" : "" });
 }
 
-function showProgress({ done, total, result }) {
-  Object.assign(byId("bar"), { max: total || 1, value: done });
-  byId("done").textContent = `${done.toLocaleString()} of ${total.toLocaleString()} decided`;
-  if (result) say(result);
-}
+const quoted = (text) => `“\u2068${text.length > 80 ? `${text.slice(0, 80)}…` : text}\u2069”`;
+const isTyping = () => document.activeElement.matches("select, input[type=search], .editor");
 
-function filters() {
-  const values = Object.fromEntries(new FormData(form));
-  return { ...values, everything: "everything" in values };
-}
-
-function marked(parts) {
-  return make("p", { className: "text", dir: "auto" }, ...parts.map(({ text, changed, entity }) => {
-    if (!entity) return changed ? make("mark", {}, text) : text;
-    const span = make("span", { className: "entity" }, text);
-    span.dataset.type = entity;
-    return span;
-  }));
-}
-
-function button(name, action, isPressed) {
-  const element = make("button", { tabIndex: -1, onclick: action }, name);
-  if (isPressed !== undefined) element.setAttribute("aria-pressed", isPressed);
-  return element;
-}
-
-function fill(row, candidate) {
-  const { route, score, meaning, verdict, decision } = (row.candidate = candidate);
-  const figure = score !== null ? `score ${score.toFixed(2)}` : meaning !== null && `similarity ${meaning.toFixed(2)}`;
-  const facts = [figure, route?.replace(/^none:(.*):none$/, "$1"), verdict && `${verdict}: ${about.meanings[verdict]}`];
-  row.dataset.decision = decision ?? "";
-  row.replaceChildren(
-    make("div", { className: "words" }, marked(candidate.parts),
-      make("p", { className: "facts" }, facts.filter(Boolean).join(" · "))),
-    make("div", { className: "actions" },
-      button("Keep", () => decide(row, "keep"), decision === "keep" || decision === "own"),
-      button("Reject", () => decide(row, "reject"), decision === "reject"),
-      button("Edit", () => openEditor(row), decision === "edit")));
-  return row;
-}
-
-const candidateRow = (candidate) => fill(make("div", { className: "row candidate", tabIndex: -1 }), candidate);
-
-function card(item) {
-  const source = make("div", { className: "row source", tabIndex: -1 },
-    make("div", { className: "words" }, marked(item.parts), make("p", { className: "facts", dir: "auto" }, item.labels.join(", "))),
-    make("div", { className: "actions" }, about.blind ? "" : button("Add your own", () => addOwn(source))));
-  return make("section", { position: item.position }, source, ...item.candidates.map(candidateRow));
-}
-
-function loadMore() {
-  const asked = listing;
-  loading ??= call("/list", { filters: filters(), start: list.children.length }).then((answer) => {
-    if (asked !== listing) return;
-    count = answer.count;
-    list.append(...answer.items.map(card));
-    byId("end").textContent = !count ? "Nothing matches." : list.children.length < count ? "Loading…" : "That is all.";
-  }, (error) => say(error.message, true)).finally(() => { if (asked === listing) loading = null; });
-  return loading;
-}
-
-async function reload() {
-  listing += 1;
-  loading = null;
-  list.replaceChildren();
-  await loadMore();
-  if (document.activeElement !== form.search && document.activeElement.tagName !== "SELECT") focus(stops()[0]);
-}
-
-// An utterance's own row is a stop only where it has no paraphrase.
-const stops = () => [...list.querySelectorAll(".candidate, .source:only-child")];
-
-function focus(row) {
+function goTo(row, { scrolls = true, takesFocus = true } = {}) {
   if (!row) return;
-  row.focus({ preventScroll: true });
-  row.scrollIntoView({ block: "nearest" });
-  if (list.children.length < count && [...list.children].slice(-6).includes(row.parentNode)) loadMore();
+  current?.classList.remove("current");
+  [current, wanted] = [row, null];
+  row.classList.add("current");
+  if (takesFocus) (row.querySelector(".editor") ?? row).focus({ preventScroll: true });
+  if (scrolls) row.scrollIntoView({ block: "nearest" });
 }
 
-function move(row, step) {
-  const rows = stops();
-  focus(rows[rows.indexOf(row) + step] ?? row ?? rows[0]);
+// Deciding passes over an original, unless there is something to decide about it.
+const needsAnswer = (row) => !isHead(row) || Boolean(row.data.suggested) || row.matches(":only-child");
+
+function neighbour(row, step, accepts = () => true) {
+  const way = step > 0 ? "nextElementSibling" : "previousElementSibling";
+  for (let section = row.parentNode, rows = rowsOf(section); section; section = section[way], rows = section ? rowsOf(section) : []) {
+    if (step < 0) rows.reverse();
+    const found = rows.slice(rows.indexOf(row) + 1).find(accepts);
+    if (found || !rows.length) return found;
+  }
+}
+
+function move(row, step, accepts) {
+  goTo(neighbour(row, step, accepts));
+  if (!current.parentNode.nextElementSibling?.nextElementSibling?.firstChild) sync();
 }
 
 function jump(row, step) {
-  const section = row?.parentNode[step > 0 ? "nextElementSibling" : "previousElementSibling"];
-  focus(section?.querySelector(".candidate, .source:only-child"));
+  const section = row.parentNode[step > 0 ? "nextElementSibling" : "previousElementSibling"];
+  if (section) goTo(rowsOf(section).find(needsAnswer));
+  sync();
 }
 
-// Requests go one after another, so that the store has the decisions in the order that they were made.
-function save(row, decision, edited) {
-  const section = row.parentNode, step = { row, section };
-  if (decision !== "back") made.push(step);
-  const request = saving.then(async () => {
-    const paraphrase = decision === "own" ? edited : row.candidate.text;
-    const answer = await call("/decide", { position: section.position, paraphrase, decision, edited });
-    // An editor that has been opened on the row since must stay open.
-    row.querySelector(".editor") ? (row.candidate = answer.candidate) : fill(row, answer.candidate);
-    say("");
-    showProgress(answer.progress);
-    if (answer.candidate.verdict === "own" && !answer.candidate.decision) dismiss(row);
-    if (decision === "reject" && !about.blind) refill(section);
-  });
-  saving = request.catch(() => made.includes(step) && made.splice(made.indexOf(step), 1));
-  return request;
-}
-
-function dismiss(row) {
-  if (row.contains(document.activeElement)) move(row, stops()[0] === row ? 1 : -1);
+function removeRow(row) {
+  if (row === current) goTo(row.previousElementSibling, { takesFocus: !isTyping() || row.contains(document.activeElement) });
   row.remove();
 }
 
-function decide(row, decision) {
-  if (!row?.candidate) return;
-  if (decision !== "undo") move(row, 1);
-  save(row, decision).catch((error) => {
-    say(`Not saved: ${error.message}`, true);
-    row.querySelector(".words").append(make("p", { className: "problem" }, error.message));
-    focus(row);
-  });
+function findPlace() {
+  const section = wanted && (wanted.card ? sections.get(wanted.card) : list.firstChild);
+  if (!section?.firstChild || section.version !== version) return;
+  const rows = rowsOf(section), query = form.search.value.trim().toLowerCase();
+  const matches = rows.filter((row) => row.data.is_match);
+  const best = matches.find((row) => row.data.text.toLowerCase() === query) ?? matches.find((row) => !isHead(row)) ?? matches[0];
+  const row = wanted.card ? findRow(section, wanted.paraphrase) : best ?? rows.find(needsAnswer);
+  goTo(row ?? rows[0], { takesFocus: !isTyping(), scrolls: Boolean(wanted.card || best) });
 }
 
-async function refill(section) {
-  const item = await call("/refill", { position: section.position, filters: filters() }).catch(() => null);
-  const shown = new Set([...section.children].map((row) => row.candidate?.text));
-  section.append(...(item?.candidates ?? []).filter(({ text }) => !shown.has(text)).map(candidateRow));
+// Shows a row and goes to it, though the filters may hide it.
+function reveal({ card, paraphrase }) {
+  if (!sections.has(card)) list.prepend(addSection(card));
+  const section = sections.get(card), row = listed === listing && findRow(section, paraphrase);
+  if (row) return goTo(row, { takesFocus: !isTyping() });
+  Object.assign(section, { version: "", pinned: [...section.pinned, paraphrase] });
+  leave({ card, paraphrase });
+}
+
+function leave(place) {
+  current?.classList.remove("current");
+  [current, wanted] = [null, place];
+}
+
+// A key moves on to the next row. A click does not, so that nothing moves under the pointer.
+function choose(row, decision, goesOn = true) {
+  if (row.isEditing) return;
+  goTo(row, { scrolls: goesOn });
+  const choices = choicesFor(row), isDecided = row.data.decision || waitingFor(row);
+  if (decision === "undo") return isDecided && Object.keys(choices).length ? decide(row, { decision }, false) : say("This row has no decision to clear.");
+  if (!(decision in choices)) {
+    return say(isHead(row) && row.data.utterance ? "This is your own utterance. Press ↓ for the rows under it." : "Give it a label first.");
+  }
+  if (decision === "edit") openEditor(row);
+  else if (decision === "label") openLabels(row, goesOn);
+  else decide(row, { decision }, goesOn);
+}
+
+function decide(row, answer, goesOn) {
+  if (lostContact) return say("That was not saved, since the review command does not answer.", true);
+  const { utterance, paraphrase, was, text } = row.data, section = row.parentNode;
+  row.problem = "";
+  say("");
+  if (goesOn) move(row, 1, (next) => needsAnswer(next) && !(section.kind === "topic" && !paraphrase && next.parentNode === section));
+  send({ card: section.card, utterance, paraphrase, was, text, ...answer });
 }
 
 function undo() {
-  if (!made.length) return say("There is nothing to undo.");
-  const { row, section } = made.pop();
-  if (!row.parentNode) section.append(row);
-  focus(row);
-  save(row, "back").catch((error) => say(`Not saved: ${error.message}`, true));
+  if (lostContact) return say("That was not saved, since the review command does not answer.", true);
+  if (!undoable.length) return say("There is nothing to undo in this tab.");
+  const { id, card, paraphrase, decision, text } = undoable.pop();
+  reveal({ card, paraphrase });
+  say(`Undid ${DEEDS[decision]} ${quoted(text)}.`);
+  send({ card, paraphrase, text, takes_back: id });
 }
 
-function openEditor(row, isNew = false, value = row?.candidate?.to_edit, problem = "") {
-  if (!row?.candidate) return;
-  const input = make("input", { type: "text", className: "editor", dir: "auto", value, ariaLabel: "Paraphrase" });
-  const hint = make("p", { className: problem ? "problem" : "facts" },
-    problem || "Enter saves, and Escape cancels. An entity may be marked as [Oslo](city).");
-  const cancel = () => (isNew ? dismiss(row) : focus(fill(row, row.candidate)));
-  // The editor closes at once, so that the next key is a command. It comes back if the text is refused.
-  const submit = () => {
-    row.replaceChildren(make("div", { className: "words" }, marked([{ text: input.value }])));
-    isNew ? focus(row) : move(row, 1);
-    save(row, isNew ? "own" : "edit", input.value).catch((error) => openEditor(row, isNew, input.value, error.message));
-  };
-  input.onkeydown = ({ key, isComposing }) => !isComposing && { Enter: submit, Escape: cancel }[key]?.();
-  row.replaceChildren(make("div", { className: "words" }, input, hint),
-    make("div", { className: "actions" }, button("Save", submit), button("Cancel", cancel)));
-  input.focus();
+function beforeDrawing(action, outcome) {
+  const row = findRow(sections.get(action.card), action.paraphrase), place = undoable.findIndex(({ id }) => id === action.id);
+  if (!outcome.error) {
+    // The store has a typed text without its markup and its outer spaces.
+    if (action.decision === "own" && outcome.paraphrase !== action.paraphrase) {
+      if (place >= 0) undoable[place].paraphrase = outcome.paraphrase;
+      if (row && !findRow(row.parentNode, outcome.paraphrase)) row.data.paraphrase = outcome.paraphrase;
+    }
+    return;
+  }
+  if (place >= 0) undoable.splice(place, 1);
+  say(`${action.takes_back ? "Not undone" : "Not saved"}: ${quoted(action.text)}. ${outcome.error}`, true);
+  const isTyped = action.decision === "own" || action.decision === "edit";
+  if (!row || row.isEditing) return;
+  if (!isTyped) {
+    row.problem = outcome.error;
+    return isTyping() || goTo(row);
+  }
+  const typingIn = isTyping() && document.activeElement, before = current;
+  row.isNew = action.decision === "own";
+  openEditor(row, action.edited ?? action.paraphrase, outcome.error);
+  if (typingIn) goTo(before, { takesFocus: false });
+  if (typingIn) typingIn.focus();
 }
 
-function addOwn(row) {
-  if (!row || about.blind) return;
-  const added = make("div", { className: "row candidate", tabIndex: -1, candidate: { text: "", to_edit: "" } });
-  row.parentNode.append(added);
-  openEditor(added, true);
+function afterDrawing(action, outcome) {
+  const row = findRow(sections.get(action.card), action.paraphrase);
+  if (row) drawRow(row);
+  if (outcome.error || action.takes_back) return;
+  if (action.decision === "out_of_scope" && outcome.decision === "reject") {
+    say(`${quoted(action.text)} may hold personal data, so it is rejected. Edit that out first, to keep it as out of scope.`);
+  } else if (row?.data.warning) say(`${quoted(row.data.text)}: ${row.data.warning}`);
 }
 
 async function exportFile() {
   say("Exporting…");
-  await saving;
-  call("/write", { reviewed: byId("reviewed").checked }).then(({ message }) => say(message), (error) => say(error.message, true));
+  while (outbox.length && !lostContact) await new Promise((resolve) => setTimeout(resolve, QUICKLY));
+  await call("/export", {}).then(({ message }) => say(message), (error) => say(`Not exported: ${error.message}`, true));
+  sync();
 }
 
-const KEYS = {
-  k: (row) => decide(row, "keep"), r: (row) => decide(row, "reject"), c: (row) => decide(row, "undo"),
-  e: (row) => openEditor(row), a: addOwn, u: undo, x: exportFile,
-  s: () => form.everything.click(), "/": () => form.search.focus(),
-  arrowdown: (row) => move(row, 1), arrowup: (row) => move(row, -1),
-  arrowright: (row) => jump(row, 1), arrowleft: (row) => jump(row, -1),
+const ROW_KEYS = {
+  k: (row) => choose(row, "keep"), r: (row) => choose(row, "reject"), e: (row) => choose(row, "edit"),
+  l: (row) => choose(row, "label"), o: (row) => choose(row, "out_of_scope"), c: (row) => choose(row, "undo"), a: addOwn,
+  arrowdown: (row) => move(row, 1),
+  arrowup: (row) => move(row, -1), arrowright: (row) => jump(row, 1), arrowleft: (row) => jump(row, -1),
+  m: (row) => openCard(row.parentNode),
+};
+const PAGE_KEYS = {
+  u: undo, x: exportFile, s: () => form.everything.click(),
+  "/": () => { form.search.focus(); form.search.select(); },
 };
 
 document.addEventListener("keydown", (event) => {
-  const { target, key } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches(".editor")) return;
+  const { target } = event, key = event.key.toLowerCase();
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || target.matches(".editor")) return;
   if (target.matches("select, input[type=search]")) {
-    if (key !== "Enter" && key !== "Escape") return;
+    if (key !== "enter" && key !== "escape") return;
     event.preventDefault();
-    return Promise.resolve(loading).then(() => focus(stops()[0]));
+    target.blur();
+    return goTo(current);
   }
-  const action = KEYS[key.toLowerCase()];
-  if (!action) return;
+  if (!Object.hasOwn(ROW_KEYS, key) && !Object.hasOwn(PAGE_KEYS, key)) return;
   event.preventDefault();
   // A key that is held down must not decide about what nobody has read.
-  if (!event.repeat || key.startsWith("Arrow")) action(target.closest(".row"));
+  if (event.repeat && !key.startsWith("arrow")) return;
+  if (key in PAGE_KEYS) return PAGE_KEYS[key]();
+  if (!current) return;
+  // Nor must a key decide about a row that has been scrolled out of sight.
+  const { top, bottom } = current.getBoundingClientRect();
+  if ((bottom < 0 || top > innerHeight) && !key.startsWith("arrow")) {
+    goTo(current);
+    return say("Keys act on the outlined row. Click another row to go on from there.");
+  }
+  ROW_KEYS[key](current);
 });
+list.addEventListener("focusin", ({ target }) => goTo(target.closest(".row"), { scrolls: false, takesFocus: false }));
 form.onsubmit = (event) => event.preventDefault();
-form.oninput = reload;
-byId("export").onclick = exportFile;
-new IntersectionObserver(([end]) => end.isIntersecting && list.children.length < count && loadMore(), { rootMargin: "600px" })
-  .observe(byId("end"));
-
-call("/about").then((answer) => {
-  about = answer;
-  byId("corpus").textContent = about.blind ? `${about.corpus}: a blind sample` : about.corpus;
-  form.hidden = about.blind;
-  for (const [name, values] of Object.entries(about.choices)) form[name].append(...values.map((value) => new Option(value, value)));
-  showProgress(about.progress);
-  reload();
-}, (error) => say(error.message, true));
+form.oninput = ({ target }) => {
+  if (target.id === "only-accepted") {
+    list.ariaBusy = true;
+    return call("/choose", { only_accepted: target.checked }).then(sync, (error) => say(error.message, true));
+  }
+  listing += 1;
+  leave({});
+  showStanding();
+  sync();
+};
+// After a choice with the mouse, keys must go to the rows again, and not pick another entry.
+for (const select of form.querySelectorAll("select")) {
+  select.onpointerdown = () => { select.onchange = () => select.blur(); };
+  select.onkeydown = () => { select.onchange = null; };
+}
+byId("undo").onclick = (event) => event.detail < 2 && undo();
+byId("export").onclick = (event) => event.detail < 2 && exportFile();
+for (const name of ["scroll", "resize"]) {
+  addEventListener(name, () => !lostContact && listed === listing && sectionsInReach().some((each) => each.version !== version) && sync());
+}
+addEventListener("focus", sync);
+document.addEventListener("visibilitychange", sync);
+addEventListener("pagehide", () => outbox.length && call("/sync", { actions: outbox }, { keepalive: true }).catch(() => {}));
+sync();

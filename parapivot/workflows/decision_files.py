@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from parapivot.analysis.finding.personal import personal_spans
+from parapivot.analysis.reviewing.desk import checked_label, settle_moved
 from parapivot.analysis.reviewing.validity import settle
 from parapivot.basics.errors import InputError
 from parapivot.basics.records import Entity
@@ -17,7 +18,9 @@ from parapivot.files.formats.decoding import read_lines
 from parapivot.files.formats.replacing import replacing
 from parapivot.files.targets import Outputs, check_target
 from parapivot.store.analysis.decisions import (
+    MOVES,
     Decision,
+    Key,
     Kind,
     read_decisions,
     read_shared,
@@ -29,16 +32,23 @@ from parapivot.store.utterances import read_utterances
 from parapivot.text.amounts import plural
 from parapivot.text.masking import mask, numbered
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.reviewing import Reviewed, store_decisions
+from parapivot.workflows.reviewing import Reviewed, current_decisions, store_decisions
 
 _MOST_NAMED = 10
+# By whether a line has an utterance, a paraphrase and a message.
+_KINDS_BY_TEXTS: dict[tuple[bool, ...], tuple[str, ...]] = {
+    (True, True, False): get_args(Kind),
+    (True, False, False): ("keep", "undo", *MOVES),
+    (False, False, True): ("reject", "undo", *MOVES),
+}
 
 
 class _Merge:
     """The store's decisions as a file would have them, and the lines that the two last agreed on."""
 
     def __init__(self, context: Context, corpus: Corpus, path: Path) -> None:
-        stored = read_decisions(context.store)
+        everywhere = {each.key: each for each in read_decisions(context.store)}
+        stored = list((everywhere | current_decisions(context, corpus)).values())
         self.as_written = dict(zip((each.key for each in stored), _masked(context, corpus, stored), strict=True))
         # A file from an older version has the pair itself where a newer one has it masked.
         self._stored = {pair: each for each in stored for pair in (self.as_written[each.key].key, each.key)}
@@ -50,14 +60,21 @@ class _Merge:
 
     def agrees(self, filed: Decision) -> bool:
         stored = self.stored(filed)
-        return filed.decision == "undo" if stored is None else replace(filed, paraphrase=stored.paraphrase) == stored
+        if stored is None:
+            return filed.decision == "undo"
+        return filed == self.as_written[stored.key] or replace(filed, paraphrase=stored.paraphrase) == stored
+
+    def unmasked(self, filed: Decision) -> Decision:
+        if not (stored := self.stored(filed)):
+            return filed
+        return stored if self.agrees(filed) else replace(filed, paraphrase=stored.paraphrase)
 
     def was_shared(self, decision: Decision) -> bool:
         pair_digest, line_digest = _digests(decision)
         return self._shared.get(pair_digest) == line_digest
 
     def is_outdated(self, filed: Decision) -> bool:
-        """Whether the store has had this decision, and has changed it since."""
+        """Tells whether the store has had this decision, and has changed it since."""
         return not self.agrees(filed) and (self._is_file_known or self.was_shared(filed))
 
     def conflicts(self, filed: Decision) -> bool:
@@ -67,14 +84,22 @@ class _Merge:
         return not self.was_shared(self.as_written[stored.key])
 
 
+def _is_unaccepted(decision: Decision) -> bool:
+    return decision.paraphrase not in ("", decision.accepted, decision.moved)
+
+
 def _masked(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> list[Decision]:
     """A real message that nobody accepted may hold personal values, which must not reach a repository."""
-    unaccepted = {each.ids[1]: each.paraphrase for each in decisions if each.accepted != each.paraphrase}
-    texts = [unaccepted[key] for key in texts_from_logs(context.store, list(unaccepted))]
+    unaccepted = {each.ids[1]: each.paraphrase for each in decisions if _is_unaccepted(each)}
+    from_logs = {unaccepted[key] for key in texts_from_logs(context.store, list(unaccepted))}
+    given_up = {each.wording for each in decisions if each.decision == "reject" and each.paraphrase in from_logs}
+    texts = sorted(from_logs | given_up)
     spans = dict(zip(texts, personal_spans(texts, corpus.language), strict=True)) if texts else {}
     taken, written = {each.key for each in decisions}, []
     for each in decisions:
-        if each.accepted != each.paraphrase and spans.get(each.paraphrase):
+        if each.decision == "reject" and spans.get(each.wording):
+            each = replace(each, edited=None, entities=None)
+        if _is_unaccepted(each) and spans.get(each.paraphrase):
             text = plain = mask(each.paraphrase, spans[each.paraphrase])
             number = 1
             while (each.utterance, text) in taken:
@@ -86,10 +111,10 @@ def _masked(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> 
 
 
 def save_file(context: Context, corpus_name: str | None, path: Path, force: bool) -> Reviewed:
-    """JSON Lines, in the order of the texts and with no dates, so that a change to one decision changes one line."""
+    """Writes JSON Lines in the order of the texts and with no dates, so that a changed decision changes one line."""
     corpus = context.corpus(corpus_name)
     check_target(context.store, path)
-    merge, own = _Merge(context, corpus, path), {each.key for each in read_decisions(context.store, corpus)}
+    merge, own = _Merge(context, corpus, path), current_decisions(context, corpus)
     if path.exists() and not force:
         for number, filed in _read_file(path):
             if (stored := merge.stored(filed)) and stored.key not in own:
@@ -112,30 +137,31 @@ def load_file(context: Context, corpus_name: str | None, path: Path, force: bool
     lines, merge = _settled(context, corpus, path), _Merge(context, corpus, path)
     if not force and (clashes := [str(number) for number, filed in lines if merge.conflicts(filed)]):
         raise InputError(
-            f"{path} and this store decide differently about {plural(len(clashes), 'paraphrase')}, and neither is "
+            f"{path} and this store decide differently about {plural(len(clashes), 'text')}, and neither is "
             f"known to be newer: line {', '.join(clashes[:_MOST_NAMED])}. Nothing was changed. Delete such a line to "
             "keep the store's decision, or take the file's with --force."
         )
     wanted = [filed for _, filed in lines if force or not merge.is_outdated(filed)]
     if outdated := len(lines) - len(wanted):
         log.info(f"Kept {plural(outdated, 'newer decision')} in place of the file's. --force takes the file's.")
-    unmasked = [replace(filed, paraphrase=(merge.stored(filed) or filed).paraphrase) for filed in wanted]
-    reviewed = store_decisions(context, corpus, unmasked)
+    reviewed = store_decisions(context, corpus, list(map(merge.unmasked, wanted)))
     save_shared(context.store, corpus, dict(_digests(filed) for _, filed in lines))
     return reviewed
 
 
 def _settled(context: Context, corpus: Corpus, path: Path) -> list[tuple[int, Decision]]:
-    """The file's decisions with their line numbers, each checked and each once."""
+    """Returns the file's decisions with their line numbers, each checked and each once."""
     with context.store.reading() as connection:
         sources = {each.text: each for each in read_utterances(connection, corpus).values()}
-    lines: dict[tuple[str, str], tuple[int, Decision]] = {}
+    lines: dict[Key, tuple[int, Decision]] = {}
     for number, each in _read_file(path):
         try:
             if each.decision in ("edit", "own") and each.utterance in sources:
                 each = settle(each, sources[each.utterance])
+            elif each.moved:
+                each = settle_moved(replace(each, labels=tuple(map(checked_label, each.labels))))
             if lines.setdefault(each.key, (number, each))[1] != each:
-                raise InputError("An earlier line decides otherwise about the same paraphrase.")
+                raise InputError("An earlier line decides otherwise about the same text.")
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error} Nothing was changed.") from None
     return list(lines.values())
@@ -148,9 +174,9 @@ def _digests(decision: Decision) -> tuple[str, str]:
 
 def _line(decision: Decision) -> str:
     facts: dict[str, Any] = {
-        name: value
-        for name in ("utterance", "paraphrase", "decision", "edited", "blind")
-        if (value := getattr(decision, name))
+        "message" if name == "paraphrase" and not decision.utterance else name: value
+        for name in ("utterance", "paraphrase", "was", "decision", "labels", "edited", "blind")
+        if (value := getattr(decision, name)) or (name == "was" and decision.is_about_original)
     }
     if decision.entities is not None:
         facts["entities"] = [each.to_json() for each in decision.entities]
@@ -172,19 +198,35 @@ def _read_file(path: Path) -> list[tuple[int, Decision]]:
 
 
 def _decision(
-    utterance: str,
-    paraphrase: str,
+    *,
     decision: Kind,
+    utterance: str = "",
+    paraphrase: str = "",
+    message: str = "",
     edited: str | None = None,
     entities: Any = None,
     blind: bool = False,
+    labels: Any = None,
+    was: Any = None,
 ) -> Decision:
     spans = None if entities is None else tuple(map(Entity.from_json, entities))
+    has = tuple(bool(text.strip()) for text in (utterance, paraphrase, message))
+    is_original = has == (True, False, False)
     is_sound = (
-        decision in get_args(Kind)
-        and (decision == "edit") == bool(edited)
+        decision in _KINDS_BY_TEXTS.get(has, ())
+        and (bool(edited) if decision == "edit" else not edited or (decision in ("reject", *MOVES) and not is_original))
+        and (decision == "label") == bool(labels)
+        and (was is not None) == is_original
         and all(type(each.start) is type(each.end) is int for each in spans or ())
     )
-    if not (is_sound and utterance.strip() and paraphrase.strip() and isinstance(edited or "", str)):
+    if not (is_sound and isinstance(edited or "", str)):
         raise ValueError
-    return Decision(utterance, paraphrase, decision, edited, spans, bool(blind))
+    text = "" if is_original else paraphrase or message
+    return Decision(utterance, text, decision, edited, spans, bool(blind), _labels(labels), _labels(was))
+
+
+def _labels(value: Any) -> tuple[str, ...]:
+    labels = [value] if isinstance(value, str) else value or []
+    if not (isinstance(labels, list) and all(isinstance(label, str) and label.strip() for label in labels)):
+        raise ValueError
+    return tuple(labels)

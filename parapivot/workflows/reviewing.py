@@ -3,19 +3,32 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
+from parapivot.analysis.audit.suspects import find_suspects
+from parapivot.analysis.audit.topics import find_topics
 from parapivot.analysis.choosing.checked import Checked, with_stored_findings
-from parapivot.analysis.choosing.exporting import choose_for_export
-from parapivot.analysis.choosing.selection import Selection
+from parapivot.analysis.choosing.exporting import choose_for_export, fit_to_format
+from parapivot.analysis.choosing.labelled import with_labels
 from parapivot.analysis.ranking.acceptance import accepted_share
+from parapivot.analysis.reviewing.catalogue import Catalogue
 from parapivot.analysis.reviewing.desk import Desk
+from parapivot.analysis.reviewing.plan import Plan, find_resemblances
+from parapivot.analysis.reviewing.queue import Doubts
+from parapivot.analysis.reviewing.sample import open_sample
+from parapivot.basics.about import only
+from parapivot.basics.errors import InputError
 from parapivot.basics.records import Row
-from parapivot.store.analysis.decisions import Decision, read_decisions, save_decisions
+from parapivot.files.exporting import InputFiles
+from parapivot.files.formats.registry import OUTPUT_FOLDER
+from parapivot.store.analysis.decisions import Decision, Key, read_decisions, save_decisions, settled_originals
 from parapivot.store.corpora import Corpus
+from parapivot.workflows.command_options import ReviewOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import open_dataset, prepare_choice
+from parapivot.workflows.importing import catch_up_with_files
 from parapivot.workflows.options import Selecting, Subset
 
 
@@ -31,24 +44,57 @@ class Reviewed:
         return cls(counts, accepted_share(each for each in read_decisions(context.store, corpus) if each.blind))
 
 
-def open_desk(context: Context, how: Selecting) -> Desk:
+def current_decisions(context: Context, corpus: Corpus) -> dict[Key, Decision]:
+    return {each.key: each for each in read_decisions(context.store, corpus, with_originals=True)}
+
+
+def usual_export_path(context: Context, corpus: Corpus) -> Path:
+    return Path(OUTPUT_FOLDER, corpus.name, f"augmented{InputFiles.of(context.store, corpus).own_name}")
+
+
+def make_plan(context: Context, how: Selecting, path: Path) -> Plan:
+    """Takes every step of an export to `path` but the writing, so the two cannot disagree."""
+    corpus = context.corpus(how.corpus)
+    catch_up_with_files(context, corpus, path)
+    decisions = current_decisions(context, corpus)
     checked = prepare_choice(context, open_dataset(context, how, needs_paraphrases=False, how=how), how)
-    return Desk(checked, choose_for_export(checked, how), how.per_utterance)
+    selection, is_on_disk, problem = choose_for_export(checked, how), False, ""
+    try:
+        is_on_disk = fit_to_format(checked, selection, path)
+    except InputError as error:
+        problem = str(error)
+    offered = choose_for_export(checked, replace(how, reviewed=False)) if how.reviewed else selection
+    resembles = find_resemblances(checked, decisions)
+    return Plan(checked, selection, offered.verdicts, decisions, resembles, is_on_disk, problem)
+
+
+def find_doubts(context: Context, plan: Plan, model: str | None) -> Doubts:
+    store, corpus, catalogue = context.store, plan.checked.data.corpus, plan.catalogue
+    utterances = plan.checked.data.utterances[: len(plan.checked.data.utterances) - len(catalogue.labelling.founders)]
+    suspects = find_suspects(store, corpus, utterances, model, settled_originals(store, corpus))
+    decided = {each.paraphrase for each in plan.decisions.values()}
+    topics = find_topics(store, corpus, utterances, model, context.progress, decided)
+    return Doubts({catalogue.key_of(each.position): each for each in suspects}, topics)
+
+
+def draw_sample(plan: Plan, options: ReviewOptions) -> list[tuple[str, str]]:
+    """The same command gives the same sample, until each of its rows has a decision."""
+    choice = repr(replace(only(Selecting, options), corpus=None))
+    return open_sample(plan, options.sample or 0, options.seed, choice)
 
 
 def open_bare_desk(context: Context, corpus: str | None) -> Desk:
-    """For storing decisions, which takes no model and no check."""
-    data = open_dataset(context, Subset(corpus=corpus), needs_paraphrases=False)
+    """It can check decisions, which takes no model, but knows nothing of the export."""
+    data = with_labels(open_dataset(context, Subset(corpus=corpus), needs_paraphrases=False))
     unknown, verdicts = np.full(len(data), np.nan), np.full(len(data), "unreviewed", object)
     checked = with_stored_findings(Checked(data, None, unknown, unknown, verdicts, [], unknown, {}))
-    train: dict[int, list[int]] = {at: [] for at, each in enumerate(data.utterances) if each.split == "train"}
-    return Desk(checked, Selection(train, verdicts, "faithful"), 0)
+    return Desk(Catalogue(checked), current_decisions(context, data.corpus))
 
 
 def store_decisions(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> Reviewed:
-    before = {each.key: each for each in read_decisions(context.store)}
+    before = {each.key: each for each in read_decisions(context.store)} | current_decisions(context, corpus)
     new = [each for each in decisions if before.get(each.key, replace(each, decision="undo")) != each]
-    save_decisions(context.store, new)
+    save_decisions(context.store, new, corpus)
     counts = Counter[str](each.decision for each in new)
     counts.update(unchanged=len(decisions) - len(new))
     return Reviewed.of(context, corpus, +counts)

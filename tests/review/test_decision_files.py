@@ -88,7 +88,7 @@ def apply_with(project, paraphrase, **cells):
 
 
 def test_a_sheet_never_ignores_a_changed_cell(project, api):
-    assert "cannot change a label" in project.refuses(*apply_with(project, LOSS, label="stolen", decision="keep"))
+    assert "under `new label`" in project.refuses(*apply_with(project, LOSS, label="stolen", decision="keep"))
     assert "under `edited`" in project.refuses(*apply_with(project, LOSS, paraphrase_="I dropped my card"))
     assert not decided(project)
     project(*apply_with(project, GONE, paraphrase_="My card has been lost.", decision="keep"))

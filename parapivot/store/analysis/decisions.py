@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, null, select
+from sqlalchemy import ColumnElement, Connection, Table, delete, null, select, union
 
 from parapivot.basics.records import FOUND, Entity, Route
 from parapivot.store.bulk import Among, insert_new
@@ -189,14 +189,16 @@ def texts_from_logs(store: Store, text_ids: Sequence[int]) -> list[int]:
 
 
 def routes_of_kept(store: Store, corpus: Corpus) -> dict[tuple[int, int], Route]:
-    """By the ids of its two texts, a route that gave each paraphrase that a person kept."""
-    is_pair = (decisions.c.source_id == utterances.c.text_id) & (
-        decisions.c.paraphrase_id == round_trips.c.paraphrase_id
-    )
+    """By the ids of its two texts, a route that gave each paraphrase that a person kept, under any label."""
+    kept = union(
+        select(*decisions.c["source_id", "paraphrase_id"]).filter_by(decision="keep"),
+        select(*label_decisions.c["source_id", "paraphrase_id"]).filter_by(corpus_id=corpus.id),
+    ).subquery()
+    is_pair = (kept.c.source_id == utterances.c.text_id) & (kept.c.paraphrase_id == round_trips.c.paraphrase_id)
     query = (
-        select(*decisions.c["source_id", "paraphrase_id"], *routes.c[1:])
-        .select_from(round_trips.join(utterances).join(routes).join(decisions, is_pair))
-        .where(utterances.c.corpus_id == corpus.id, decisions.c.decision == "keep")
+        select(*kept.c, *routes.c[1:])
+        .select_from(round_trips.join(utterances).join(routes).join(kept, is_pair))
+        .where(utterances.c.corpus_id == corpus.id)
     )
     with store.reading() as connection:
         rows = sorted(map(tuple, connection.execute(query)), reverse=True)
