@@ -26,6 +26,8 @@ def check_in_context(
     class_of[positions] = [classes.setdefault(frozenset(data.utterances[p].labels), len(classes)) for p in train]
     reasons[rows[np.array([each.is_held for each in data.utterances], bool)[data.utterance[rows]]]] = "unsound_source"
     passing = rows[~reasons[rows].astype(bool)]
+    reasons[passing[np.isin(data.utterance[passing], data.doubted)]] = "doubted_label"
+    passing = rows[~reasons[rows].astype(bool)]
     forms = np.unique(np.concatenate([data.forms[passing], data.utterance_forms[positions]]), return_inverse=True)[1]
     claims = forms * len(classes) + class_of[np.concatenate([data.utterance[passing], positions])]
     (own_forms, original_forms), (own_claims, original_claims) = (np.split(a, [len(passing)]) for a in (forms, claims))

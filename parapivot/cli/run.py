@@ -24,7 +24,7 @@ def run(
 
     Example: parapivot run examples/intents.csv --engine flan-t5 --pivot de,fr,es
     """
-    from parapivot.workflows import running
+    from parapivot.workflows import auditing, running
 
     with opened(db, config) as context:
         done = running.run(context, options)
@@ -37,6 +37,7 @@ def run(
             experiment=tested and tested.rows,
             verdict=report.verdict,
             advice=tested and tested.advice,
+            audit=done.audit.rows,
             report=str(report.path),
         )
     else:
@@ -50,4 +51,6 @@ def run(
     say(f"Wrote the report to {report.path}")
     if not as_json:
         print_verdict(tested, report.verdict)
+    for line in auditing.headlines(done.audit):
+        say(line)
     end_if_unfinished(done.unfinished)

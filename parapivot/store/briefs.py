@@ -14,7 +14,7 @@ from parapivot.basics.records import WRITTEN, Utterance
 from parapivot.store.corpora import Corpus, list_files
 from parapivot.store.round_trips import delete_round_trips
 from parapivot.store.schema import CRAWLED, round_trips, routes, texts, utterances
-from parapivot.store.settings import read_setting
+from parapivot.store.settings import read_doubted, read_setting
 from parapivot.store.texts import fetch_texts, intern_texts
 from parapivot.store.utterances import is_live
 from parapivot.text.briefs import FEWEST_PER_BRIEF, FULL_LABEL, LONGEST_EXAMPLE, MOST_PER_BRIEF, Brief
@@ -54,7 +54,7 @@ def update_briefs(connection: Connection, corpus: Corpus) -> None:
         for file in list_files(connection, corpus)
         for label, text in file.layout.get("descriptions", {}).items()
     }
-    doubted, after = set(read_setting(connection, corpus, "doubted") or ()), dict[int, Brief]()
+    doubted, after = set(read_doubted(connection, corpus)), dict[int, Brief]()
     for label, rows in _thin_labels(connection, corpus).items():
         shown = [row for row in rows if row.text and len(row.text) <= LONGEST_EXAMPLE]
         fresh = {row.id: Brief.of(label, descriptions.get(label, ""), row.text, 0) for row in shown}

@@ -26,7 +26,7 @@ from parapivot.store.schema import (
     routes,
     utterances,
 )
-from parapivot.store.settings import read_setting
+from parapivot.store.settings import read_doubted
 
 # From an engine's name and a language pair (None: all of them) to its identity.
 IdentityOf = Callable[[str, tuple[str, str] | None], str]
@@ -99,7 +99,7 @@ def _further_identities(identity: str, candidates: int) -> list[str]:
 
 
 def _doubted(connection: Connection, corpus: Corpus) -> tuple[int, ...]:
-    return tuple(read_setting(connection, corpus, "doubted") or ())
+    return tuple(read_doubted(connection, corpus))
 
 
 def list_requests(connection: Connection, corpus: Corpus | None = None, forgotten: bool = False) -> list[Request]:

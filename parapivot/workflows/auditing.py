@@ -7,10 +7,11 @@ from parapivot.analysis.audit.findings import Audit, audit_utterances
 from parapivot.basics.errors import InputError
 from parapivot.files.formats.registry import OUTPUT_FOLDER
 from parapivot.store.corpora import Corpus
-from parapivot.store.utterances import read_utterances
+from parapivot.store.settings import save_doubted
+from parapivot.store.utterances import live_positions, read_utterances
 from parapivot.text.amounts import plural
 from parapivot.workflows.audit_options import AuditOptions
-from parapivot.workflows.context import Context
+from parapivot.workflows.context import Context, log
 from parapivot.workflows.importing import catch_up_with_files, read_files, store_files
 from parapivot.workflows.options import Importing
 
@@ -53,6 +54,20 @@ def audit_corpus(context: Context, corpus: Corpus, embedding_model: str | None) 
     with context.store.reading() as connection:
         utterances = list(read_utterances(connection, corpus).values())
     return audit_utterances(context.store, corpus, utterances, embedding_model, context.progress)
+
+
+def hold_back_suspects(context: Context, found: Audit) -> None:
+    """Paraphrasing a mislabelled example would multiply the mistake, and pay for it."""
+    clear = {each.position for each in found.suspects if each.is_clear}
+    with context.store.writing() as connection:
+        positions = live_positions(connection, found.corpus) if clear else {}
+        doubted = {key: found.utterances[at].labels for key, at in positions.items() if at in clear}
+        save_doubted(connection, found.corpus, doubted)
+    if clear:
+        log.info(
+            f"Not paraphrased, since the label is probably wrong: {plural(len(clear), 'example')}. "
+            "Mend the file, or confirm the label with: parapivot review"
+        )
 
 
 def headlines(found: Audit) -> list[str]:

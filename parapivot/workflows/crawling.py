@@ -16,7 +16,7 @@ from parapivot.store.briefs import has_thin_labels
 from parapivot.store.corpora import Corpus
 from parapivot.store.progress import measure_progress
 from parapivot.store.requests import Order, Request, forget_requests, list_requests
-from parapivot.store.settings import idle_sources, save_setting
+from parapivot.store.settings import idle_sources, save_doubted, save_setting
 from parapivot.text.amounts import duration, plural
 from parapivot.text.briefs import FULL_LABEL
 from parapivot.text.languages import parse_pivot
@@ -110,6 +110,9 @@ def plan(context: Context, options: PlanOptions) -> Plan:
 def crawl(context: Context, options: CrawlOptions) -> Summary:
     orders = _orders(context, options)
     _switch_free_sources(context, options, on=True)
+    with context.store.writing() as connection:
+        for corpus in {order.corpus for order in orders if not (order.only_picked or options.retry_failed)}:
+            save_doubted(connection, corpus, {})
     summary = carry_out(context, orders, options.max_cost, options.retry_failed)
     crawled = {(each.request.corpus.id, each.request.route) for each in summary.progress}
     with context.store.reading() as connection:

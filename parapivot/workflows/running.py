@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from parapivot.analysis.audit.findings import Audit
 from parapivot.analysis.choosing import exporting
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.ranking import table as ranking
@@ -17,6 +18,7 @@ from parapivot.files.formats.registry import FORMATS, OUTPUT_FOLDER, extension
 from parapivot.files.importing.files import ImportReport
 from parapivot.files.targets import Outputs, check_export_target, check_target
 from parapivot.store.briefs import some_label_is_thin
+from parapivot.workflows.auditing import audit_corpus, hold_back_suspects
 from parapivot.workflows.command_options import RunOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import as_choice, carry_out, check_routes, free_sources, use_free_sources
@@ -33,6 +35,7 @@ from parapivot.workflows.word_lists import open_glossary
 @dataclass(frozen=True)
 class Run:
     imported: ImportReport
+    audit: Audit
     pivots: list[Row]
     exported: exporting.ExportReport
     report: Reported
@@ -68,6 +71,8 @@ def run(context: Context, options: RunOptions) -> Run:
         / f"augmented{inputs.own_name if path.is_dir() or not FORMATS[extension(path)].write else extension(path)}"
     )
     check_export_target(inputs, target, options.force)
+    audit = audit_corpus(context, imported.corpus, options.embedding_model)
+    hold_back_suspects(context, audit)
     use_free_sources(context, imported.corpus, free_sources(options))
     ordered, without, unfinished = {order.route for order in orders}, as_choice(options).without, None
     if orders and (options.all_routes or choosing.per_utterance):
@@ -93,4 +98,4 @@ def run(context: Context, options: RunOptions) -> Run:
     result = try_default_experiment(context, checked, selection, options, as_exported, options.seed)
     on_disk = ExportsOnDisk([target])
     Report(checked, selection, result, on_disk, seed=options.seed).write(page, force=options.force)
-    return Run(imported, pivots, exported, Reported.of(page, result, on_disk), unfinished)
+    return Run(imported, audit, pivots, exported, Reported.of(page, result, on_disk), unfinished)

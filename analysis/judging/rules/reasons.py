@@ -31,6 +31,7 @@ MEANINGS = {
     "equals_test": "It, or its utterance, is also a test text.",
     "test_utterance": "It belongs to a test utterance.",
     "unsound_source": "Its utterance has broken markup, or a span that cuts a word.",
+    "doubted_label": "Its utterance probably has the wrong label, and nobody has confirmed that label.",
     "unfit_for_format": "The export's format cannot hold it, or would misread it.",
     "personal_data": "It was found, and seems to hold a name, an address, a password, or a number that is private.",
     "unmarked_entities": "It was found under a label with entities, and its own could not all be marked.",

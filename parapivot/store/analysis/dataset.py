@@ -11,13 +11,14 @@ from sqlalchemy import ColumnElement, func, select
 
 from parapivot.basics.arrays import Indices, in_parts
 from parapivot.basics.records import Route, Utterance
+from parapivot.store.analysis.decisions import settled_originals
 from parapivot.store.bulk import read_columns
 from parapivot.store.corpora import Corpus, read_glossary
 from parapivot.store.database import Store
 from parapivot.store.progress import measure_progress
 from parapivot.store.requests import leaves_some_out, list_requests, sampled_for_all
 from parapivot.store.schema import CRAWLED, round_trips, routes, utterances
-from parapivot.store.settings import idle_sources, read_setting
+from parapivot.store.settings import idle_sources, read_doubted, read_setting
 from parapivot.store.texts import fetch_texts
 from parapivot.store.utterances import read_utterances
 from parapivot.text.scope import is_out_of_scope
@@ -120,7 +121,7 @@ class Dataset:
         }
         longer = replace(self, routes=routes, **arrays)
         forms = np.append(self.forms, np.array([form_key(row.text) for row in rows], np.int64))
-        vars(longer).update(forms=forms, utterance_forms=self.utterance_forms, sample=self.sample)
+        vars(longer).update(forms=forms, utterance_forms=self.utterance_forms, sample=self.sample, doubted=self.doubted)
         return longer
 
     def glossary(self) -> list[str]:
@@ -130,6 +131,15 @@ class Dataset:
     @cached_property
     def out_of_scope(self) -> frozenset[str]:
         return out_of_scope_labels(self.store, self.corpus, self.utterances)
+
+    @cached_property
+    def doubted(self) -> list[int]:
+        """The positions of the utterances whose labels `run` doubted, and that nobody has confirmed or changed."""
+        with self.store.reading() as connection:
+            doubts = read_doubted(connection, self.corpus)
+        settled = settled_originals(self.store, self.corpus) if doubts else set()
+        rows = enumerate(zip(self.utterance_ids, self.utterances, strict=True))
+        return [at for at, (key, each) in rows if doubts.get(key) == each.labels and each.text not in settled]
 
     def only(self, positions: Sequence[int]) -> "Dataset":
         """Every utterance, but only these ones' paraphrases."""
