@@ -1,50 +1,57 @@
-"""The judge's three models, beside sentence-transformers and Transformers on the same ones, loading aside."""
+"""The judge's processor time for each exported row, beside that of release 0.4.0. It needs Git's history."""
 
-import numpy as np
+import io
+import os
+import resource
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
 
-from benchmarks.support import clocked, data_folder, read_csv, report
-from parapivot.analysis.judging.signals import _PROMPT, Signals, _as_a_sentence
-from parapivot.basics.chunks import chunks
-from parapivot.models.onnx import entailment, language_model
-from parapivot.models.onnx.encoder import ENGLISH
+from benchmarks.judge_pairs import Sample
+from benchmarks.support import parapivot, python, write_csv
 
-COUNT = 400
+RELEASE, HERE = "a404435", Path(__file__).parents[1]
+# Each has its pivot, and the number of its unseen pairs to judge.
+CORPORA = {"opus-mt": ("fr", 300), "flan-t5": ("fr", 150), "smollm": ("direct", 150)}
+COLUMNS = ("utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase")
 
 
-def with_the_libraries():
-    import torch
-    from sentence_transformers import CrossEncoder, SentenceTransformer
-    from transformers import AutoModelForCausalLM, AutoTokenizer
+def processor_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
-    encoder, classifier = SentenceTransformer(ENGLISH), CrossEncoder(entailment.MODEL)
-    tokenizer = AutoTokenizer.from_pretrained(language_model.MODEL, split_special_tokens=True)
-    reader = AutoModelForCausalLM.from_pretrained(language_model.MODEL, dtype=torch.float32)
 
-    @torch.no_grad()
-    def fluency(pairs):
-        tidy = [tuple(map(_as_a_sentence, pair)) for pair in pairs]
-        encoder.encode([text for pair in pairs for text in pair])
-        classifier.predict([*tidy, *((b, a) for a, b in tidy)])
-        rows = [(tokenizer.encode(_PROMPT.format(a)), tokenizer.encode(f'{b}"')) for a, b in tidy]
-        means = np.zeros(len(rows))
-        for batch in chunks(sorted(range(len(rows)), key=lambda at: sum(map(len, rows[at]))), 16):
-            tokens = torch.nn.utils.rnn.pad_sequence([torch.tensor(rows[at][0] + rows[at][1]) for at in batch], True)
-            states = reader.model(tokens).last_hidden_state
-            for at, own in zip(batch, states, strict=True):
-                context, ending = rows[at]
-                scores = reader.lm_head(own[len(context) - 1 :][: len(ending)]).log_softmax(-1)
-                means[at] = scores[range(len(ending)), ending].mean()
-        return means
+def judge_once(tree, rows):
+    """Returns the rows kept, and how much longer an export takes than a second one, which finds the scores stored."""
+    with tempfile.TemporaryDirectory() as folder:
 
-    return fluency
+        def run(*words):
+            before = processor_seconds()
+            done = parapivot(*words, "--json", cwd=folder, env=os.environ | {"PYTHONPATH": str(tree)})
+            return done.json, processor_seconds() - before
+
+        run("import-paraphrases", write_csv(Path(folder, "trips.csv"), COLUMNS, rows))
+        run("export", "out.jsonl", "--no-judge")
+        (report, first), (_, again) = run("export", "out.jsonl"), run("export", "out.jsonl")
+        return report["verdicts"]["kept"], first - again
 
 
 def main():
-    pairs = sorted((row["utterance"], row["paraphrase"]) for row in read_csv(data_folder() / "judged/tpme.csv"))[:COUNT]
-    signals, theirs = Signals(), with_the_libraries()
-    signals.measure(pairs[:2])
-    (ours, seconds), (exact, their_seconds) = clocked(lambda: signals.measure(pairs)), clocked(lambda: theirs(pairs))
-    agreement = np.corrcoef(ours["fluency"], exact)[0, 1]
-    report(
-        f"The judge, {COUNT} pairs", seconds, f"the libraries (fluency correlates at {agreement:.3f})", their_seconds
-    )
+    with tempfile.TemporaryDirectory() as release:
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=HERE, capture_output=True, check=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(release, filter="tar")
+        for tree in (release, HERE):
+            # The models must be fetched before anything is timed.
+            code = "from parapivot.analysis.judging.signals import Signals; Signals()"
+            python(code if tree == HERE else code.replace("judging", "meaning"), cwd=tree)
+        for corpus, (pivot, count) in CORPORA.items():
+            pairs = Sample(corpus, unseen=True).pairs[:count]
+            rows = [(each.source, "", f"e{at}", pivot, f"e{at}", each.paraphrase) for at, each in enumerate(pairs)]
+            (kept, seconds), (kept_before, seconds_before) = judge_once(HERE, rows), judge_once(release, rows)
+            print(
+                f"{corpus}, {len(rows)} pairs: {kept} kept in {seconds:.1f} s, and by 0.4.0 {kept_before} in "
+                f"{seconds_before:.1f} s. For each row kept, {seconds_before / kept_before / (seconds / kept):.1f}x",
+                flush=True,
+            )

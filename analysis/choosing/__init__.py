@@ -20,7 +20,14 @@ class Choosing:
         About("`faithful` keeps only what is very likely right. `varied` keeps more new wording, and more mistakes."),
     ] = "faithful"
     cut: Annotated[
-        float | None, About("The least probability of being usable that the judge must give a paraphrase.", "P", 0, 1)
+        float | None,
+        About(
+            "Keep a paraphrase only if the judge finds it at least this likely to be usable. Unless you give one, it "
+            "is 0.75, or 0.3 with `--keep varied`.",
+            "P",
+            0,
+            1,
+        ),
     ] = None
     reviewed: Annotated[bool, About("Keep only the paraphrases that a person accepted.")] = False
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from parapivot.analysis.judging.bleu import pair_bleu
 from parapivot.analysis.judging.embedder import Embedder
 from parapivot.analysis.judging.judge import Judge
+from parapivot.analysis.judging.language import faults_of_paraphrases, language_checker, needs_review
 from parapivot.analysis.judging.rules.damage import units
 from parapivot.analysis.judging.rules.entities import find_entities
 from parapivot.analysis.judging.rules.pair import VERSION, check_wording, checks_not_run
@@ -23,6 +24,7 @@ from parapivot.basics.arrays import Indices, Scores, in_parts
 from parapivot.basics.records import Entity, OnProgress, Route, Utterance
 from parapivot.models.onnx.encoder import Vectors, default_model
 from parapivot.store.analysis.dataset import AddedRow, Dataset
+from parapivot.store.analysis.engines import read_engine_identities
 from parapivot.store.analysis.findings import Finding
 from parapivot.store.analysis.scores import save_checks, stored_checks, stored_findings
 from parapivot.text.glossary import Glossary
@@ -87,6 +89,14 @@ class Checked:
     @cached_property
     def is_for_judge(self) -> NDArray[np.bool_]:
         return self.by_source(lambda source: source.judge is not None)
+
+    @cached_property
+    def is_unvouched(self) -> NDArray[np.bool_]:
+        """For each row, whether its engine may write the corpus's language badly, with no check to tell."""
+        data = self.data
+        identities = read_engine_identities(data.store)
+        doubted = {name for name, identity in identities.items() if needs_review(identity, data.corpus.language)}
+        return np.array([route.back_engine in doubted for route in data.routes] or [False])[data.route]
 
     def entities(self, row: int, text: str) -> tuple[Entity, ...]:
         """Of the row's text, as a person marked them, or its source, or else as they follow from its utterance."""
@@ -172,6 +182,8 @@ def check(
     embedder = Embedder(data.store, model) if model else None
     not_run = checks_not_run(language, embedder is not None)
     checker = f"checks {VERSION}, {embedder.encoder.identity if embedder else 'no embeddings'}"
+    if fluency := language_checker(language):
+        checker += f", {fluency}"
     if glossary.terms:
         checker += f", glossary {hashlib.sha256(repr(glossary.terms).encode()).hexdigest()[:12]}"
     meaning, change, reasons = np.full(len(data), np.nan), np.full(len(data), np.nan), np.full(len(data), None)
@@ -221,6 +233,7 @@ def _check_rows(
         vectors = embedder.embed_ids([*data.source_id[rows].tolist(), *data.paraphrase_id[rows].tolist()])
         meanings = np.clip(np.einsum("ij,ij->i", vectors[: len(rows)], vectors[len(rows) :]), 0, 1).tolist()
     results: list[tuple[float | None, float, str | None]] = []
+    passing: dict[int, tuple[str, str]] = {}
     for row, source, paraphrase, meaning, change in zip(
         rows.tolist(), sources, paraphrases, meanings, changes.tolist(), strict=True
     ):
@@ -234,4 +247,8 @@ def _check_rows(
         if reason is None and meaning is not None and meaning < LEAST_MEANING:
             reason = "meaning_lost"
         results.append((meaning, change, reason))
+        if reason is None:
+            passing[len(results) - 1] = source.text, paraphrase
+    for at, fault in zip(passing, faults_of_paraphrases(list(passing.values()), language), strict=True):
+        results[at] = (*results[at][:2], fault)
     return results

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from parapivot.analysis.judging.signals import Signals
-from parapivot.analysis.judging.usability import Style, judge_identity, probability
+from parapivot.analysis.judging.usability import Style, judge_identity, probabilities
 from parapivot.basics.arrays import Indices
 from parapivot.basics.chunks import chunks
 from parapivot.basics.records import OnProgress
@@ -26,7 +26,7 @@ class Judge:
     ) -> None:
         """`styles` has an entry for each of the dataset's routes."""
         self._data, self._signals, self._on_progress = data, signals, on_progress
-        # By row, and NaN until it has been scored.
+        # Each has an entry for every row, which is NaN until the row has been scored.
         self.usable, self.fluency = np.full(len(data), np.nan), np.full(len(data), np.nan)
         self._is_direct = np.array([style == "direct" for style in styles], bool)
         self._judged, self._seconds, self._has_warned = 0, 0.0, False
@@ -51,9 +51,8 @@ class Judge:
     def _judge(self, cases: list[Case]) -> dict[Case, Judgment]:
         texts = self._data.fetch(np.array([case[:2] for case in cases]))
         measures = self._signals.measure([(texts[case.source_id], texts[case.paraphrase_id]) for case in cases])
-        is_direct = [case.is_direct for case in cases]
-        usable = np.where(is_direct, probability(measures, "direct"), probability(measures, "round_trip"))
-        new = dict(zip(cases, map(Judgment, usable.tolist(), measures["fluency"].tolist()), strict=True))
+        usable, fluency = probabilities(measures, [case.is_direct for case in cases])
+        new = dict(zip(cases, map(Judgment, usable.tolist(), fluency.tolist()), strict=True))
         save_judgments(self._data.store, judge_identity(), new)
         return new
 

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from parapivot.analysis.choosing import Choosing
 from parapivot.analysis.choosing.checked import Checked, check
 from parapivot.analysis.choosing.decided import with_decisions
 from parapivot.analysis.choosing.file_decisions import decide_changes
 from parapivot.analysis.judging.judge import Judge
+from parapivot.analysis.judging.language import fetch_language_model
 from parapivot.analysis.judging.signals import Signals
 from parapivot.analysis.sources import source_of
 from parapivot.analysis.sources.supplying import update_findings
@@ -18,6 +20,7 @@ from parapivot.store.analysis.decisions import read_decisions
 from parapivot.store.corpora import Corpus
 from parapivot.store.messages import count_messages
 from parapivot.text.amounts import plural
+from parapivot.text.languages import english_name
 from parapivot.workflows.context import Context, log
 from parapivot.workflows.options import Checking, Judging, Subset
 from parapivot.workflows.word_lists import open_glossary
@@ -78,6 +81,12 @@ def check_dataset(context: Context, data: Dataset, how: Checking) -> Checked:
 def prepare_choice(context: Context, data: Dataset, how: Judging) -> Checked:
     decide_changes(data)
     checked = with_decisions(check_dataset(context, data, how), read_decisions(context.store, data.corpus))
+    if checked.is_unvouched.any():
+        engines = sorted({checked.data.routes[at].back_engine for at in set(checked.data.route[checked.is_unvouched])})
+        context.warn_once(
+            f"Nothing can check the fluency of {english_name(data.corpus.language)}, and {' and '.join(engines)} may "
+            "write it badly. Those rows are exported only once you have accepted them with: parapivot review"
+        )
     if not checked.is_for_judge[: len(data)].any():
         return checked
     if signals := fetch_judge(context, data.corpus.language, how):
@@ -91,9 +100,11 @@ def prepare_choice(context: Context, data: Dataset, how: Judging) -> Checked:
 
 
 def fetch_judge(context: Context, language: str, how: Judging) -> Signals | None:
-    """The judge's models, or None if it is switched off or does not know the language."""
+    """Returns the judge's models, or None if it is switched off or does not know the language."""
     if not how.judge or language != "en":
         why = "It knows only English." if how.judge else "It was switched off."
+        if isinstance(how, Choosing) and how.cut is not None:
+            raise InputError(f"--cut needs the judge, which does not run. {why}")
         context.warn_once(
             f"The judge does not run, so only embeddings test the meaning, and more junk gets through. {why}"
         )
@@ -111,6 +122,7 @@ def fetch_models(context: Context, language: str, how: Judging, with_judge: bool
     """Called before a crawl, so that nothing is bought that could not then be checked."""
     if model := how.embedding_model or default_model(language):
         Encoder(model).fetch()
+    fetch_language_model(language)
     if with_logs:
         NameTagger(MODEL).fetch()
     if with_judge:

@@ -16,6 +16,7 @@ _DEBRIS = re.compile(
 _EMOJI = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
 _DANGLING = {"the", "a", "an", "my", "your", "our", "their", "and", "or", "but", "if", "because", "than"}
 _COURTESIES = {"please", "pls", "plz", "thanks", "thank", "you"}
+_MOST_LOST = 2 / 3
 _SPELLING = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 # Zipf frequencies: 3 is once in a million words, and 4 ten times.
 _COMMON, _RARE, _TELLING_GAP = 4.3, 2.5, 1.5
@@ -56,9 +57,10 @@ def is_cut_off(source_text: str, paraphrase_text: str, source: list[str], paraph
     parts = [units(part, language) for part in _parts(source_text, language)]
     if len(parts) < 2 or len(_parts(paraphrase_text, language)) >= len(parts):
         return False
-    # Sentences may merge, but then their words are still there.
+    # Sentences may merge, but then some telling words of each are still there.
     lost = set(source) - set(paraphrase) - _COURTESIES
-    vanished = any(max(part, key=len) in lost for part in parts if part)
+    telling = ({max(part, key=len), *(word for word in part if len(word) > 3)} for part in parts if part)
+    vanished = any(len(each & lost) > _MOST_LOST * len(each) for each in telling)
     return vanished or len(source) - len(paraphrase) >= max(1, 0.6 * min(map(len, parts)))
 
 

@@ -24,7 +24,8 @@ _LANGUAGES = {
         "|(?:do|does|did|is|are|was|were|has|have|had|ca|could|wo|would|should|must|need|ai|sha)nt"
         "|unable|impossible|unacceptable|disagree[sd]?|(?:reject|refus|declin)(?:e|es|s|ed|ing)?|den(?:y|ies|ied|ying)",
         ("un", "dis", "in", "im", "il", "ir", "non", "de"),
-        r"wrong\w*|fail\w*|broke\w*|miss\w+|lack\w*|forg[eo]t\w*|incorrect\w*|un\w{4,}|invalid|doubt|hardly|nor",
+        r"wrong\w*|fail\w*|broke\w*|miss\w+|lack\w*|forg[eo]t\w*|incorrect\w*|un\w{4,}|invalid|doubt|hardly|nor"
+        r"|inability|prevent\w*|trouble|difficult\w*|struggl\w+|confused|absen\w+|yetto",
     ),
     "de": _Negation(r"nicht|nichts|nie|niemals|niemand\w*|kein\w*|nein|ohne|weder|unmöglich", ("un", "de", "ent")),
     "nl": _Negation("niet|niets|nooit|niemand|geen|nee|zonder", ("on",)),
@@ -51,7 +52,8 @@ def can_check_negation(language: str) -> bool:
 def flips_negation(source: str, paraphrase: str, language: str) -> bool:
     code = language.split("-")[0]
     rules, (negator, negative_word) = _LANGUAGES[code], _PATTERNS[code]
-    sides = words(source), words(paraphrase)
+    # "It has yet to come" is a negation in two words.
+    sides = words(source.replace("yet to", "yetto")), words(paraphrase.replace("yet to", "yetto"))
     negations, negatives = [], []
     for own, other in (sides, sides[::-1]):
         others = set(other)

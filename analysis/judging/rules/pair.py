@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from parapivot.analysis.judging.language import language_checker
 from parapivot.analysis.judging.rules import damage, speech, verbs
 from parapivot.analysis.judging.rules.chat_debris import has_chat_debris
 from parapivot.analysis.judging.rules.entities import find_entities
@@ -15,7 +16,7 @@ from parapivot.text.protection import ADDRESS, PLACEHOLDER
 from parapivot.text.wording import SPACED_LETTER, letters_of
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
-VERSION = 6
+VERSION = 7
 # A code has letters and then a digit: KX-2291 or ab12c, but not 7pm or 100-day.
 _CODE = re.compile(rf"(?<!{SPACED_LETTER})\d*[A-Za-z]{{1,5}}-?\d[A-Za-z\d-]*")
 _ENGLISH_ONLY = ("opposite", "swapped_speaker", "changed_question", "changed_tense", "broken_grammar", "obscenity")
@@ -26,6 +27,7 @@ def checks_not_run(language: str, has_embeddings: bool) -> list[str]:
         "flipped_negation": can_check_negation(language),
         **dict.fromkeys(_ENGLISH_ONLY, language == "en"),
         "pivot_language": damage.can_check_vocabulary(language),
+        "reads_badly": language == "en" or language_checker(language) is not None,
         "meaning_lost": has_embeddings,
         "nearer_other_label": has_embeddings,
         "drifts_from_label": has_embeddings,

@@ -62,7 +62,7 @@ class Encoder(OnnxModel):
             for window in list(chunks(tokens, _LONGEST_WINDOW - 2)) or [[]]:
                 rows.append(row)
                 windows.append([first, *window, last])
-        sums = self.run_by_length(windows, summed_over=1)
+        sums = self.run_by_length(windows, lambda _, states: states.sum(axis=0))
         vectors = np.zeros((len(texts), sums.shape[1]), np.float32)
         np.add.at(vectors, rows, sums)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -11,15 +11,15 @@ _BERT = ("self.query", "self.key", "self.value", "output.dense", "output.LayerNo
 _ATTENTION = dict.fromkeys(("bert", "roberta", "xlm-roberta"), _BERT) | {
     "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm")
 }
-_INPUTS = {"tokens": ["texts", "length"], "positions": ["length"]}
+INPUTS = {"tokens": ["texts", "length"], "positions": ["length"]}
 
 
-class _EncoderBuilder(Builder):
-    def encode(self) -> str:
+class EncoderBuilder(Builder):
+    def encode(self, layers: int | None = None) -> str:
         if self.config.get("model_type") not in _ATTENTION or self.config.get("hidden_act") != "gelu":
             raise ValueError("it is not a BERT, RoBERTa, XLM-R or MPNet encoder")
         value, bias = self.embed(), self.position_bias()
-        for index in range(self.config["num_hidden_layers"]):
+        for index in range(layers or self.config["num_hidden_layers"]):
             value = self.layer(value, f"encoder.layer.{index}", bias)
         return value
 
@@ -53,20 +53,22 @@ class _EncoderBuilder(Builder):
         heads = self.config["num_attention_heads"]
         inputs = self.dense(value, *projections)
         attended = self.add("MultiHeadAttention", *inputs, *bias, domain=MICROSOFT, num_heads=heads)
-        value = self.norm(self.dense(attended, output)[0], value, norm)
+        return self.feed_forward(self.norm(self.dense(attended, output)[0], value, norm), name)
+
+    def feed_forward(self, value: str, name: str) -> str:
         hidden = self.add("Gelu", *self.dense(value, f"{name}.intermediate.dense"), domain=MICROSOFT)
         return self.norm(self.dense(hidden, f"{name}.output.dense")[0], value, f"{name}.output.LayerNorm")
 
 
-def build_encoder(folder: Path) -> bytes:
-    """Gives each token's vector."""
-    builder = _EncoderBuilder(folder)
-    return builder.finish(builder.encode(), _INPUTS, {})
+def build_encoder(folder: Path, layers: int | None = None) -> bytes:
+    """Gives each token's vector, after all the layers or after so many of them."""
+    builder = EncoderBuilder(folder)
+    return builder.finish(builder.encode(layers), INPUTS)
 
 
 def build_classifier(folder: Path) -> bytes:
     """Gives the log probability of each class, by RoBERTa's head."""
-    builder = _EncoderBuilder(folder)
+    builder = EncoderBuilder(folder)
     first = builder.add("Gather", builder.encode(), np.array(0), axis=1)
     [scores] = builder.dense(builder.add("Tanh", *builder.dense(first, "classifier.dense")), "classifier.out_proj")
-    return builder.finish(builder.add("LogSoftmax", scores), _INPUTS, {})
+    return builder.finish(builder.add("LogSoftmax", scores), INPUTS)

@@ -16,6 +16,7 @@ from parapivot.models.smoothing import rotate_rows, rotation_for
 
 _ONE, _ZERO_POINT = np.array(1, np.float32), np.array(128, np.uint8)
 _ROTATED_TOGETHER = 32
+_PREFIXES = {"xlm-roberta": "roberta", "deberta-v2": "deberta"}
 MICROSOFT = "com.microsoft"
 
 
@@ -23,7 +24,7 @@ class Builder:
     def __init__(self, folder: Path) -> None:
         self.config = json.loads((folder / "config.json").read_bytes())
         # A model with a head has its type before the name of every other weight.
-        prefix = f"{self.config.get('model_type')}."
+        prefix = f"{_PREFIXES.get(kind := self.config.get('model_type'), kind)}."
         self.weights = {name.removeprefix(prefix): read() for name, read in read_checkpoint(folder).items()}
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
@@ -66,13 +67,9 @@ class Builder:
     def look_up(self, name: str, ids: str) -> str:
         return self.add("Cast", self.add("Gather", self.weight(name).astype(np.float16), ids), to=TensorProto.FLOAT)
 
-    def finish(self, output: str, integers: dict[str, list[str]], floats: dict[str, list[str]]) -> bytes:
-        """With the inputs of each type, and the names of their axes."""
-        inputs = [
-            helper.make_tensor_value_info(name, kind, shape)
-            for kind, names in ((TensorProto.INT64, integers), (TensorProto.FLOAT, floats))
-            for name, shape in names.items()
-        ]
+    def finish(self, output: str, shapes: dict[str, list[str]]) -> bytes:
+        """`shapes` names the axes of each input. Every input holds integers."""
+        inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, shape) for name, shape in shapes.items()]
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self.nodes, "model", inputs, outputs, self.constants)
         operators = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]

@@ -3,7 +3,7 @@
 import shutil
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -19,12 +19,16 @@ from parapivot.models.cache import ensure_converted, model_identity
 _RUNTIME = "onnx-int8"
 # Raise it with any change to a graph. Stored results stay in use, since they approximate the same model.
 _GRAPH_VERSION = 3
-TOKENS_PER_BATCH = 256
+_TOKENS_PER_BATCH = 256
+# It takes the place of a sequence among those given, and the graph's output for it.
+Pool = Callable[[int, NDArray[np.float32]], NDArray[np.float32]]
 
 
 class OnnxModel(ABC):
     # What to do when it cannot be downloaded.
     advice: ClassVar[str] = "Check the connection."
+    # This tells a graph of part of a model from the whole one, which may be in the cache too.
+    variant: ClassVar[str] = ""
 
     def __init__(self, model: str) -> None:
         self.model = str(Path(model).resolve()) if Path(model).is_dir() else model
@@ -32,7 +36,7 @@ class OnnxModel(ABC):
 
     @abstractmethod
     def build(self, source: Path, target: Path) -> bytes:
-        """The graph. Anything else that it needs from the model's folder goes into `target`."""
+        """Returns the graph. Anything else that it needs from the model's folder goes into `target`."""
 
     def fetch(self) -> Path:
         def convert(source: Path, target: Path) -> None:
@@ -40,7 +44,7 @@ class OnnxModel(ABC):
             (target / "model.onnx").write_bytes(self.build(source, target))
             shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
-        return ensure_converted(self.model, f"{_RUNTIME}-{_GRAPH_VERSION}", convert, self.advice)
+        return ensure_converted(self.model, f"{_RUNTIME}-{_GRAPH_VERSION}{self.variant}", convert, self.advice)
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -63,28 +67,31 @@ class OnnxModel(ABC):
         path, slower_fused = self.fetch() / "model.onnx", ["SkipLayerNormFusion"]
         return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=slower_fused)
 
-    def run(self, batches: Iterable[dict[str, NDArray[Any]]], summed_over: int | None = None) -> NDArray[np.float32]:
-        """The batches' outputs, one after another."""
-        session = self._session
+    def positions(self, length: int) -> dict[str, NDArray[Any]]:
+        """The inputs that tell the graph where each token of a text of this length stands."""
+        return {"positions": np.arange(length)}
 
-        def run_one(inputs: dict[str, NDArray[Any]]) -> Any:
-            [output] = session.run(None, inputs)
-            return output if summed_over is None else output.sum(axis=summed_over)
-
-        threads = ThreadPoolExecutor(usable_cores())
-        try:
-            return np.concatenate(list(threads.map(run_one, batches)))
-        finally:
-            threads.shutdown(cancel_futures=True)
-
-    def run_by_length(self, sequences: Sequence[list[int]], summed_over: int | None = None) -> NDArray[np.float32]:
-        """An encoder's output for each sequence of tokens."""
-        by_length: dict[int, list[int]] = defaultdict(list)
+    def run_each(self, sequences: Sequence[list[int]], pool: Pool) -> list[NDArray[np.float32]]:
+        """The output for each sequence of tokens. `pool` shrinks each as it comes, so that few are ever in memory."""
+        session, by_length = self._session, defaultdict[int, list[int]](list)
         for row, tokens in enumerate(sequences):
             by_length[len(tokens)].append(row)
         batches = [
-            batch for length, rows in by_length.items() for batch in chunks(rows, max(1, TOKENS_PER_BATCH // length))
+            batch for length, rows in by_length.items() for batch in chunks(rows, max(1, _TOKENS_PER_BATCH // length))
         ]
-        arrays = (np.array([sequences[row] for row in batch], np.int64) for batch in batches)
-        outputs = self.run(({"tokens": each, "positions": np.arange(each.shape[1])} for each in arrays), summed_over)
-        return outputs[np.argsort(np.concatenate(batches))]
+
+        def run(batch: list[int]) -> dict[int, NDArray[np.float32]]:
+            tokens = np.array([sequences[row] for row in batch], np.int64)
+            [outputs] = session.run(None, {"tokens": tokens, **self.positions(tokens.shape[1])})
+            return {row: pool(row, output) for row, output in zip(batch, outputs, strict=True)}
+
+        threads = ThreadPoolExecutor(usable_cores())
+        try:
+            by_row = {row: output for part in threads.map(run, batches) for row, output in part.items()}
+        finally:
+            threads.shutdown(cancel_futures=True)
+        return [by_row[row] for row in range(len(sequences))]
+
+    def run_by_length(self, sequences: Sequence[list[int]], pool: Pool = lambda _, same: same) -> NDArray[np.float32]:
+        """As `run_each`, for outputs that all have one shape."""
+        return np.stack(self.run_each(sequences, pool))

@@ -4,14 +4,17 @@ import os
 
 import numpy as np
 import pytest
+from sqlalchemy import update
 
-from parapivot.models.onnx import entailment, language_model
+from parapivot.analysis.judging.usability import judge_identity
+from parapivot.models.onnx import entailment, pair_reader
+from parapivot.store.schema import judgments
 from tests.project import EXAMPLE, TRIP_COLUMNS
 from tests.standins.server import MirrorWithoutListings, RefusingHub
 
 PARCEL, BILL = "where is my parcel", "I need a copy of my bill"
 TRIPS = [
-    (PARCEL, "track", "de", "where is my package"),
+    (PARCEL, "track", "direct", "where is my package"),
     (PARCEL, "track", "fr", "where is my parcel of land"),
     (PARCEL, "track", "es", "where is your parcel"),
     (BILL, "bill", "de", "I want a copy of my bill"),
@@ -38,7 +41,7 @@ def test_faithful_keeps_the_sound_ones_and_varied_more_and_scores_are_stored(jud
     scores = {row[0]: row[1:] for row in judged.sql("SELECT paraphrase, verdict, usable FROM scored_paraphrases")}
     assert scores["where is your parcel"] == ("swapped_speaker", None)
     assert scores["I have a copy of my bill"][0] == "doubtful"
-    assert scores["I have a copy of my bill"][1] < 0.8 <= scores["where is my package"][1]
+    assert scores["I have a copy of my bill"][1] < 0.75 <= scores["where is my package"][1]
 
     monkeypatch.delattr("parapivot.analysis.judging.signals.Signals.measure")
     varied = kept(judged, "--keep", "varied")
@@ -98,7 +101,7 @@ def test_a_model_comes_from_a_mirror_that_lists_no_folder(project):
 
 def test_the_models_agree_with_transformers():
     import torch
-    from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, AutoTokenizer
+    from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
     pairs = [(source, paraphrase) for source, _, _, paraphrase in TRIPS]
     tokenizer = AutoTokenizer.from_pretrained(entailment.MODEL)
@@ -107,14 +110,44 @@ def test_the_models_agree_with_transformers():
         theirs = model(**tokenizer(pairs, padding=True, return_tensors="pt")).logits.softmax(-1).numpy()
         assert np.abs(np.exp(entailment.Entailment(entailment.MODEL).classify(pairs)) - theirs).mean() < 0.02
 
-        name = "HuggingFaceTB/SmolLM2-135M-Instruct"
-        tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModelForCausalLM.from_pretrained(name).float()
-        errors = []
-        for pair, ours in zip(pairs, language_model.LanguageModel(name).log_probabilities(pairs), strict=True):
-            context, ending = (tokenizer(text).input_ids for text in pair)
-            scores = model(torch.tensor([context + ending])).logits[0, len(context) - 1 : -1].log_softmax(-1)
-            errors += list(abs(ours - scores[range(len(ending)), ending].numpy()))
-        assert np.mean(errors) < 0.25
+        # The long pair has distances that share a bucket.
+        name, long = "cross-encoder/nli-deberta-v3-xsmall", " ".join(text for pair in pairs for text in pair)
+        reader, model = pair_reader.PairReader(name), AutoModel.from_pretrained(name)
+        for pair in (pairs[0], (long, long.upper())):
+            tokens = reader.tokenizer.encode(*pair).ids
+            theirs = model(torch.tensor([tokens]), output_hidden_states=True).hidden_states[9][0].numpy()
+            assert np.abs(reader.run_by_length([tokens])[0] - theirs).mean() < 0.1 * np.abs(theirs).mean()
+        assert len(tokens) > 140
+
+
+def test_the_judge_sees_grammar_and_lets_new_words_through(project):
+    good = [("top up my card", "Recharge my card"), ("close my account", "Shut down my account")]
+    bad = [
+        ("has my package shipped yet", "Has my package been ship yet?"),
+        ("cancel my order", "Cancelling my order"),
+        ("can I pay by card", "I can pay with a card."),
+        ("what is the fee for a transfer", "What the fee for a transfer is"),
+    ]
+    project.add_trips([(source, "a", "fr", text) for source, text in good + bad])
+    assert kept(project) == {text for _, text in good}
+
+
+def test_a_cut_keeps_exactly_what_reaches_it_and_needs_the_judge(judged):
+    everything = kept(judged, "--cut", 0)
+    scores = dict(judged.sql("SELECT paraphrase, usable FROM scored_paraphrases WHERE usable IS NOT NULL"))
+    assert everything == set(scores) and len(scores) > 4
+    for cut in sorted(scores.values())[1::2]:
+        for keep in ("faithful", "varied"):
+            assert kept(judged, "--cut", cut, "--keep", keep) == {text for text in scores if scores[text] >= cut}
+    assert "--cut needs the judge" in judged.refuses("export", "out.jsonl", "--cut", 0.9, "--no-judge")
+
+
+def test_an_older_judges_scores_are_worked_out_again(judged):
+    before = kept(judged)
+    with judged.store().writing() as connection:
+        connection.execute(update(judgments).values(judge="judge 1 0123abcd", usable=1, fluency=-1))
+    assert kept(judged) == before
+    assert judged.sql("SELECT DISTINCT judge FROM judgments") == [(judge_identity(),)]
 
 
 def test_a_glossarys_terms_never_change_and_are_no_entities(project):
