@@ -13,6 +13,7 @@ import sys
 import zlib
 
 import numpy as np
+from rapidfuzz import fuzz, process
 from sklearn.metrics import roc_auc_score
 
 import parapivot
@@ -30,9 +31,14 @@ def with_found(train, logs):
         texts, labels, unlabelled=[t for t, _ in logs], engine="none", db=work_folder() / "found.db"
     )
     truth = {text.strip(): label for text, label in logs}
-    return [(row.text, row.labels[0], row.weight) for row in rows], {
-        row.text: truth[row.text] == row.labels[0] for row in rows if row.source
-    }
+    rows = [row for row in rows if row.route in (None, "none:found:none")]
+
+    def true_label(text):
+        """The import cleans messages, so a few are no longer as the logs have them."""
+        return truth.get(text) or truth[process.extractOne(text, list(truth), scorer=fuzz.ratio)[0]]
+
+    right = {row.text: true_label(row.text) == row.labels[0] for row in rows if row.source}
+    return [(row.text, row.labels[0], row.weight) for row in rows], right
 
 
 def measure(train, logs, test):
