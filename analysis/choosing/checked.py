@@ -1,7 +1,6 @@
 """Scores and pair checks for every paraphrase of a dataset, worked out once and stored."""
 
 import hashlib
-import json
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,7 +25,7 @@ from parapivot.models.onnx.encoder import Vectors, default_model
 from parapivot.store.analysis.dataset import AddedRow, Dataset
 from parapivot.store.analysis.engines import read_engine_identities
 from parapivot.store.analysis.findings import Finding
-from parapivot.store.analysis.scores import save_checks, stored_checks, stored_findings
+from parapivot.store.analysis.scores import save_checks, stored_checks, stored_entities, stored_findings
 from parapivot.text.glossary import Glossary
 
 _PER_COMMIT = 4096
@@ -209,14 +208,11 @@ def with_stored_findings(checked: Checked) -> Checked:
     is_supplied = checked.by_source(lambda source: source.depends_on_fold)
     if not is_supplied.any():
         return checked
-    confidence, reasons, marked = np.where(is_supplied, 0, np.nan), checked.reasons.copy(), {}
+    confidence, reasons = np.where(is_supplied, 0, np.nan), checked.reasons.copy()
     reasons[is_supplied] = "doubtful"
-    for rows, (scores, doubts, entities) in stored_findings(checked.data):
+    for rows, (scores, doubts) in stored_findings(checked.data):
         confidence[rows], reasons[rows] = scores, doubts
-        for row, spans in zip(rows.tolist(), entities, strict=True):
-            if spans:
-                marked[row] = tuple(map(Entity.from_json, json.loads(spans)))
-    return replace(checked, confidence=confidence, reasons=reasons, marked=marked)
+    return replace(checked, confidence=confidence, reasons=reasons, marked=stored_entities(checked.data))
 
 
 def _check_rows(

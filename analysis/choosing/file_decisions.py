@@ -16,6 +16,7 @@ from parapivot.files.formats.spans.markup import render_markup
 from parapivot.store.analysis.dataset import Dataset
 from parapivot.store.analysis.decisions import Decision, Key, read_decisions, save_decisions
 from parapivot.store.analysis.labels import labels_given, out_of_scope_as_exported
+from parapivot.store.analysis.scores import stored_entities
 from parapivot.store.changes import Change, changes_in, note_decided
 from parapivot.store.corpora import Corpus, list_files
 from parapivot.store.database import Store
@@ -84,10 +85,12 @@ def _removed(
     has_checksums = any(len(digest) == CHECKSUM_LENGTH for digest in by_digest)
     standing = {(each.utterance, each.paraphrase): each for each in earlier}
 
-    def about(source: Utterance, text: str, under_any_label: bool = False) -> Iterator[Change]:
+    def about(
+        source: Utterance, text: str, under_any_label: bool = False, marked: Sequence[Entity] = ()
+    ) -> Iterator[Change]:
         digests = [form_digest(text)]
         if has_checksums:
-            digests.append(checksum(render_markup(text, find_entities(source, text) or ())))
+            digests.append(checksum(render_markup(text, marked or find_entities(source, text) or ())))
         for change in (each for digest in digests for each in by_digest.get(digest, ())):
             # A text that is no paraphrase could turn up under any label.
             if (
@@ -113,9 +116,12 @@ def _removed(
             if (labels_digest(moved.labels), moved.text) not in in_file:
                 yield from ((change, each.utterance, each.paraphrase) for change in about(moved, moved.text))
     is_free = np.array([not source_of(route).keeps_meaning for route in data.routes], bool)[data.route]
+    marked = stored_entities(data) if has_checksums else {}
     for rows in in_parts(np.arange(len(data))):
         for row, text in zip(rows.tolist(), data.read(rows), strict=True):
             own = data.utterances[data.utterance[row]]
             # The loop above has dealt with what a person accepted, whose wording may differ from this one.
             if not ((decision := standing.get((own.text, text))) and (decision.accepted or decision.moved)):
-                yield from ((change, own.text, text) for change in about(own, text.strip(), is_free[row]))
+                yield from (
+                    (change, own.text, text) for change in about(own, text.strip(), is_free[row], marked.get(row, ()))
+                )

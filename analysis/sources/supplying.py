@@ -8,6 +8,7 @@ from parapivot.analysis.sources.base import Scene, Supplier
 from parapivot.basics.records import OnProgress, Route
 from parapivot.store.analysis.dataset import RouteFilter
 from parapivot.store.analysis.findings import read_searches, save_search
+from parapivot.store.analysis.labels import as_relabelled
 from parapivot.store.corpora import Corpus
 from parapivot.store.database import Store
 from parapivot.store.settings import idle_sources
@@ -35,14 +36,16 @@ def update_findings(
         active = {source.pivot for source in SOURCES if source.depends_on_fold} - idle_sources(
             connection, corpus, pivots
         )
-    utterances, stored = list(by_id.values()), read_searches(store, corpus)
+    utterances, stored = as_relabelled(store, corpus, list(by_id.values())), read_searches(store, corpus)
     suppliers = open_suppliers(Scene(store, corpus, utterances, model, on_progress), active)
     for route in stored.keys() - suppliers.keys():
         if route.pivot in active:
             save_search(store, corpus, route, None, [], [])
     if not (routes := list(filter(wanted, suppliers))):
         return
-    rows = repr([(key, each.text, each.labels, each.entities, each.split) for key, each in by_id.items()])
+    rows = repr(
+        [(key, each.text, each.labels, each.entities, each.split) for key, each in zip(by_id, utterances, strict=True)]
+    )
     tested = {plain_form(each.text) for each in utterances if each.split == "test"}
     train = [position for position, each in enumerate(utterances) if plain_form(each.text) not in tested]
     for route in routes:

@@ -51,13 +51,18 @@ class _Checks:
 
     def find(self, train: Sequence[int], forbidden: Collection[str]) -> list[Finding]:
         utterances, shown = self._scene.utterances, self._may_be_shown(train, forbidden)
-        rows = [row for row, each in enumerate(self._texts) if each.position in shown]
+        rows = [row for row, each in enumerate(self._texts) if each.position in shown and self._is_current(each)]
         texts, marker, found = [self._texts[row] for row in rows], Marker(utterances[at] for at in train), []
         for row, each, (score, doubt) in zip(rows, texts, self._weigh(texts, train), strict=True):
             entities, is_sure = marker.mark(each.text.strip(), utterances[each.position].labels)
             reason = self._faults[row] or doubt or (None if is_sure else "unmarked_entities")
             found.append(Finding(each.position, each.text_id, each.text, round(score, 4), reason, entities))
         return found
+
+    def _is_current(self, written: WrittenText) -> bool:
+        """A person may have given its utterance another label than the one that it was written for."""
+        labels = self._scene.utterances[written.position].labels
+        return written.brief.is_for(labels) if written.brief else bool(labels)
 
     def _may_be_shown(self, train: Sequence[int], forbidden: Collection[str]) -> set[int]:
         written_from = {each.position for each in self._texts}.intersection(train)

@@ -11,7 +11,7 @@ from parapivot.cli import options as o
 from parapivot.cli.crawl import end_if_unfinished
 from parapivot.cli.output import print_json, visible
 from parapivot.cli.terminal import opened
-from parapivot.workflows.command_options import AugmentOptions, ShowOptions
+from parapivot.workflows.command_options import ParaphraseOptions, ShowOptions
 from parapivot.workflows.options import DEFAULT_DB
 
 
@@ -43,7 +43,7 @@ def paraphrase(
         list[str] | None,
         Argument(metavar="[TEXT]...", help="The texts. If you give none, each line of standard input is one."),
     ] = None,
-    options: AugmentOptions,
+    options: ParaphraseOptions,
     config: o.Config = None,
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,

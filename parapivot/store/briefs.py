@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row, Text, bindparam, cast, func, select, upd
 
 from parapivot.basics.chunks import chunks
 from parapivot.basics.records import WRITTEN, Utterance
+from parapivot.store.analysis.decisions import relabelled_originals
 from parapivot.store.corpora import Corpus, list_files
 from parapivot.store.round_trips import delete_round_trips
 from parapivot.store.schema import CRAWLED, round_trips, routes, texts, utterances
@@ -55,22 +56,27 @@ def update_briefs(connection: Connection, corpus: Corpus) -> None:
         for label, text in file.layout.get("descriptions", {}).items()
     }
     doubted, after = set(read_doubted(connection, corpus)), dict[int, Brief]()
+    moved = relabelled_originals(connection, corpus)
     for label, rows in _thin_labels(connection, corpus).items():
-        shown = [row for row in rows if row.text and len(row.text) <= LONGEST_EXAMPLE]
+        shown = [
+            row
+            for row in rows
+            if row.text and (row.text_id, (label,)) not in moved and len(row.text) <= LONGEST_EXAMPLE
+        ]
         fresh = {row.id: Brief.of(label, descriptions.get(label, ""), row.text, 0) for row in shown}
         after |= _share_out(fresh, before, doubted, FULL_LABEL - len(rows))
     changed = [key for key in before.keys() | after.keys() if before.get(key) != after.get(key)]
     _replace(connection, {key: after.get(key) for key in changed})
 
 
-def _thin_labels(connection: Connection, corpus: Corpus) -> dict[str, list[Row[Any, Any, Any]]]:
+def _thin_labels(connection: Connection, corpus: Corpus) -> dict[str, list[Row[*tuple[Any, ...]]]]:
     training = utterances.c.corpus_id == corpus.id, is_live(), utterances.c.split == "train"
     named, sizes = read_setting(connection, corpus, "out_of_scope"), defaultdict[tuple[str, ...], int](int)
     counted = connection.execute(select(_LABELS, func.count()).where(*training).group_by(_LABELS)).all()
     for labels, count in counted:
         sizes[tuple(json.loads(labels))] += count
     thin = (text for text, _ in counted if _is_thin(labels := json.loads(text), sizes[tuple(labels)], named))
-    query = select(utterances.c.id, utterances.c.labels, texts.c.text).select_from(utterances)
+    query = select(*utterances.c["id", "text_id", "labels"], texts.c.text).select_from(utterances)
     query = query.outerjoin(texts, texts.c.id == utterances.c.sent_id).where(*training)
     by_label = defaultdict(list)
     for chunk in chunks(thin, 5000):

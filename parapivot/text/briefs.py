@@ -4,6 +4,7 @@ A brief shows one example. Its texts are stored under that example, so they trai
 """
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from parapivot.text.wording import as_words
@@ -30,6 +31,9 @@ class Brief(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         return cls(*json.loads(text))
+
+    def is_for(self, labels: Sequence[str]) -> bool:
+        return [self.of(label, "", "", 0).name for label in labels] == [self.name]
 
     def __str__(self) -> str:
         """This is the text of the brief's hop."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from parapivot.analysis.audit.findings import Audit, audit_utterances
 from parapivot.basics.errors import InputError
 from parapivot.files.formats.registry import OUTPUT_FOLDER
+from parapivot.store.analysis.labels import as_relabelled
 from parapivot.store.corpora import Corpus
 from parapivot.store.settings import save_doubted
 from parapivot.store.utterances import live_positions, read_utterances
@@ -53,7 +54,9 @@ def audit_corpus(context: Context, corpus: Corpus, embedding_model: str | None) 
     """Audits the corpus as it is stored."""
     with context.store.reading() as connection:
         utterances = list(read_utterances(connection, corpus).values())
-    return audit_utterances(context.store, corpus, utterances, embedding_model, context.progress)
+    return audit_utterances(
+        context.store, corpus, as_relabelled(context.store, corpus, utterances), embedding_model, context.progress
+    )
 
 
 def hold_back_suspects(context: Context, found: Audit) -> None:

@@ -14,16 +14,18 @@ from parapivot.crawler.routing import Choice
 from parapivot.files.formats.base import ReadOptions, check_text
 from parapivot.files.formats.registry import read_file
 from parapivot.files.formats.spans.markup import parse_markup
+from parapivot.files.formats.value_lists import read_value_lists
 from parapivot.files.importing.files import check_english
 from parapivot.files.importing.unlisted import unlisted_corpus
 from parapivot.store.analysis.dataset import Dataset, load_dataset
 from parapivot.store.briefs import some_label_is_thin
 from parapivot.store.corpora import Corpus
 from parapivot.store.progress import count_failures
+from parapivot.store.settings import save_setting
 from parapivot.text.glossary import NO_GLOSSARY, Glossary
 from parapivot.text.languages import parse_language
 from parapivot.text.protection import protect
-from parapivot.workflows.command_options import AugmentOptions
+from parapivot.workflows.command_options import AugmentOptions, ParaphraseOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import as_choice, carry_out, check_routes, free_sources, use_free_sources
 from parapivot.workflows.datasets import current_dataset, fetch_models, prepare_choice
@@ -97,7 +99,7 @@ def _messages(unlabelled: Path | Sequence[str] | None) -> Iterable[str] | None:
     return unlabelled
 
 
-def paraphrase(context: Context, texts: Sequence[str], options: AugmentOptions) -> Shown:
+def paraphrase(context: Context, texts: Sequence[str], options: ParaphraseOptions) -> Shown:
     """Every candidate, with its verdict."""
     utterances, code = _utterances(texts, [()] * len(texts), options.language)
     if not any(map(protect, utterances)):
@@ -125,11 +127,15 @@ def augment(
         return [
             Example(each.text, labels[at], each.entities, 1.0, None, None, at) for at, each in enumerate(utterances)
         ]
+    types = {entity.entity for each in utterances for entity in each.entities}
+    values = options.values and read_value_lists(options.values, types, ReadOptions(language=code))
     with crawled_aside(
         context, utterances, code, options, options, open_glossary(options.glossary), options, _messages(unlabelled)
     ) as (data, unfinished):
         if unfinished:
             raise UnfinishedCrawl(unfinished)
+        with context.store.writing() as connection:
+            save_setting(connection, data.corpus, "values", values)
         use_free_sources(context, data.corpus, free_sources(options))
         data = current_dataset(context, data.corpus, options, Choice(without=as_choice(options).without).covers)
         checked = prepare_choice(context, data, options)

@@ -29,6 +29,7 @@ from parapivot.workflows.options import (
     Subset,
     WithGlossary,
     WithTest,
+    WithValues,
     Writing,
 )
 
@@ -69,7 +70,12 @@ class CrawlOptions(PlanOptions, Crawling):
 
 
 @dataclass(kw_only=True)
-class AugmentOptions(InLanguage, Judging, Choosing, Crawling):
+class ParaphraseOptions(InLanguage, Judging, Choosing, Crawling):
+    pass
+
+
+@dataclass(kw_only=True)
+class AugmentOptions(WithValues, ParaphraseOptions):
     pass
 
 

@@ -84,7 +84,12 @@ class TextSource(Encoded):
 
 
 @dataclass(kw_only=True)
-class Importing(TextSource, InLanguage, InCorpus):
+class WithValues:
+    values: Annotated[Path | None, About("More values for the entities, by type.", "FILE")] = None
+
+
+@dataclass(kw_only=True)
+class Importing(WithValues, TextSource, InLanguage, InCorpus):
     label_column: Annotated[str | None, About('The column that holds the labels, or "" for none.', "NAME")] = None
     group_column: Annotated[
         str | None,
@@ -108,7 +113,6 @@ class Importing(TextSource, InLanguage, InCorpus):
     out_of_scope: Annotated[
         str | None, About("The label of messages that belong to no intent, if it is not a usual one.", "LABEL")
     ] = None
-    values: Annotated[Path | None, About("More values for the entities, by type.", "FILE")] = None
     replace: Annotated[
         bool, About("Stop using the files that were imported into this corpus before. Their translations are kept.")
     ] = False

@@ -19,7 +19,7 @@ from parapivot.files.formats.base import Export, ExportRow, ReadOptions
 from parapivot.files.formats.registry import read_file
 from parapivot.store.corpora import choose_corpus
 from parapivot.store.utterances import read_utterances
-from tests.project import NO_JUDGE, UNJUDGED
+from tests.project import UNJUDGED
 
 OLD, NEW = "book a room in Porto", "please book me a room in Porto"
 
@@ -470,7 +470,7 @@ def test_what_is_not_read_is_refused_by_name(project, name, content, message):
 def test_a_flag_marks_the_test_split(project, name, content):
     assert "bill" not in augmented(project, project.write(name, content)).read_text()
     project("export", f"all-{name}", "--with-test", *UNJUDGED)
-    assert [each.split for each in utterances(f"all-{name}")] == ["train", "test", *NO_JUDGE]
+    assert [each.split for each in utterances(f"all-{name}")] == ["train", "test"]
 
 
 @pytest.mark.parametrize(

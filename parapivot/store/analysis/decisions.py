@@ -134,6 +134,13 @@ def save_decisions(
                 connection.execute(decisions.insert(), pair | facts)
 
 
+def relabelled_originals(connection: Connection, corpus: Corpus) -> set[tuple[int, tuple[str, ...]]]:
+    """The ids of the texts that a person has moved, each with its labels in its file."""
+    own = label_decisions.c
+    query = select(own.source_id, own.was).where(own.corpus_id == corpus.id, own.decision.in_(MOVES), own.was != "")
+    return {(text_id, tuple(json.loads(was))) for text_id, was in connection.execute(query)}
+
+
 def out_of_scope_texts(store: Store, corpus: Corpus) -> list[str]:
     """The texts that people called out of scope, less any that is now a test text or an example of an intent."""
     called = [each for each in read_decisions(store, corpus, with_originals=True) if each.decision == "out_of_scope"]

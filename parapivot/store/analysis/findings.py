@@ -12,7 +12,9 @@ from parapivot.store.corpora import Corpus
 from parapivot.store.database import Store, find_or_add
 from parapivot.store.round_trips import add_round_trips, delete_round_trips
 from parapivot.store.schema import findings, round_trips, routes, searches, texts, utterances
+from parapivot.store.texts import fetch_texts
 from parapivot.store.utterances import is_live, live_positions
+from parapivot.text.briefs import Brief
 
 
 class Finding(NamedTuple):
@@ -34,20 +36,26 @@ class WrittenText(NamedTuple):
     position: int
     text_id: int
     text: str
+    # None for one that was imported.
+    brief: Brief | None
 
 
 def read_written(store: Store, corpus: Corpus) -> dict[Route, list[WrittenText]]:
     own = round_trips.c
     with store.reading() as connection:
         named = {key: Route(*route) for key, *route in connection.execute(select(routes).filter_by(pivot=WRITTEN))}
-        query = select(own.route_id, own.id, own.utterance_id, own.paraphrase_id, texts.c.text).select_from(round_trips)
+        query = select(
+            own.route_id, own.id, own.utterance_id, own.paraphrase_id, texts.c.text, utterances.c.brief_id
+        ).select_from(round_trips)
         query = query.join(utterances).join(texts, texts.c.id == own.paraphrase_id).order_by(own.id)
         query = query.where(own.route_id.in_(named), utterances.c.corpus_id == corpus.id, is_live())
         rows = connection.execute(query).all() if named else []
+        briefs = fetch_texts(connection, {row.brief_id for row in rows} - {None})
         positions = live_positions(connection, corpus) if rows else {}
     written = defaultdict(list)
-    for route_id, row_id, key, text_id, text in rows:
-        written[named[route_id]].append(WrittenText(row_id, positions[key], text_id, text))
+    for route_id, row_id, key, text_id, text, brief_id in rows:
+        brief = Brief.parse(briefs[brief_id]) if brief_id else None
+        written[named[route_id]].append(WrittenText(row_id, positions[key], text_id, text, brief))
     return written
 
 

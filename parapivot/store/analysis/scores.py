@@ -1,5 +1,6 @@
 """What has been worked out for each paraphrase, read and written in short transactions."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from sqlalchemy import Select, Table, Text, cast, delete, select
 
 from parapivot.basics.arrays import Indices, Scores, in_parts
 from parapivot.basics.chunks import chunks
+from parapivot.basics.records import Entity
 from parapivot.store.analysis.dataset import ROWS_PER_TRANSACTION, Dataset
 from parapivot.store.bulk import insert_columns, read_columns
 from parapivot.store.schema import bleu_scores, export_verdicts, findings, pair_checks, round_trips, utterances
@@ -38,8 +40,15 @@ def save_checks(data: Dataset, rows: Indices, checker: str, not_run: list[str], 
 
 
 def stored_findings(data: Dataset) -> Pages:
-    """The columns are the score, the reason and the entities as JSON."""
-    return _stored(data, select(*findings.c["round_trip_id", "score", "reason"], cast(findings.c.entities, Text)))
+    """The columns are the score and the reason."""
+    return _stored(data, select(*findings.c["round_trip_id", "score", "reason"]))
+
+
+def stored_entities(data: Dataset) -> dict[int, tuple[Entity, ...]]:
+    """By row, the entities that its source has marked."""
+    pages = _stored(data, select(findings.c.round_trip_id, cast(findings.c.entities, Text)))
+    pairs = (pair for rows, [spans] in pages for pair in zip(rows.tolist(), spans, strict=True))
+    return {row: tuple(map(Entity.from_json, json.loads(spans))) for row, spans in pairs if spans}
 
 
 def save_verdicts(data: Dataset, verdicts: NDArray[np.object_]) -> None:

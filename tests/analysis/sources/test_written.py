@@ -17,6 +17,7 @@ from parapivot.analysis.experiments.folds import cross_validation
 from parapivot.analysis.judging.belonging import fault_of
 from parapivot.analysis.sources.base import Scene
 from parapivot.analysis.sources.supplying import open_suppliers
+from parapivot.store.analysis.decisions import Decision, save_decisions
 from tests.analysis.experiments.test_experiments import task_of
 from tests.project import EXAMPLE, NO_JUDGE
 
@@ -182,3 +183,22 @@ def test_smollm_writes_in_english_alone_and_flan_t5_writes_no_german(project):
     project("import", project.write_csv("de.csv", [("Wo ist mein Paket?", "paket")]), "--language", "de")
     for engine in ("smollm", "flan-t5"):
         assert "smollm3" in project.refuses("crawl", "--corpus", "de", "--engine", engine)
+
+
+def test_texts_that_were_written_for_a_label_do_not_follow_their_example_to_another(project):
+    chat = project.serve("openai")
+    project("import", project.write_csv("a.csv", ROWS))
+    project("crawl", *WRITE)
+    example = exported(project, "written")[0]["source"]
+    moved = Decision(example, "", "label", labels=("other",), was=(dict(ROWS)[example],))
+    save_decisions(project.store(), [moved], task_of(project).data.corpus)
+    assert example not in {row["source"] for row in exported(project, "written")}
+    chat.briefs.clear()
+    project("crawl")
+    assert example not in {shown for _, shown in chat.briefs}
+
+
+def test_augment_takes_more_values(project):
+    project.write("values.yml", "city: [Lisbon, Madrid]")
+    rows = parapivot.augment(["fly to [Oslo](city)"], ["fly"], engine="none", values="values.yml")
+    assert {row.text for row in rows} == {"fly to Oslo", "fly to Lisbon", "fly to Madrid"}

@@ -26,6 +26,8 @@ def recognises(reading: Reading, separator: str | None = None) -> bool:
         return True
     lines = [line.strip() for line in islice(whole_lines(reading.path, reading.options.encoding), 2000)]
     rows = [row for line in lines if not _is_comment(line) and len(row := line.split(separator)) > 1]
+    if any("__label__" in line for line in lines):
+        return False
     tags, widths = [row[-1] for row in rows], Counter(map(len, rows))
     if "O" not in tags or max(widths.values()) < 0.9 * len(rows) or any(" " in row[0] for row in rows):
         return False
