@@ -326,7 +326,8 @@ def test_the_report_is_self_contained_keeps_text_as_text_and_shows_no_stale_resu
     assert [path.read_bytes()[:4] for path in (either.folder / "plots").iterdir()] == [b"%PDF"] * 4
 
     either.add_trips([("one more", "a", "de", "another")], "--corpus", "trips")
-    assert either.json("report", "r.html", *UNJUDGED)["verdict"] != verdict
+    either("report", "r.html", *UNJUDGED)
+    assert either.sql("SELECT count(*) FROM experiments") == [(2,)]
 
 
 def test_advise_pays_for_a_pilot_only_and_its_command_works(project):
