@@ -34,7 +34,7 @@ def fit():
         examples += map(spoiler.spoil, spoiler.sentences[:SPOILT])
         # Orders are rare in Tatoeba and common in chats, and a missing subject must not count against them.
         orders = [sentence for sentence in spoiler.sentences[SPOILT:-HELD_OUT] if sentence.endswith("!")]
-        examples += [(sentence.rstrip("! "), None) for sentence in orders[:SOUND]]
+        examples += [(sentence, None) for sentence in orders[:SOUND]]
     commands, spoiler = german_commands("valid"), Spoiler("de")
     examples += [(text, None) for text in commands[::2]]
     examples += [spoiler.spoil(text) for text in commands[::2] * 2 if len(WORD.findall(text)) > 3]

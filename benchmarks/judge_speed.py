@@ -1,6 +1,7 @@
 """The judge's processor time for each exported row, beside that of release 0.4.0. It needs Git's history."""
 
 import io
+import json
 import os
 import resource
 import subprocess
@@ -13,7 +14,7 @@ from benchmarks.support import parapivot, python, write_csv
 
 RELEASE, HERE = "a404435", Path(__file__).parents[1]
 # Each has its pivot, and the number of its unseen pairs to judge.
-CORPORA = {"opus-mt": ("fr", 300), "flan-t5": ("fr", 150), "smollm": ("direct", 150)}
+CORPORA = {"opus-mt": ("fr", 200), "flan-t5": ("fr", 120), "smollm": ("direct", 120)}
 COLUMNS = ("utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase")
 
 
@@ -28,13 +29,14 @@ def judge_once(tree, rows):
 
         def run(*words):
             before = processor_seconds()
-            done = parapivot(*words, "--json", cwd=folder, env=os.environ | {"PYTHONPATH": str(tree)})
-            return done.json, processor_seconds() - before
+            parapivot(*words, cwd=folder, env=os.environ | {"PYTHONPATH": str(tree)})
+            return processor_seconds() - before
 
         run("import-paraphrases", write_csv(Path(folder, "trips.csv"), COLUMNS, rows))
         run("export", "out.jsonl", "--no-judge")
-        (report, first), (_, again) = run("export", "out.jsonl"), run("export", "out.jsonl")
-        return report["verdicts"]["kept"], first - again
+        first, again = run("export", "out.jsonl"), run("export", "out.jsonl")
+        lines = Path(folder, "out.jsonl").read_bytes().splitlines()
+        return sum(bool(json.loads(line)["source"]) for line in lines), first - again
 
 
 def main():

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from parapivot.analysis.judging.rules.vocabulary import is_english
 from parapivot.basics.arrays import Scores
 from parapivot.basics.chunks import chunks
-from parapivot.models.onnx.word_reader import MODEL, WordReader
+from parapivot.models.onnx.word_reader import MODEL, WORD, WordReader
 from parapivot.text.protection import ADDRESS, PLACEHOLDER
 
 # The regression was fitted on sentences of these languages.
@@ -30,11 +31,15 @@ def word_reader() -> WordReader:
     return WordReader(MODEL)
 
 
-def oddness(texts: Sequence[str]) -> Scores:
-    """In log odds. It is above zero for most broken sentences, and for few that a person wrote."""
+def oddness(texts: Sequence[str], language: str) -> Scores:
+    """In log odds. Above zero, a text is taken to be broken."""
     weights, scores = np.load(COEFFICIENTS), list[float]()
     for part in chunks(texts, _TEXTS_AT_ONCE):
         # A placeholder or an address is no word of the language, and a single letter reads as a name.
         plain = [PLACEHOLDER.sub("X", ADDRESS.sub("X", text)) for text in part]
-        scores += [(states @ weights[1:]).max(initial=-np.inf) + weights[0] for states in word_reader().read(plain)]
+        for text, states in zip(plain, word_reader().read(plain), strict=True):
+            # Such a letter, or a word of an English title, would always seem out of place.
+            counts = [len(word) > 1 and not is_english(word.casefold(), language) for word in WORD.findall(text)]
+            odds = weights[0] + states @ weights[1:]
+            scores.append(odds[np.array(counts[: len(odds)], bool)].max(initial=-np.inf))
     return np.array(scores, np.float64)

@@ -59,7 +59,7 @@ def faults_of_paraphrases(pairs: Sequence[tuple[str, str]], language: str) -> li
     faults = [_fault_of_words(spellings([text]) - spellings([source]), language) for source, text in pairs]
     if odd := _odd_ones([text for _, text in pairs], faults, language):
         sources = sorted({pairs[at][0] for at in odd})
-        of_source = dict(zip(sources, oddness(sources).tolist(), strict=True))
+        of_source = dict(zip(sources, oddness(sources, _code(language)).tolist(), strict=True))
         for at, score in odd.items():
             if score > of_source[pairs[at][0]] + _ODDER_THAN_SOURCE:
                 faults[at] = "reads_badly"
@@ -75,5 +75,5 @@ def _fault_of_words(new_words: set[str], language: str) -> str | None:
 def _odd_ones(texts: Sequence[str], faults: Sequence[str | None], language: str) -> dict[int, float]:
     """By place, the oddness of each text that is too odd and has no other fault."""
     places = [at for at, fault in enumerate(faults) if not fault and language_checker(language)]
-    scores = oddness([texts[at] for at in places]).tolist()
+    scores = oddness([texts[at] for at in places], _code(language)).tolist()
     return {at: score for at, score in zip(places, scores, strict=True) if score > 0}

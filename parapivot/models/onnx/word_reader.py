@@ -28,7 +28,8 @@ class WordReader(OnnxModel):
     def read(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
         """For each text, a row for each match of `WORD`: the mean of its tokens. A very long text loses its end."""
         self.tokenizer.enable_truncation(_LONGEST_TEXT)
-        encodings = self.tokenizer.encode_batch(list(texts))
+        # Chats often lack a final stop, and that must make no difference.
+        encodings = self.tokenizer.encode_batch([text.rstrip(" .!?") for text in texts])
 
         def by_word(row: int, states: NDArray[np.float32]) -> NDArray[np.float32]:
             starts, ends = np.array(encodings[row].offsets).T
