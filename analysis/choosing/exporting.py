@@ -87,7 +87,7 @@ def export_rows(checked: Checked, selection: Selection, with_test: bool = False)
             rows = selection.chosen.get(position, ())
             own_weight, weights = export_weights([checked.source(row).weight for row in rows])
             if position in selection.chosen or (with_test and original.split == "test"):
-                yield ExportRow(original, own_weight, position=position)
+                yield ExportRow(original, own_weight, position=position, is_relabelled=position in labelling.filed)
             for row, weight, text in zip(rows, weights, texts, strict=False):
                 yield ExportRow(
                     checked.example(row, text), weight, original.text, data.routes[data.route[row]], position
@@ -98,8 +98,8 @@ def export_rows(checked: Checked, selection: Selection, with_test: bool = False)
 
 def _host_of_founders(data: Dataset, selection: Selection) -> int | None:
     """A new label's rows are written like the last original that has the fewest entities, and follow it."""
-    sound = [position for position in selection.chosen if not data.utterances[position].is_held]
-    return min(reversed(sound), key=lambda position: len(data.utterances[position].entities), default=None)
+    originals = reversed([at for at in selection.chosen if at not in labelling_of(data).founders])
+    return min(originals, key=lambda at: (data.utterances[at].is_held, len(data.utterances[at].entities)), default=None)
 
 
 def _founder_rows(data: Dataset, founders: Sequence[int], host: int) -> Iterator[ExportRow]:
@@ -108,7 +108,7 @@ def _founder_rows(data: Dataset, founders: Sequence[int], host: int) -> Iterator
     for position in sorted(founders, key=lambda position: data.utterances[position].labels):
         example, decision = replace(data.utterances[position], is_held=False), decisions[position]
         example = replace(example, group=data.utterances[host].group)
-        yield ExportRow(example, 1, decision.utterance or example.text, route_of(decision, routes), host)
+        yield ExportRow(example, 1, decision.utterance or example.text, route_of(decision, routes), host, True)
 
 
 def _job(checked: Checked, selection: Selection, inputs: InputFiles, with_test: bool = False) -> Export:
@@ -119,7 +119,8 @@ def _job(checked: Checked, selection: Selection, inputs: InputFiles, with_test: 
             is_exported = position in selection.chosen or (with_test and each.split == "test")
             (originals if is_exported else set_aside).append(each)
     layouts = [each.layout for each in inputs.files]
-    return Export(export_rows(checked, selection, with_test), layouts, originals, with_test, set_aside)
+    relabelled = {(data.utterances[at].text, was) for at, was in labelling.filed.items() if at in selection.chosen}
+    return Export(export_rows(checked, selection, with_test), layouts, originals, with_test, set_aside, relabelled)
 
 
 def _leave_out(data: Dataset, selection: Selection, job: Export) -> None:

@@ -4,6 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from parapivot.analysis.finding.copies import Copies
 from parapivot.analysis.finding.marking import entity_types
@@ -61,7 +62,7 @@ def with_labels(data: Dataset) -> Dataset:
         Utterance(each.wording.strip(), labels_given(each, out_of_scope), each.entities or (), is_held=True)
         for each in founders
     )
-    changed = {"utterances": utterances, "utterance_ids": data.utterance_ids + [0] * len(founders)}
+    changed: dict[str, Any] = {"utterances": utterances, "utterance_ids": data.utterance_ids + [0] * len(founders)}
     labelled = _LabelledDataset(
         **{each.name: getattr(data, each.name) for each in fields(data)} | changed, labelling=labelling
     )

@@ -1,5 +1,7 @@
 """The few words that stand beside a row in review: where it came from, and why it is left out."""
 
+from functools import cache
+
 from parapivot.analysis.judging.rules.reasons import MEANINGS
 from parapivot.analysis.sources import source_of
 from parapivot.analysis.sources.base import Source
@@ -31,6 +33,7 @@ def brief_reason(verdict: str, source: Source | None = None) -> str:
     return _BRIEF.get(verdict, MEANINGS.get(verdict, verdict.replace("_", " ")).rstrip("."))
 
 
+@cache
 def route_name(route: Route) -> str:
     """Gives a name such as "round trips through German by google", or "found texts"."""
     source = source_of(route)

@@ -17,7 +17,7 @@ from parapivot.analysis.reviewing.captions import brief_reason, route_name
 from parapivot.analysis.reviewing.desk import Desk
 from parapivot.analysis.reviewing.plan import Plan
 from parapivot.analysis.reviewing.queue import LOOSE, Filters, Queue
-from parapivot.basics.records import FOUND_ROUTE, OWN_ROUTE, Entity, Row, Utterance
+from parapivot.basics.records import OWN_ROUTE, Entity, Row, Utterance
 from parapivot.files.formats.spans.markup import render_markup
 from parapivot.store.analysis.decisions import MOVES, Decision, Key
 from parapivot.store.analysis.labels import labels_given
@@ -122,10 +122,11 @@ class Cards:
         if verdict != KEPT and position in self._catalogue.labelling.filed and not decision:
             is_stranded = not is_paraphrase or position in self._catalogue.labelling.dropped
             reason = "Its utterance has left the label" if is_stranded else reason
+        # A source that has no doubts to weigh gives each of its rows 1.
         score = math.nan if row is None or (decision and decision.edited) else self._plan.scores[row]
         return self._row(key, example, source.text if is_paraphrase else None, verdict, reason) | {
             "source": route_name(OWN_ROUTE if row is None else self._data.routes[self._data.route[row]]),
-            "score": None if math.isnan(score) else round(float(score), 2),
+            "score": None if math.isnan(score) or score == 1 else round(float(score), 2),
             "is_personal": row is not None and checked.is_personal(row),
             "is_stored": row is not None,
         }
@@ -152,8 +153,7 @@ class Cards:
         if not decision and (found_as := self._plan.labels_if_exported(wording)) is not None:
             verdict, reason, labels = KEPT, f"It was found for {', '.join(found_as)}", found_as
         example = Utterance(wording.strip(), labels, (decision and decision.entities) or ())
-        source = route_name(OWN_ROUTE if key[0] else FOUND_ROUTE)
-        return self._row(key, example, None, verdict, reason) | {"source": source}
+        return self._row(key, example, None, verdict, reason)
 
     def _topic_card(self, topic: Topic, on_view: Collection[str], is_open: bool) -> Row:
         rows = [self._message(("", text)) for text in self._desk.open_messages(topic.texts)]

@@ -30,6 +30,7 @@ from parapivot.files.formats.marks import (
     write_marks,
 )
 from parapivot.files.formats.registry import FORMATS, extension, format_of, read_file
+from parapivot.files.formats.rehosting import rehosted
 from parapivot.files.formats.replacing import Approval, Replacement, naming_failures
 from parapivot.files.formats.tables.delimited import unescape
 from parapivot.files.spool import Spool
@@ -296,9 +297,16 @@ def _say_where_marked(export: Export, path: Path, marking: _Marking) -> None:
     export.altered[f"paraphrases listed in {path.name}{MARKS_SUFFIX} (keep it beside the export)"] += marking.generated
 
 
+def _is_by_intent(file: SourceFile) -> bool:
+    """Release 0.4.0 did not note this in the layout."""
+    return file.layout.get("is_by_intent") or "_usersays_" in file.path.name or extension(file.path) == ".zip"
+
+
 def _write_as_came(
     inputs: InputFiles, places: dict[int, Path], export: Export, open_target: Opener
 ) -> dict[Path, _Marking]:
+    if any(map(_is_by_intent, inputs.files)):
+        export = rehosted(export)
     rows, markings = RowsByText(export), {}
     # A CSV file whose own cells look escaped needs a list, which tells a later import that they are not.
     is_ambiguous = any(

@@ -1,5 +1,7 @@
 // Typing within a row: a wording, or a label. An editor closes at once, so that the next key is a command.
 const MOST_CHOICES = 8;
+// Half of a surrogate pair cannot be sent.
+const typedIn = (input) => input.value.replace(/\p{Surrogate}/gu, "");
 
 function openInput(row, value, name, parts, keys) {
   const input = make("input", { type: "text", className: "editor", dir: "auto", value, ariaLabel: name });
@@ -28,7 +30,7 @@ function openEditor(row, value = waitingFor(row)?.edited ?? row.data.to_edit, pr
     problem || "Enter saves, and Escape cancels. An entity may be marked as [Oslo](city).");
   const input = openInput(row, value, "Paraphrase", (input) => [input, hint], {
     Enter() {
-      const text = input.value;
+      const text = typedIn(input);
       if (!text.trim()) return Object.assign(hint, { className: "problem", textContent: "Type a text, or press Escape." });
       if (!row.isNew) {
         closeInput(row);
@@ -77,7 +79,7 @@ function openLabels(row, goesOn) {
     [...box.children].forEach((element, at) => element.setAttribute("aria-selected", at === place));
   };
   const offer = () => {
-    choices = labelsFor(input.value, row.data);
+    choices = labelsFor(typedIn(input), row.data);
     box.replaceChildren(...choices.map((each) => button(each.isNew ? `New label: ${each.label}` : each.label, () => save(each))));
     const isMeant = choices[0]?.isNew ? row.data.new_label : input.value.trim() || choices[0]?.label === row.data.suggested;
     pick(isMeant ? 0 : -1);

@@ -48,16 +48,18 @@ function choicesFor(row) {
     return { reject: "Reject", ...(decision in moves && { edit: "Edit" }), ...moves };
   }
   if (kind === "topic") return { reject: "Reject", ...moves };
-  return kind === "utterance" ? { ...((suggested || decision) && { keep: "Confirm" }), ...moves } : {};
+  return kind === "utterance" ? { ...((suggested || decision) && { keep: "Keep its label" }), ...moves } : {};
 }
 
 function actionsFor(row, decision) {
-  const isInDoubt = row.data.suggested, isMessage = !row.data.utterance;
+  const { suggested, utterance } = row.data, isQuiet = utterance && !suggested;
   const buttons = Object.entries(choicesFor(row)).map(([choice, name]) => button(name, () => choose(row, choice, false), {
     isPressed: choice === decision || (choice === "keep" && decision === "own"),
-    className: ["label", "out_of_scope"].includes(choice) && !isInDoubt && !isMessage ? "lesser" : "",
+    className: ["label", "out_of_scope"].includes(choice) && isQuiet ? "lesser" : "",
   }));
-  if (isHead(row) && row.parentNode.kind === "utterance") buttons.unshift(button("Add your own", () => addOwn(row), { className: "lesser" }));
+  if (suggested && utterance && !decision) {
+    buttons.unshift(button(`Move to ${suggested}`, () => decide(row, { decision: "label", label: suggested }, false), { className: "long" }));
+  } else if (isHead(row) && row.parentNode.kind === "utterance") buttons.unshift(button("Add your own", () => addOwn(row), { className: "lesser" }));
   if (buttons.length) buttons.push(button("Clear", () => choose(row, "undo", false), { className: decision ? "" : "unused" }));
   return buttons;
 }

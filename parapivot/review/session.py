@@ -105,7 +105,7 @@ class Session:
             self._saver.submit(self._look).result()
             options = ExportOptions(self.path, **vars(self.wishes.how), force=self._force)
             report = exporting.export(self._context, options)
-            self._saver.submit(self._look).result()
+            self._saver.submit(self._look, is_changed=True).result()
             return report
 
         return self._planner.submit(write)
@@ -113,9 +113,9 @@ class Session:
     def _read_revision(self) -> list[object]:
         return revision_of(self._context.store, self.corpus, self.path)
 
-    def _look(self) -> None:
+    def _look(self, is_changed: bool = False) -> None:
         decisions, revision = reviewing.current_decisions(self._context, self.corpus), self._read_revision()
-        if decisions != self._desk.decisions or revision != self._revision:
+        if is_changed or decisions != self._desk.decisions or revision != self._revision:
             self._desk, self._revision = Desk(self.planned.plan.catalogue, decisions), revision
             self._changed(self.wishes.how)
 
@@ -130,15 +130,13 @@ class Session:
         try:
             self.planned = Planned(wishes.serial, reviewing.make_plan(self._context, wishes.how, self.path))
         except Exception as error:  # The page must say that it is out of date, whatever the cause.
-            log.debug("No plan could be made.", exc_info=True)
-            failure = str(error) if isinstance(error, ParapivotError) else repr(error)
-            self.planned = Planned(wishes.serial, self.planned.plan, failure)
+            self.planned = Planned(wishes.serial, self.planned.plan, _explained(error))
 
     def _outcome_of(self, action: Action) -> Row:
         try:
             made = self._take_back(action.takes_back) if action.takes_back else self._decide(action)
-        except ParapivotError as error:
-            return {"id": action.id, "error": str(error)}
+        except Exception as error:  # The page would otherwise send it again for ever.
+            return {"id": action.id, "error": _explained(error)}
         return {"id": action.id, "paraphrase": made[0].paraphrase, "decision": made[0].decision}
 
     def _decide(self, action: Action) -> list[Decision]:
@@ -176,3 +174,10 @@ class Session:
         for each in decisions:
             self._desk.note(each)
         self._changed(self.wishes.how)
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, ParapivotError):
+        return str(error)
+    log.error("The review met an unexpected error.", exc_info=error)
+    return f"There was an unexpected error, which the terminal shows: {type(error).__name__}."

@@ -26,10 +26,13 @@ from parapivot.files.formats.registry import OUTPUT_FOLDER
 from parapivot.store.analysis.decisions import Decision, Key, read_decisions, save_decisions, settled_originals
 from parapivot.store.corpora import Corpus
 from parapivot.workflows.command_options import ReviewOptions
-from parapivot.workflows.context import Context
+from parapivot.workflows.context import Context, log
 from parapivot.workflows.datasets import open_dataset, prepare_choice
 from parapivot.workflows.importing import catch_up_with_files
 from parapivot.workflows.options import Selecting, Subset
+
+# A larger audit would keep a person waiting for minutes before the page opens.
+_MOST_AUDITED = 20_000
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,9 @@ def make_plan(context: Context, how: Selecting, path: Path) -> Plan:
 def find_doubts(context: Context, plan: Plan, model: str | None) -> Doubts:
     store, corpus, catalogue = context.store, plan.checked.data.corpus, plan.catalogue
     utterances = plan.checked.data.utterances[: len(plan.checked.data.utterances) - len(catalogue.labelling.founders)]
+    if len(catalogue.train) > _MOST_AUDITED:
+        log.info(f"With over {_MOST_AUDITED:,} utterances, review looks for no wrong labels or topics. `audit` does.")
+        return Doubts()
     suspects = find_suspects(store, corpus, utterances, model, settled_originals(store, corpus))
     decided = {each.paraphrase for each in plan.decisions.values()}
     topics = find_topics(store, corpus, utterances, model, context.progress, decided)

@@ -1,7 +1,7 @@
 """What readers return and writers take."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple, Protocol, TypeVar
@@ -81,12 +81,15 @@ class Parsed(NamedTuple):
 
 
 class Codec(Protocol[Record]):
-    """Both methods raise ValueError for what the format cannot say."""
+    """Each method raises ValueError for what the format cannot say."""
 
     def parse(self, record: Record) -> Parsed: ...
 
     def reword(self, record: Record, old: Utterance, new: Utterance) -> Record:
         """A copy of the record, with another text and that text's entities."""
+
+    def relabel(self, record: Record, labels: tuple[str, ...]) -> Record:
+        """A copy of the record, with other labels."""
 
 
 @dataclass
@@ -249,6 +252,8 @@ class ExportRow:
     route: Route | None = None
     # The original's position among the corpus's utterances.
     position: int = 0
+    # A person has given it other labels than the original has in its file. Its paraphrases just follow it.
+    is_relabelled: bool = False
 
 
 @dataclass(frozen=True)
@@ -260,6 +265,8 @@ class Export:
     with_test: bool = False
     # The corpus's other utterances, which are not to be trained on, but which a file written in place keeps.
     set_aside: Sequence[Utterance] = ()
+    # The text of each relabelled original, with the labels that it has in its file.
+    relabelled: Collection[tuple[str, tuple[str, ...]]] = ()
     # Takes each row in the file's order, and the row or its text as the file has it.
     mark_beside: Callable[[ExportRow, Utterance | str], None] = lambda *_: None
     # Filled by the writer: what it had to alter, and how often.

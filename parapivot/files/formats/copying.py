@@ -19,7 +19,8 @@ class RowsByText:
 
     def __init__(self, export: Export) -> None:
         self._left = Counter[tuple[str, str]]((each.text, each.split) for each in export.originals)
-        self._labelled = {(each.text, each.labels) for each in export.originals}
+        self._labelled = {(each.text, each.labels) for each in export.originals}.union(export.relabelled)
+        self.labels = {labels for _, labels in self._labelled}
         self._held = {each.text for each in export.originals if each.is_held}
         self.set_aside = {each.text for each in export.set_aside if each.split == "train"}
         self._coming = (list(rows) for _, rows in groupby(export.rows, attrgetter("position")))
@@ -69,7 +70,8 @@ class Copying(Reading):
     def rows_for(self, found: Utterance, split: str | None, is_claimed: bool) -> list[ExportRow]:
         """The row and its paraphrases. There is none for a generated row, or for one that the export leaves out."""
         # A Dialogflow agent names its intents in other files, which may have gone.
-        known = replace(found, labels=()) if "_usersays_" in self.path.name else found
+        is_unnamed = "_usersays_" in self.path.name and found.labels not in self.rows.labels
+        known = replace(found, labels=()) if is_unnamed else found
         if split and self.rows.may_hold(known, is_claimed) and (rows := self.rows.take(found.text, split)):
             return rows
         if split != "train":
@@ -82,7 +84,10 @@ class Copying(Reading):
     def take(self, place: str, record: Record, codec: Codec[Record]) -> Sequence[tuple[Record, ExportRow]]:
         """Reading a record may mend its spans, which must not change a file that is written in place."""
         as_typed = copy(record) if self.is_in_place else record
-        return [(as_typed if row.source is None else each, row) for each, row in super().take(place, record, codec)]
+        return [
+            (as_typed if at == 0 and not row.is_relabelled else each, row)
+            for at, (each, row) in enumerate(super().take(place, record, codec))
+        ]
 
     def _take_parsed(
         self, place: str, record: Record, parsed: Parsed, codec: Codec[Record]
@@ -92,6 +97,8 @@ class Copying(Reading):
             return [(record, ExportRow(old))]
         split = self.split_of(place, parsed.split_name)
         rows = self.rows_for(old, split, bool(parsed.origin) and split == "train")
+        if rows and rows[0].is_relabelled:
+            record, old = self._relabelled(record, codec, rows[0].utterance)
         written = [(record, row) for row in rows[:1]]
         if rows:
             self.export.mark_beside(rows[0], old)
@@ -99,14 +106,37 @@ class Copying(Reading):
             try:
                 row.utterance.text.encode(self.options.encoding or "utf-8")
                 reworded = codec.reword(record, old, row.utterance)
+                if row.is_relabelled:
+                    reworded = self._relabelled(reworded, codec, row.utterance)[0]
                 again = codec.parse(reworded).utterance
                 as_read = again if self.reads_entities else replace(again, entities=())
-                is_sound = _gist(as_read) == _gist(row.utterance) and again.labels == old.labels
+                is_sound = _gist(as_read) == _gist(row.utterance) and (row.is_relabelled or again.labels == old.labels)
             except ValueError:
                 is_sound = False
+            if not is_sound and row.source is None:
+                raise cannot_relabel(row.utterance)
             if not is_sound:
                 self.export.left_out.append(row)
                 continue
             written.append((reworded, row))
             self.export.mark_beside(row, again)
         return written
+
+    def _relabelled(self, record: Record, codec: Codec[Record], new: Utterance) -> tuple[Record, Utterance]:
+        """Returns the record under the utterance's labels, and what a reader finds in it."""
+        try:
+            "".join(new.labels).encode(self.options.encoding or "utf-8")
+            record = codec.relabel(record, new.labels)
+            again = codec.parse(record).utterance
+        except ValueError:
+            raise cannot_relabel(new) from None
+        if set(again.labels) != set(new.labels):
+            raise cannot_relabel(new)
+        return record, again
+
+
+def cannot_relabel(utterance: Utterance) -> ValueError:
+    return ValueError(
+        f'it cannot hold "{utterance.text[:60]}" under the label {", ".join(utterance.labels)}, as review decided. '
+        "Change that in your file, or clear the decision."
+    )

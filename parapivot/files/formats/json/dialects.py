@@ -41,13 +41,17 @@ class Document(NamedTuple):
     tidy: Callable[[str], str] = str
     # Uploading the file replaces the whole project in its service.
     is_project: bool = False
+    # The list in which every intent must be declared, and the key of its name there.
+    declares: tuple[str, ...] = ()
 
 
 DOCUMENTS = {
     "Rasa": Document(("rasa_nlu_data", "common_examples")),
     "Rasa without its wrapper": Document(("common_examples",)),
-    "Azure CLU": Document(("assets", "utterances"), tidy=_one_line(500), is_project=True),
-    "LUIS": Document(("utterances",)),
+    "Azure CLU": Document(
+        ("assets", "utterances"), tidy=_one_line(500), is_project=True, declares=("assets", "intents", "category")
+    ),
+    "LUIS": Document(("utterances",), declares=("intents", "name")),
     "Watson Assistant": Document(("intents", "*", "examples"), "label", _one_line(1024), is_project=True),
     "Alexa": Document(
         ("interactionModel", "languageModel", "intents", "*", "samples"), "label", _as_spoken, is_project=True

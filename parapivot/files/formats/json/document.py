@@ -1,5 +1,6 @@
 """The one reader and writer of JSON examples: from any dialect to a table's records, and back."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -144,12 +145,36 @@ def _placed(shelves: list[Shelf]) -> Iterator[tuple[str, Shelf, Any]]:
             yield f"{shelf.name}item {counts[shelf.name]}", shelf, item
 
 
-def restock(shelves: list[Shelf], records: Copied) -> None:
-    """Puts an export's records in the place of the examples."""
+def restock(document: Any, described: Document, shelves: list[Shelf], records: Copied) -> None:
+    """Puts an export's records in the place of the examples. A relabelled one goes to the end of its intent's list."""
     sources = {place: (shelf, item) for place, shelf, item in _placed(shelves)}
     new: dict[int, list[Any]] = {id(shelf): [] for shelf in shelves}
+    moved, named = defaultdict[str, list[Any]](list), dict[str, None]()
     for place, record, is_paraphrase in records:
-        shelf, item = sources[place]
-        new[id(shelf)].append(as_item(item, shelf.given, record, is_paraphrase))
+        shelf, source = sources[place]
+        item = as_item(source, shelf.given, record, is_paraphrase)
+        is_moved = "intent" in shelf.given and record["intent"] != shelf.given["intent"]
+        (moved[record["intent"]] if is_moved else new[id(shelf)]).append(item)
+        if get_at(item, ("intent",)) != get_at(source, ("intent",)):
+            named[item["intent"]] = None
     for shelf in shelves:
-        shelf.items[:] = new[id(shelf)]
+        shelf.items[:] = new[id(shelf)] + moved.pop(shelf.given.get("intent", ""), [])
+    for intent, items in moved.items():
+        _add_shelf(document, described.path, intent, items)
+    if described.declares and isinstance(declared := get_at(document, described.declares[:-1]), list):
+        key = described.declares[-1]
+        declared += [{key: intent} for intent in named if all(get_at(each, (key,)) != intent for each in declared)]
+
+
+def _add_shelf(document: Any, path: tuple[str, ...], intent: str, items: list[Any]) -> None:
+    """A new intent has the lists that the first one has, all empty but that of its examples."""
+    intents, inner = get_at(document, path[: path.index("*")]), path[path.index("*") + 1 :]
+    if not inner:
+        intents[intent] = items
+        return
+    _, model, _ = next(_walk(document, path))
+    empty = {key: [] for key, value in model.items() if isinstance(value, list)} | {inner[0]: items}
+    if isinstance(intents, dict):
+        intents[intent] = empty
+    else:
+        intents.append({next(key for key in INTENT_KEYS if key in model): intent} | empty)

@@ -118,7 +118,7 @@ def table_of_text(path: Path, text: str, encoding: str, given: Cells | None = No
     shelves = [shelf._replace(given=shelf.given | (given or {})) for shelf in found[0]]
 
     def write(records: Copied, _: Sequence[str], file: BinaryIO) -> None:
-        restock(shelves, records)
+        restock(document, found[1], shelves, records)
         indent = re.match(r"\s*[\[{]\r?\n([ \t]*)", text)
         with as_text_file(file, encoding) as out:
             out.write(_dumped(document, indent and indent[1]) + "\n")
@@ -127,6 +127,8 @@ def table_of_text(path: Path, text: str, encoding: str, given: Cells | None = No
     table.write, table.tidy = write, found[1].tidy
     # Only a Dialogflow agent's files are given their intent.
     table.layout["is_project"] = found[1].is_project or bool(given)
+    if given or (found[1].gives == "label" and "*" not in found[1].path):
+        table.layout["is_by_intent"] = True
     return table, document
 
 

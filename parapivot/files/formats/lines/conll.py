@@ -66,6 +66,20 @@ class _Block:
             lines.append(gap.join([*[str(number)] * column, token, *between, tag]))
         return [" ".join(line.splitlines()) for line in lines] + last
 
+    def relabel(self, record: list[str], labels: tuple[str, ...]) -> list[str]:
+        (_, column, last), old, lines = self._parts(record), self.parse(record).utterance.labels, list[str]()
+        unwritten = () if last else labels
+        for line in record[:-1] if last else record:
+            if (comment := _COMMENT.match(line)) and comment[2] != "text":
+                lines += (comment[1] + label for label in unwritten)
+                unwritten = ()
+                continue
+            fields = line.split(gap := "\t" if "\t" in line else " ")
+            if not _is_comment(line):
+                fields[column + 1 : -1] = (labels[0] if each in old else each for each in fields[column + 1 : -1])
+            lines.append(gap.join(fields))
+        return [*(f"# intent = {label}" for label in unwritten), *lines, *labels[: len(last)]]
+
 
 def read(reading: Reading) -> None:
     def copied() -> Iterator[str]:

@@ -30,6 +30,9 @@ class _Plain:
     def reword(self, record: str, old: Utterance, new: Utterance) -> str:
         return one_line(mark_like(record, new))
 
+    def relabel(self, record: str, labels: tuple[str, ...]) -> str:
+        raise ValueError("it has no labels.")
+
 
 class _FastText:
     """__label__late __label__damaged the box came late and crushed"""
@@ -42,6 +45,12 @@ class _FastText:
         labels, text = " ".join(each[0] for each in _LABEL.finditer(record)), one_line(mark_like(record, new))
         gap = "\t" if "\t" in record else " "
         return f"{labels}{gap}{text}" if _LABEL.match(record.lstrip()) else f"{text}{gap}{labels}".strip()
+
+    def relabel(self, record: str, labels: tuple[str, ...]) -> str:
+        written = " ".join(f"__label__{label}" for label in labels)
+        if not (first := _LABEL.search(record)):
+            return f"{written} {record}"
+        return record[: first.start()] + written + re.sub(r"\s+__label__\S+", "", record[first.end() :])
 
 
 class _Atis:
@@ -63,6 +72,9 @@ class _Atis:
         tags = record.partition("\t")[2].split()
         words, new_tags = tag_like(tags[1:-1], new, old.text.split())
         return " ".join(["BOS", *words, "EOS"]) + "\t" + " ".join([tags[0], *new_tags, tags[-1]])
+
+    def relabel(self, record: str, labels: tuple[str, ...]) -> str:
+        return f"{record.rsplit(maxsplit=1)[0]} {labels[0]}"
 
 
 def read(reading: Reading) -> None:

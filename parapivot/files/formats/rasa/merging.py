@@ -1,6 +1,7 @@
 """Writing a corpus as one Rasa document, with whatever else its own Rasa files held."""
 
 import io
+from collections import defaultdict
 from typing import Any, BinaryIO
 
 from ruamel.yaml.scalarstring import LiteralScalarString
@@ -31,9 +32,13 @@ def write(export: Export, file: BinaryIO) -> None:
     for source in sources[1:]:
         _append_blocks(blocks, other := yaml.load(source))
         _merge(document, {key: value for key, value in other.items() if key not in ("nlu", "version")})
-    exported = {each.text for each in export.originals}
+    exported = defaultdict(set)
+    for each in export.originals:
+        exported["+".join(each.labels)].add(each.text)
     for index, block in reversed(list(enumerate(blocks))):
-        if is_generated_block(block) or ("intent" in block and _keep_examples(block, exported) == 0):
+        if is_generated_block(block) or (
+            "intent" in block and _keep_examples(block, exported[str(block["intent"]).strip()]) == 0
+        ):
             del blocks[index]
     present = {
         (str(block["intent"]).strip(), _text_of(marked))

@@ -30,20 +30,24 @@ _COMMENT = re.compile(r"""(?:(?:[^"'#]|"[^"]*"|'[^']*')*\s)?(#.*)""")
 def write_again(reading: Copying, source: str, document: Any, blocks: list[tuple[Any, ExampleLines]]) -> None:
     """Only the lines of generated rows change, unless the file is in a style of YAML that lines cannot follow."""
     export, rows, own = reading.export, list[ExportRow](), dict[tuple[int, int], ExportRow]()
+    moved: list[ExportRow] = []
     for number, (block, examples) in enumerate(blocks):
         listed = set(str(block["metadata"].get("checksums", "")).split()) if is_generated_block(block) else set()
         for index, (_, marked, utterance) in enumerate(examples):
             if taken := reading.rows_for(utterance, "train", checksum(marked) in listed):
-                rows += taken
-                own[number, index] = taken[0]
+                (moved if taken[0].is_relabelled else rows).extend(taken)
+                if not taken[0].is_relabelled:
+                    own[number, index] = taken[0]
+    # They come last, as they will in the next export of this file.
+    rows += moved
     if not _follows_lines(source, document, blocks, own):
         originals = [row.utterance for row in rows if row.source is None]
         assert reading.out
         return write(replace(export, rows=rows, layouts=[reading.layout], originals=originals), reading.out)
-    new = new_lines(
-        replace(export, rows=[row for row in rows if row.source is not None]), set(), reading.options.encoding
-    )
-    waiting = {intent: lines for (_, intent), lines in new.items()}
+    unplaced = [row for row in rows if row.source is not None or row.is_relabelled]
+    new = new_lines(replace(export, rows=unplaced), set(), reading.options.encoding)
+    waiting = {intent: lines for (is_generated, intent), lines in new.items() if is_generated}
+    relabelled = {intent: lines for (is_generated, intent), lines in new.items() if not is_generated}
     # A line that a person has moved into a block of their own stays there.
     by_line = {(intent, line): row for intent, lines in waiting.items() for line, row in lines}
     for number, (block, examples) in enumerate(blocks):
@@ -52,7 +56,7 @@ def write_again(reading: Copying, source: str, document: Any, blocks: list[tuple
             if not is_generated_block(block) and (number, index) not in own and key in by_line:
                 own[number, index] = by_line.pop(key)
                 waiting[key[0]].remove((marked, own[number, index]))
-    pass_through(reading, _spliced(export, source, document, blocks, own, waiting))
+    pass_through(reading, _spliced(export, source, document, blocks, own, waiting, relabelled))
 
 
 def _follows_lines(
@@ -102,8 +106,12 @@ def _spliced(
     blocks: list[tuple[Any, ExampleLines]],
     own: dict[tuple[int, int], ExportRow],
     waiting: dict[str, list[tuple[str, ExportRow]]],
+    relabelled: dict[str, list[tuple[str, ExportRow]]],
 ) -> Iterator[str]:
-    """An intent's paraphrases go where its old ones were, or else after the last block."""
+    """An intent's paraphrases go where its old ones were, or else after the last block.
+
+    A relabelled original goes after the examples of its new intent, or else into a block of its own.
+    """
     if not blocks:
         yield source
         return
@@ -132,12 +140,22 @@ def _spliced(
             yield from (margin + each[1].rstrip() + ending for each in comments if each)
         else:
             dropped = {line - 1 for at, (line, _, _) in enumerate(examples) if (number, at) not in own}
-            yield from (lines[at] for at in range(start, end) if at not in dropped)
-            for line, row in kept:
+            takes_lines = examples and isinstance(block["examples"], LiteralScalarString)
+            joining = relabelled.pop(intent, []) if takes_lines else []
+            for at in range(start, end):
+                if at not in dropped:
+                    yield lines[at]
+                if joining and at == examples[-1][0] - 1:
+                    if at not in dropped and not lines[at].endswith(("\r", "\n")):
+                        yield ending
+                    yield from (f"{' ' * _indent(lines[at])}- {line}{ending}" for line, _ in joining)
+            for line, row in (*kept, *joining):
                 mark_line(export, row, intent, line)
     yield from lines[done:last_end]
-    if any(waiting.values()) and not lines[last_end - 1].endswith(("\r", "\n")):
+    if (relabelled or any(waiting.values())) and not lines[last_end - 1].endswith(("\r", "\n")):
         yield ending
+    for intent, new in relabelled.items():
+        yield from as_block(intent, new, False)
     for intent, new in waiting.items():
         yield from as_block(intent, new, True)
     yield from lines[last_end:]

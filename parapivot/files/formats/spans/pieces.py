@@ -28,7 +28,7 @@ def read_pieces(pieces: list[dict[str, Any]]) -> Utterance:
 
 def write_pieces(pieces: list[dict[str, Any]], old: Utterance, new: Utterance) -> list[dict[str, Any]]:
     plain = {"userDefined": False} if "userDefined" in pieces[0] else {}
-    moved = zip(counterparts(old, new), filter(_name, pieces), strict=True) if old.entities else ()
+    moved = zip(counterparts(old, new), filter(_name, pieces), strict=True) if old.entities and new.entities else ()
     written, position = [], 0
     for entity, piece in sorted(moved, key=lambda pair: pair[0].start):
         written += [

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from parapivot.basics.records import Entity, Utterance
@@ -20,6 +21,7 @@ from parapivot.files.formats.spans.pieces import are_pieces, read_pieces, write_
 from parapivot.files.formats.spans.tokens import are_tags, read_tagged, tag_like
 from parapivot.files.formats.tables.cells import TRUTH, as_text, items_of, parse_labels, spelt_like, structure_of
 from parapivot.files.formats.tables.descriptions import DescriptionColumn
+from parapivot.files.formats.tables.relabelling import cells_by_label, flag_like, label_cell, with_choices
 from parapivot.files.formats.tables.roles import Roles, find_roles, holds_tokens
 from parapivot.files.formats.tables.table import Cells, Copied, Table
 from parapivot.text.wording import text_key
@@ -142,6 +144,25 @@ class _Columns:
             copy |= self._rewritten(record, name, old, new)
         return copy
 
+    def relabel(self, record: Cells, labels: tuple[str, ...]) -> Cells:
+        roles, annotations = self.roles, self._annotations(record)
+        if not all(map(self.table.can_repeat, labels)):
+            raise ValueError
+        copy = record | {name: cells.get(labels) for name, cells in self._cells_by_label.items()}
+        copy |= {name: flag_like(record.get(name), name in labels) for name in roles.one_hot}
+        for name in annotations:
+            if choices_in(structure_of(record[name])):
+                copy[name] = with_choices(record[name], labels)
+        if roles.label and roles.label not in annotations:
+            copy[roles.label] = label_cell(record.get(roles.label), labels, self.separator)
+        return copy
+
+    @cached_property
+    def _cells_by_label(self) -> dict[str, dict[tuple[str, ...], Any]]:
+        parsed = ((self.parse(dict(record)), record) for _, record in self.table.records())
+        own = ((each.utterance.labels, record) for each, record in parsed if each.utterance.text and not each.origin)
+        return cells_by_label(own, self.roles.extras) if self.roles.extras else {}
+
     def _rewritten(self, record: Cells, column: str, old: Utterance, new: Utterance) -> Cells:
         cell = structure_of(record[column])
         if isinstance(cell, dict) and choices_in(cell):
@@ -163,6 +184,8 @@ class _Columns:
         if isinstance(cell, str):
             return {column: mark_like(cell, new)}
         own = replace(old, entities=read_offsets(cell, old.text)[0])
+        if own.entities and not new.entities:
+            return {column: spelt_like(record[column], without_offsets(cell))}
         moved = counterparts(own, new) if own.entities else []
         return {column: spelt_like(record[column], write_offsets(cell, old.text, own.entities, new.text, moved))}
 

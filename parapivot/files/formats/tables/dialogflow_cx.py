@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from parapivot.basics.records import Utterance
 from parapivot.files.formats.base import NoUtterances, Parsed, Reading
@@ -36,9 +37,34 @@ class _Phrases:
             raise ValueError("it has an entity whose type is not known.")
         return self.head_of(record) | {self.phrase: self.table.tidy(mark_like(record[self.phrase], new))}
 
+    def relabel(self, record: Cells, labels: tuple[str, ...]) -> Cells:
+        if not self.table.can_repeat(labels[0]):
+            raise ValueError("its intent would be a formula.")
+        return self.head_of(record) | {self.intent: labels[0], self.phrase: record[self.phrase]}
+
     def head_of(self, record: Cells) -> Cells:
         """The cells that name an intent and its language, where they are filled in."""
         return {name: record[name] for name in (self.intent, self.language) if record.get(name, "").strip()}
+
+
+class _Taken(NamedTuple):
+    place: str
+    cells: Cells
+    # The intent and language that it has, and those that its own row named.
+    head: Cells
+    own: Cells
+    is_ours: bool = False
+    is_moved: bool = False
+
+
+def _regrouped(rows: list[_Taken]) -> list[_Taken]:
+    """A relabelled row goes after the last one of its new intent, since an intent's rows must stand together."""
+    keys, ends = [tuple(sorted(each.head.items())) for each in rows], {}
+    for at, each in enumerate(rows):
+        if not each.is_moved:
+            ends[keys[at]] = at
+    places = [ends.setdefault(keys[at], len(rows) + at) + 0.5 if each.is_moved else at for at, each in enumerate(rows)]
+    return [rows[at] for at in sorted(range(len(rows)), key=places.__getitem__)]
 
 
 def read(reading: Reading, table: Table) -> None:
@@ -49,25 +75,30 @@ def read(reading: Reading, table: Table) -> None:
     reading.layout |= table.layout
     descriptions = DescriptionColumn(table.columns)
 
-    def copied() -> Copied:
-        written: Cells = {}
+    def taken() -> Iterator[_Taken]:
         for place, record, head in _with_heads(reading, codec):
             language = head.get(codec.language, wanted).strip()
             languages[language] = plain_code(language) == plain_code(wanted)
-            if languages[language]:
-                descriptions.note(head[codec.intent], record)
-                taken = [(cells, row.source is not None) for cells, row in reading.take(place, record | head, codec)]
-            else:
+            if not languages[language]:
                 reading.skipped[f"phrases in another language than {wanted} (an export keeps them)"] += 1
-                taken = [(record, False)]
-            for cells, is_ours in taken:
-                # If an export leaves out an intent's first row, the next one has to name the intent.
-                if head == written and not (is_ours and repeats_heads and all(map(table.can_repeat, head.values()))):
-                    own = {} if is_ours else codec.head_of(record)
-                    yield place, cells | dict.fromkeys(head, "") | own, is_ours
-                else:
-                    yield place, cells | head, is_ours
-                written = head
+                yield _Taken(place, record, head, codec.head_of(record))
+                continue
+            descriptions.note(head[codec.intent], record)
+            for cells, row in reading.take(place, record | head, codec):
+                is_moved, is_ours = cells[codec.intent] != head[codec.intent], row.source is not None
+                own = {} if is_ours or is_moved else codec.head_of(record)
+                yield _Taken(place, cells, head | codec.head_of(cells), own, is_ours, is_moved)
+
+    def copied() -> Copied:
+        written: Cells = {}
+        for place, cells, head, own, is_ours, is_moved in _regrouped(list(taken())):
+            is_repeated = (is_ours or is_moved) and repeats_heads and all(map(table.can_repeat, head.values()))
+            # If an export leaves out an intent's first row, the next one has to name the intent.
+            if head == written and not is_repeated:
+                yield place, cells | dict.fromkeys(head, "") | own, is_ours
+            else:
+                yield place, cells | head, is_ours
+            written = head
 
     if reading.out:
         table.write(copied(), [], reading.out)
