@@ -17,12 +17,9 @@ from parapivot.store.analysis.decisions import Decision, routes_of_kept
 
 
 def with_rejections(checked: Checked, rejections: Rejections, first_row: int = 0) -> Checked:
-    data, refused, relabelled = checked.data, dict(checked.refused), list(labelling_of(checked.data).filed)
-    if not (rejections or relabelled):
+    if not rejections:
         return checked
-    # A row that only keeps the label may have been made for the one that its utterance has lost.
-    is_stranded = np.isin(data.utterance, relabelled) & ~checked.keeps_meaning
-    refused |= dict.fromkeys((first_row + np.flatnonzero(is_stranded[first_row:])).tolist(), "nearer_other_label")
+    data, refused = checked.data, dict(checked.refused)
     is_concerned = (
         np.array(list(map(rejections.concern, data.utterances)), bool)[data.utterance] | ~checked.keeps_meaning
     )
@@ -45,7 +42,7 @@ def with_decisions(checked: Checked, decisions: Sequence[Decision]) -> Checked:
     """An accepted text that the dataset lacks is added: on the route that gave it, or else as the person's own."""
     if (data := with_labels(checked.data)) is not checked.data:
         checked = replace(checked, data=data)
-    if not (decisions or labelling_of(data).filed):
+    if not decisions:
         return checked
     routes = routes_of_kept(data.store, data.corpus)
     refused = dict(with_rejections(checked, Rejections(data, decisions)).refused)

@@ -119,9 +119,8 @@ class Cards:
             entities = checked.marked.get(row)
         example = Utterance(wording.strip(), labels, entities or ())
         verdict, reason = self._verdict(key, verdicts.get(wording, "rejected"), row)
-        if verdict != KEPT and position in self._catalogue.labelling.filed and not decision:
-            is_stranded = not is_paraphrase or position in self._catalogue.labelling.dropped
-            reason = "Its utterance has left the label" if is_stranded else reason
+        if position in self._catalogue.labelling.dropped and not (decision and decision.moved):
+            reason = "Its utterance is out of scope"
         # A source that has no doubts to weigh gives each of its rows 1.
         score = math.nan if row is None or (decision and decision.edited) else self._plan.scores[row]
         return self._row(key, example, source.text if is_paraphrase else None, verdict, reason) | {

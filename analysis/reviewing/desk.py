@@ -83,12 +83,15 @@ class Desk:
         if then == now or not now:
             return [settled]
         # A text that only keeps the label was accepted for that label, and stays there when the utterance leaves.
-        followers = (
-            self.decisions.get((asked.utterance, text))
-            for text, rows in self.catalogue.proposals(position).items()
-            if not self._checked.keeps_meaning[rows[0]]
-        )
-        return [settled, *(replace(e, decision="label", labels=now) for e in followers if e and e.accepted)]
+        made = (self.decisions[asked.utterance, text] for text in self.decided_under(asked.utterance))
+        staying = (each for each in made if each.accepted and self._only_keeps_the_label(each, position))
+        return [settled, *(replace(each, decision="label", labels=now) for each in staying)]
+
+    def _only_keeps_the_label(self, decision: Decision, position: int) -> bool:
+        if rows := self.catalogue.proposals(position).get(decision.paraphrase):
+            return not self._checked.keeps_meaning[rows[0]]
+        # Its row has left the store. Such a row's decision always has the entities, even if there are none.
+        return decision.decision != "own" and decision.entities is not None
 
     def _settle_message(self, asked: Decision, earlier: Decision | None) -> Decision:
         if asked.decision in MOVES:

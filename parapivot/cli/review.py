@@ -32,6 +32,7 @@ def review(
     Example: parapivot review --sample 100
     """
     from parapivot.analysis.ranking.acceptance import describe_share
+    from parapivot.analysis.reviewing.cuts import describe_cuts
     from parapivot.review import commands
 
     def announce(url: str) -> None:
@@ -61,3 +62,5 @@ def review(
             say("Files and reports from before these decisions do not hold them. Export again before you train.")
     if done.blind["reviewed"] and not (options.out or options.save):
         print(f"In blind samples of the export, people accepted {describe_share(done.blind)}.")
+        for line in describe_cuts(done.cuts):
+            print(line)

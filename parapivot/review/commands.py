@@ -28,7 +28,7 @@ def with_files(context: Context, options: ReviewOptions) -> Reviewed | None:
     if options.load:
         return decision_files.load_file(context, options.corpus, options.load, options.force)
     if options.apply:
-        return apply_sheet(context, reviewing.open_bare_desk(context, options.corpus), options.apply, options.encoding)
+        return apply_sheet(context, options, options.apply)
     return write_sheet(context, options, options.out) if options.out else None
 
 
@@ -55,4 +55,4 @@ def serve_page(
             on_ready(server.url)
             asyncio.run(server.serve())
     new = (each for key, each in session.wishes.decisions.items() if before.get(key) != each)
-    return Reviewed.of(context, session.corpus, Counter(each.decision for each in new))
+    return Reviewed.of(context, session.corpus, Counter(each.decision for each in new), options)

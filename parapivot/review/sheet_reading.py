@@ -19,8 +19,9 @@ from parapivot.store.texts import find_texts
 from parapivot.text.masking import could_hide, is_masked
 from parapivot.text.scope import is_out_of_scope
 from parapivot.text.wording import plain_form
+from parapivot.workflows.command_options import ReviewOptions
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.reviewing import Reviewed, store_decisions
+from parapivot.workflows.reviewing import Reviewed, open_bare_desk, store_decisions
 
 # By their plain forms.
 _KINDS: dict[str, Kind] = {
@@ -179,7 +180,8 @@ class Reader:
         """A text that is no paraphrase is kept for the label beside it, though its utterance may have left that."""
         asked, position = self._asked(answer, source, text), self._catalogue.position_of(source)
         rows, shown = self._catalogue.proposals(position).get(text), self.labels_shown(answer)
-        is_free = rows and not self._catalogue.checked.keeps_meaning[rows[0]]
+        earlier = self._desk.decisions.get(asked.key)
+        is_free = not self._catalogue.checked.keeps_meaning[rows[0]] if rows else earlier and earlier.labels == shown
         is_left = shown and all(self._desk.labels_of(at) != shown for at in self._catalogue.positions_of(source))
         if asked.decision in ("keep", "edit") and is_free and shown and is_left:
             return replace(asked, decision="label", labels=shown)
@@ -250,9 +252,10 @@ def _in_order(reader: Reader, answers: Sequence[tuple[str, Answer]]) -> Iterator
     )
 
 
-def apply_sheet(context: Context, desk: Desk, path: Path, encoding: str | None) -> Reviewed:
+def apply_sheet(context: Context, options: ReviewOptions, path: Path) -> Reviewed:
     """A row that nobody has touched changes nothing. One bad row stops them all."""
-    reader, answers = Reader(desk), _read_answers(path, encoding)
+    desk = open_bare_desk(context, options.corpus)
+    reader, answers = Reader(desk), _read_answers(path, options.encoding)
     cells = [text for _, each in answers for text in (each.paraphrase, delimited.unescape(each.paraphrase))]
     with context.store.writing() as connection:
         stored = set(find_texts(connection, cells))
@@ -275,7 +278,7 @@ def apply_sheet(context: Context, desk: Desk, path: Path, encoding: str | None) 
         log.warning(f"{path}, {place}: {warning}")
     if len(warnings) > _MOST_NAMED:
         log.warning(f"There are {len(warnings) - _MOST_NAMED:,} more such rows.")
-    return store_decisions(context, desk.catalogue.data.corpus, list(decisions.values()))
+    return store_decisions(context, desk.catalogue.data.corpus, list(decisions.values()), options)
 
 
 def _decisions_in(reader: Reader, answer: Answer, stored: Collection[str]) -> list[Decision]:

@@ -8,6 +8,7 @@ import numpy as np
 from parapivot.analysis.ranking.acceptance import accepted_share, describe_share
 from parapivot.analysis.reviewing.captions import route_name
 from parapivot.analysis.reviewing.cards import Cards
+from parapivot.analysis.reviewing.cuts import describe_cuts, weigh_cuts
 from parapivot.analysis.reviewing.desk import Desk
 from parapivot.analysis.reviewing.queue import ONLY, Filters
 from parapivot.basics.records import Row
@@ -71,12 +72,16 @@ class View:
         if sample := self._session.sample:
             share = accepted_share(filter(None, map(self._decisions.get, sample)))
             is_done = share["reviewed"] == len(sample)
-            result = f"You accepted {describe_share(share)}." if is_done else ""
+            result = "\n".join([f"You accepted {describe_share(share)}.", *self._advice()]) if is_done else ""
             return {"done": share["reviewed"], "total": len(sample), "result": result}
         plan, queue, done = self._plan, self._session.queue, self._count_done(self._decisions)
         left = int(np.count_nonzero((plan.is_shown & ~plan.is_decided)[: plan.catalogue.stored]))
         left += sum(key not in plan.decisions for key in queue.suspects) + self._open_topics(plan.decisions)
         return {"done": done, "total": max(done, self._count_done(plan.decisions) + left)}
+
+    def _advice(self) -> list[str]:
+        data = self._plan.checked.data
+        return describe_cuts(weigh_cuts(data.store, data.corpus, self._wishes.how.per_utterance))
 
     def _count_done(self, decisions: Mapping[Key, Decision]) -> int:
         """A topic counts once."""

@@ -9,11 +9,13 @@ import numpy as np
 
 from parapivot.analysis.audit.suspects import find_suspects
 from parapivot.analysis.audit.topics import find_topics
+from parapivot.analysis.choosing import AS_USUAL, Choosing
 from parapivot.analysis.choosing.checked import Checked, with_stored_findings
 from parapivot.analysis.choosing.exporting import choose_for_export, fit_to_format
 from parapivot.analysis.choosing.labelled import with_labels
 from parapivot.analysis.ranking.acceptance import accepted_share
 from parapivot.analysis.reviewing.catalogue import Catalogue
+from parapivot.analysis.reviewing.cuts import weigh_cuts
 from parapivot.analysis.reviewing.desk import Desk
 from parapivot.analysis.reviewing.plan import Plan, find_resemblances
 from parapivot.analysis.reviewing.queue import Doubts
@@ -41,10 +43,13 @@ class Reviewed:
     counts: Counter[str]
     # What people accepted in blind samples of this corpus, with its interval.
     blind: Row
+    # What those samples say of each cut of the judge.
+    cuts: list[Row]
 
     @classmethod
-    def of(cls, context: Context, corpus: Corpus, counts: Counter[str]) -> "Reviewed":
-        return cls(counts, accepted_share(each for each in read_decisions(context.store, corpus) if each.blind))
+    def of(cls, context: Context, corpus: Corpus, counts: Counter[str], how: Choosing = AS_USUAL) -> "Reviewed":
+        blind = accepted_share(each for each in read_decisions(context.store, corpus) if each.blind)
+        return cls(counts, blind, weigh_cuts(context.store, corpus, how.per_utterance))
 
 
 def current_decisions(context: Context, corpus: Corpus) -> dict[Key, Decision]:
@@ -97,10 +102,12 @@ def open_bare_desk(context: Context, corpus: str | None) -> Desk:
     return Desk(Catalogue(checked), current_decisions(context, data.corpus))
 
 
-def store_decisions(context: Context, corpus: Corpus, decisions: Sequence[Decision]) -> Reviewed:
+def store_decisions(
+    context: Context, corpus: Corpus, decisions: Sequence[Decision], how: Choosing = AS_USUAL
+) -> Reviewed:
     before = {each.key: each for each in read_decisions(context.store)} | current_decisions(context, corpus)
     new = [each for each in decisions if before.get(each.key, replace(each, decision="undo")) != each]
     save_decisions(context.store, new, corpus)
     counts = Counter[str](each.decision for each in new)
     counts.update(unchanged=len(decisions) - len(new))
-    return Reviewed.of(context, corpus, +counts)
+    return Reviewed.of(context, corpus, +counts, how)

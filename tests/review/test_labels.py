@@ -10,7 +10,13 @@ from parapivot.analysis.choosing.labelled import with_labels
 from parapivot.analysis.experiments.expansion import Expander, Expansion
 from parapivot.analysis.experiments.folds import Fold
 from parapivot.store.analysis.dataset import load_dataset
-from parapivot.store.analysis.decisions import out_of_scope_texts, read_decisions, settled_originals
+from parapivot.store.analysis.decisions import (
+    Decision,
+    out_of_scope_texts,
+    read_decisions,
+    save_decisions,
+    settled_originals,
+)
 from parapivot.store.corpora import choose_corpus
 from parapivot.text.wording import plain_form
 from tests.analysis.sources.test_found import ROWS
@@ -113,6 +119,15 @@ def test_a_moved_text_keeps_its_edit_and_stands_under_one_label(project):
         api.decide(LOST, "I lost my card", decision)
     labels = labels_in_export(project)
     assert labels["My card went away"] == "lost" and "I lost my card" not in labels
+
+
+def test_a_kept_text_that_is_no_paraphrase_stays_under_its_label_when_its_utterance_leaves(project):
+    project.add_trips(TRIPS)
+    save_decisions(project.store(), [Decision(LOST, "cant find my card", "keep", entities=())])
+    for _ in range(2):
+        project(*apply(project, [LOST, "", "", "", "lost", "agent"], [LOST, "cant find my card", "keep", "", "lost"]))
+        labels = labels_in_export(project)
+        assert (labels[LOST], labels["cant find my card"]) == ("agent", "lost")
 
 
 def test_a_fold_sees_a_moved_text_only_with_the_utterance_that_it_came_from_and_never_a_test_text(project):
