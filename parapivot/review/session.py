@@ -79,7 +79,8 @@ class Session:
         self._outcomes: dict[str, Future[Row]] = {}
         self._steps: dict[str, _Step] = {}
         self._desk = Desk(plan.catalogue, plan.decisions)
-        self._looking, self._looked_at, self._is_closed = self._saver.submit(self._look), time.monotonic(), False
+        self._is_closed, self._looked_at = False, time.monotonic()
+        self._looking = self._saver.submit(self._look)
 
     def close(self) -> None:
         """Every action that has arrived is stored first."""
