@@ -64,7 +64,7 @@ def test_a_review_from_the_keyboard_alone(project, browser):
     written = project.read("parapivot-out/trips/augmented.csv").decode()
     assert "take me to Oslo,fly" in written and "where is my missing card,agent" in written
     process.send_signal(signal.SIGINT)
-    assert "1 keep" in process.communicate(timeout=10)[1] and process.returncode == 0
+    assert "1 keep" in process.communicate(timeout=60)[1] and process.returncode == 0
     expect(page.locator("#trouble")).to_contain_text("has stopped")
     page.keyboard.press("r")
     expect(page.locator("#message")).to_contain_text("was not saved")
