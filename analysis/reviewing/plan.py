@@ -64,6 +64,7 @@ class Plan:
     @cached_property
     def is_shown(self) -> NDArray[np.bool_]:
         is_near_miss = (self.offered == "doubtful") & self.checked.is_for_judge & (self.scores >= _NEAR_MISS)
+        is_near_miss |= self.offered == "unchecked_language"
         is_exported = (self.offered == KEPT) | (self.selection.verdicts == KEPT)
         return np.asarray(is_exported | self.is_waiting | is_near_miss | self.is_decided)
 

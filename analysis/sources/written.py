@@ -11,7 +11,7 @@ from parapivot.analysis.finding.marking import Marker
 from parapivot.analysis.judging.belonging import fault_of, fit_to_labels
 from parapivot.analysis.judging.embedder import Embedder
 from parapivot.analysis.judging.label_names import label_means
-from parapivot.analysis.judging.language import faults_of_language
+from parapivot.analysis.judging.language import faults_of_language, language_checker
 from parapivot.analysis.sources.base import Scene, Source, Supplier
 from parapivot.basics.records import WRITTEN, Route
 from parapivot.models.onnx.encoder import default_model
@@ -39,7 +39,8 @@ class _Checks:
 
     def __init__(self, scene: Scene, texts: Sequence[WrittenText]) -> None:
         self._scene, self._texts = scene, texts
-        self.digest = f"{_VERSION} {hashlib.sha256(repr([each.row_id for each in texts]).encode()).hexdigest()}"
+        rows = hashlib.sha256(repr([each.row_id for each in texts]).encode()).hexdigest()
+        self.digest = f"{_VERSION} {language_checker(scene.corpus.language)} {rows}"
 
     @cached_property
     def _faults(self) -> list[str | None]:

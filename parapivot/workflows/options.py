@@ -183,7 +183,7 @@ class Checking(WithGlossary):
 
 @dataclass(kw_only=True)
 class Judging(Checking):
-    judge: Annotated[bool, About("Have three small models judge which paraphrases are usable.")] = True
+    judge: Annotated[bool, About("Have a small model judge which paraphrases are usable.")] = True
 
 
 @dataclass(kw_only=True)
