@@ -45,7 +45,7 @@ class Catalogue:
 
     @cached_property
     def _entity_types(self) -> dict[tuple[str, ...], set[str]]:
-        types = defaultdict(set)
+        types = defaultdict[tuple[str, ...], set[str]](set)
         for each in (self.data.utterances[position] for position in self.train):
             types[each.labels].update(entity.entity for entity in each.entities)
         return types

@@ -14,7 +14,8 @@ _UNMARKED = "relabelled rows whose entities are no longer marked, since their ne
 
 def rehosted(export: Export) -> Export:
     """A relabelled original leaves its file. With its paraphrases, it follows an example of its new intent."""
-    groups, hosts, moved = [], defaultdict[tuple[str, ...], list[list[ExportRow]]](list), []
+    groups, moved = list[list[ExportRow]](), list[list[ExportRow]]()
+    hosts = defaultdict[tuple[str, ...], list[list[ExportRow]]](list)
     for _, rows in groupby(export.rows, attrgetter("position")):
         first, *others = rows
         # A new intent would need a file, with parameters and responses that only its owner can give.

@@ -173,7 +173,9 @@ def _add_shelf(document: Any, path: tuple[str, ...], intent: str, items: list[An
         intents[intent] = items
         return
     _, model, _ = next(_walk(document, path))
-    empty = {key: [] for key, value in model.items() if isinstance(value, list)} | {inner[0]: items}
+    empty: dict[str, list[Any]] = {key: [] for key, value in model.items() if isinstance(value, list)} | {
+        inner[0]: items
+    }
     if isinstance(intents, dict):
         intents[intent] = empty
     else:
