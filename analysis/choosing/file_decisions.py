@@ -90,7 +90,7 @@ def _removed(
     ) -> Iterator[Change]:
         digests = [form_digest(text)]
         if has_checksums:
-            digests.append(checksum(render_markup(text, marked or find_entities(source, text) or ())))
+            digests.append(checksum(render_markup(text, tuple(marked) or find_entities(source, text) or ())))
         for change in (each for digest in digests for each in by_digest.get(digest, ())):
             # A text that is no paraphrase could turn up under any label.
             if (
