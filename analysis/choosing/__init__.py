@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from parapivot.basics.about import About
+from parapivot.basics.about import About, Purpose, options_for
 
 Keep = Literal["faithful", "varied"]
 _SHARED_WEIGHT = 1 / 3
 
 
 # Every command that chooses inherits these options. Experiments use them as keys, and never change them.
+@options_for(Purpose.CHOOSING)
 @dataclass(kw_only=True, unsafe_hash=True)
 class Choosing:
     per_utterance: Annotated[int, About("The most paraphrases to keep for each utterance.", "N", 0)] = 4

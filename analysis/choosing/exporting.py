@@ -41,14 +41,27 @@ class ExportReport:
     # The paraphrases that an unfinished crawl has yet to make.
     left: int
     checks_not_run: list[str]
+    # The added rows, by their source's name.
+    sources: Counter[str]
 
     @property
     def summary(self) -> str:
-        return f"Wrote {plural(self.originals, 'original')} and {plural(self.kept, 'paraphrase')} to {self.path}"
+        rows = f"{plural(self.originals, 'original')} and {plural(self.kept, 'added row')}"
+        return f"Wrote {rows} to {self.path}" + f" ({describe_sources(self.sources)})" * bool(self.sources)
 
     @property
     def kept(self) -> int:
         return self.verdicts[KEPT]
+
+
+def count_by_source(checked: Checked, selection: Selection) -> Counter[str]:
+    counts = Counter(checked.source(row).name for rows in selection.chosen.values() for row in rows)
+    counts["texts under new labels"] = len(labelling_of(checked.data).founders.keys() & selection.chosen.keys())
+    return +counts
+
+
+def describe_sources(counts: Counter[str]) -> str:
+    return ", ".join(f"{name}: {count:,}" for name, count in counts.most_common())
 
 
 def choose_for_export(checked: Checked, how: Choosing = AS_USUAL) -> Selection:
@@ -201,6 +214,7 @@ def export(
         +job.altered,
         data.still_to_crawl(),
         checked.not_run,
+        count_by_source(checked, selection),
     )
 
 

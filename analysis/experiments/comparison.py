@@ -1,9 +1,11 @@
-"""The default experiment: do the paraphrases that an export would hold help a classifier?"""
+"""The default experiment: do the added rows that an export would hold help a classifier?"""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from parapivot.analysis.experiments import folds as splitting
 from parapivot.analysis.experiments.answering import answer
+from parapivot.analysis.experiments.benchmarked import describe_benchmark
 from parapivot.analysis.experiments.curves import curve_point, learning_curves
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import ByCentres, Features, available_features
@@ -16,6 +18,7 @@ from parapivot.analysis.experiments.slots import compare_taggers
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Task
 from parapivot.analysis.experiments.verdict import ModelKind, advise
+from parapivot.analysis.sources import source_of
 from parapivot.basics.errors import TooLittleData
 from parapivot.basics.records import Row
 
@@ -34,7 +37,7 @@ class Design:
 
 
 def make_folds(task: Task, design: Design) -> tuple[list[Fold], str]:
-    """The folds, and what they are in words."""
+    """Returns the folds, and says in words what they are."""
     if design.shots:
         tested = "the test split" if task.test else "a held-out third"
         method = f"{design.samples} samples of up to {design.shots} utterances per label, tested on {tested}"
@@ -69,10 +72,19 @@ def compare(
     is_export, bests = expansion.source == "checked", list[Row | None]([None] * len(kinds))
     if is_export and recipes:
         bests = choose_recipes(study, list(kinds.values()), expansion, folds, design.seed)
-    advice = list(map(advise, kinds, rows[1::2][-len(kinds) :], bests))
+    size = round(sum(len(fold.train) for fold in folds) / len(folds))
+    sources = set(map(source_of, task.data.routes)) if is_export else set()
+
+    def advice_for(kind: ModelKind, row: Row, best: Row | None, used: Sequence[Fold] = folds) -> Row:
+        # With few shots, much of the interval comes from the samples, and a larger test would not narrow that.
+        tested = 0 if design.shots else len({position for fold in used for position in fold.test})
+        return advise(kind, row, best, tested, describe_benchmark(kind, sources, size / len(task.labels)))
+
+    advice = list(map(advice_for, kinds, rows[1::2][-len(kinds) :], bests))
     if is_export and (tagged := compare_taggers(study, expansion, folds, design.seed)):
-        advice.append(advise("slots", tagged) | {name: tagged[name] for name in ("without", "with")})
-    size, points = round(sum(len(fold.train) for fold in folds) / len(folds)), []
+        scores = {name: tagged[name] for name in ("without", "with")}
+        advice.append(advice_for("slots", tagged, None, enough_of(folds)) | scores)
+    points = []
     if curves:
         sizes = [size // part for part in (8, 4, 2) if size // part >= 10]
         points = learning_curves(study, main, enough_of(folds), sizes, design.seed)
@@ -108,9 +120,10 @@ def _notes_on(task: Task, design: Design, folds: list[Fold]) -> list[str]:
 
 def _describe(expansion: Expansion) -> str:
     how = expansion.choosing
-    checked = f"up to {how.per_utterance} {how.keep} paraphrases each" + ", balanced" * how.balance
-    checked = "the paraphrases that people accepted" if how.reviewed else checked
-    which = checked if expansion.source == "checked" else "all paraphrases, unchecked"
+    checked = f"the rows of an export with --per-utterance {how.per_utterance} and --keep {how.keep}"
+    checked += ", balanced" * how.balance
+    checked = "the rows that people accepted" if how.reviewed else checked
+    which = checked if expansion.source == "checked" else "every candidate, unchecked"
     return which + (", weighted" if expansion.weighted else ", unweighted")
 
 

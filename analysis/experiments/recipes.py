@@ -1,5 +1,6 @@
-"""Which sources of paraphrases, and which policy for keeping them, do best."""
+"""Which sources of rows, and which policy for keeping them, do best."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.sources import source_of
 from parapivot.basics.errors import TooLittleData
 from parapivot.basics.records import Route, Row
+from parapivot.text.listing import in_words
 
 
 def routes_by_source(routes: Sequence[Route]) -> dict[str, frozenset[int]]:
@@ -25,9 +27,9 @@ def routes_by_source(routes: Sequence[Route]) -> dict[str, frozenset[int]]:
 
 
 def _recipes(routes: Sequence[Route], given: Expansion) -> dict[Expansion, str]:
-    """Each with its sources in words. The given one is first, and so wins a tie."""
+    """Gives each recipe with its sources in words. The given one is first, and so wins a tie."""
     groups = routes_by_source(routes)
-    choices = {" and ".join(groups): given.routes} | (groups if len(groups) > 1 else {})
+    choices = {in_words(groups): given.routes} | (groups if len(groups) > 1 else {})
     return {
         replace(given, routes=indices, choosing=replace(given.choosing, keep=keep)): sources
         for sources, indices in choices.items()
@@ -35,6 +37,11 @@ def _recipes(routes: Sequence[Route], given: Expansion) -> dict[Expansion, str]:
         # The policy makes no difference to rows that no judge reads.
         if keep == given.choosing.keep or any(source_of(routes[at]).judge for at in indices or range(len(routes)))
     }
+
+
+def _file_name(keep: Keep, source: str) -> str:
+    """Each recipe has a name of its own, so that exporting one never overwrites another."""
+    return "-".join([*re.findall("[a-z]+", source), keep])
 
 
 def choose_recipes(
@@ -72,5 +79,6 @@ def choose_recipes(
             str(each) for index, each in enumerate(task.data.routes) if best.routes is None or index in best.routes
         ]
         facts = {"sources": recipes[best], "keep": best.choosing.keep, "routes": routes, "is_tested": best == given}
+        facts["name"] = _file_name(best.choosing.keep, "" if best.routes == given.routes else recipes[best])
         rows.append(facts | {name: row[name] for name in ("gain", "gain_low", "gain_high")})
     return rows

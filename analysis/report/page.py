@@ -1,45 +1,44 @@
 """Gathering what the report shows, and writing it."""
 
 from base64 import b64encode
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from parapivot.analysis.choosing.checked import Checked
-from parapivot.analysis.choosing.selection import KEPT, Selection
+from parapivot.analysis.choosing.exporting import describe_sources
+from parapivot.analysis.choosing.selection import Selection
+from parapivot.analysis.experiments import verdict
 from parapivot.analysis.experiments.naming import describe_model, describe_training
 from parapivot.analysis.experiments.results import Result
-from parapivot.analysis.experiments.verdict import describe_best
 from parapivot.analysis.judging.bleu import DEFAULT_ORDER, signature
-from parapivot.analysis.judging.rules.reasons import MEANINGS
 from parapivot.analysis.ranking.acceptance import accepted_share, describe_share
 from parapivot.analysis.ranking.table import rank
-from parapivot.analysis.report import plots
+from parapivot.analysis.report import plots, rows
 from parapivot.analysis.report.exports import ExportsOnDisk
-from parapivot.basics.chunks import chunks
+from parapivot.analysis.report.overview import Overview
+from parapivot.analysis.report.pivots import best_first, comparable_pairs, name_the_best
+from parapivot.analysis.report.texts import marked_up, with_quotations
 from parapivot.basics.limits import dollars
-from parapivot.basics.records import NO_ENGINE, Row, Utterance
+from parapivot.basics.records import Row, Utterance
 from parapivot.files.formats.replacing import replacing
 from parapivot.files.targets import Outputs, check_target
 from parapivot.store.analysis.decisions import read_decisions
 from parapivot.store.ledger import spend_by_engine
-from parapivot.text.differences import mark_changes
+from parapivot.text.amounts import plural
 
-_EXAMPLES_PER_REASON = 2
-# Past this many kept paraphrases, a browser would struggle with the page.
-_MOST_LISTED = 100_000
+# The paper's figure is saved with the others. On the page it would seem to favour nonsense, which has a low BLEU too.
+_ONLY_SAVED = "ranking"
 
 
 @dataclass(frozen=True)
 class Report:
     checked: Checked
     selection: Selection
-    # The experiment, or why there is none.
-    result: Result | str
+    overview: Overview
     exports: ExportsOnDisk
     # The latest experiment that is about other rows, such as the paper's.
     other: Result | None = None
@@ -50,48 +49,13 @@ class Report:
         pivots, pairs = (
             rank(data, self.checked, by, seed=self.seed) if len(data) else [] for by in ("pivot", "engines")
         )
+        pivots, pairs = best_first(pivots, data.routes), comparable_pairs(pairs, data.routes)
         drawings = self._drawings(pivots, pairs)
-        with data.store.reading() as connection:
-            spend = spend_by_engine(connection)
-        environment = Environment(
-            loader=PackageLoader("parapivot.analysis.report", "."), autoescape=True, undefined=StrictUndefined
-        )
-        environment.filters |= {
-            "dollars": dollars,
-            "count": "{:,}".format,
-            "score": _score,
-            "points": _points,
-            "share": describe_share,
-            "model": describe_model,
-            "training": describe_training,
-        }
-        page = environment.get_template("page.html").render(
-            data=data,
-            result=None if isinstance(self.result, str) else self.result,
-            other=self.other,
-            exports=self.exports.describe(),
-            why_no_result=self.result,
-            pivots=pivots,
-            pictures={name: b64encode(plots.render(draw, "svg")).decode() for name, draw in drawings.items()},
-            verdicts=Counter(self.selection.verdicts).most_common(),
-            examples=self._examples(),
-            kept=self._kept(),
-            most_listed=_MOST_LISTED,
-            meanings=MEANINGS,
-            accepted=self._accepted(pivots, pairs),
-            blind=accepted_share(each for each in read_decisions(data.store, data.corpus) if each.blind),
-            describe_best=describe_best,
-            not_run=self.checked.not_run,
-            spend=spend,
-            bleu=signature(DEFAULT_ORDER),
-            embeddings=self.checked.embedder.encoder.identity if self.checked.embedder else "none",
-            seed=self.seed,
-        )
-        contents = {path: page.encode()}
+        contents = {path: self._render(pivots, pairs, drawings).encode()}
         if plot_folder:
             contents |= {
-                plot_folder / f"{name}.{plot_format}": plots.render(draw, plot_format)
-                for name, draw in drawings.items()
+                plot_folder / f"{name}.{plot_format}": plots.render(plot, plot_format)
+                for name, plot in drawings.items()
             }
         outputs = Outputs(data.store, force)
         for target, content in contents.items():
@@ -102,62 +66,93 @@ class Report:
             with replacing(target, outputs.approval(data.corpus)) as file:
                 file.write(content)
 
-    def _drawings(self, pivots: list[Row], pairs: list[Row]) -> dict[str, plots.Draw]:
-        drawings = {"ranking": plots.ranking(pivots)} if len(pivots) > 1 else {}
-        if len(pairs := [row for row in pairs if row["forward_engine"] != NO_ENGINE]) > 1:
+    def _render(self, pivots: list[Row], pairs: list[Row], drawings: dict[str, plots.Plot]) -> str:
+        checked, selection, data, result = self.checked, self.selection, self.checked.data, self.overview.result
+        with data.store.reading() as connection:
+            spend = spend_by_engine(connection)
+        shown = {name: plot for name, plot in drawings.items() if name != _ONLY_SAVED}
+        template = _environment(data.corpus.language).get_template("page.html")
+        return template.render(
+            corpus=data.corpus.name,
+            overview=self.overview,
+            result=None if isinstance(result, str) else result,
+            other=self.other,
+            exports=self.exports,
+            pivots=pivots,
+            best_pivot=pivots and name_the_best(pivots),
+            pictures={name: b64encode(plots.render(plot, "svg")).decode() for name, plot in shown.items()},
+            candidates=Counter(checked.by_source(lambda source: source.name).tolist()),
+            reasons=rows.reasons_against(checked, selection, self.seed),
+            got_nothing=rows.got_nothing(checked, selection),
+            every_added=rows.every_added(checked, selection),
+            most_listed=rows.MOST_LISTED,
+            has_entities=any(each.entities for each in data.utterances),
+            accepted=self._accepted(pivots, pairs),
+            blind=accepted_share(each for each in read_decisions(data.store, data.corpus) if each.blind),
+            not_run=checked.not_run,
+            spend=spend,
+            bleu=signature(DEFAULT_ORDER),
+            embeddings=checked.embedder.encoder.identity if checked.embedder else "none",
+            seed=self.seed,
+        )
+
+    def _drawings(self, pivots: list[Row], pairs: list[Row]) -> dict[str, plots.Plot]:
+        drawings, result = dict[str, plots.Plot](), self.overview.result
+        if len(pivots) > 1:
+            drawings[_ONLY_SAVED] = plots.bleu_ranking(pivots)
+            if self.checked.embedder:
+                drawings |= {"quality": plots.quality_ranking(pivots), "meaning": plots.parts_of_quality(pivots)}
+        if len(pairs) > 1:
             drawings["engines"] = plots.engine_pairs(pairs)
-        if len(pivots) > 1 and self.checked.embedder:
-            drawings["meaning"] = plots.meaning_against_change(pivots)
-        if isinstance(self.result, Result) and (points := self.result.findings.get("answer_curves")):
-            drawings["answers"] = plots.right_against_wrong(self.result.rows, points)
-        for prefix, result in (("", self.result), ("other-", self.other)):
-            if isinstance(result, Result) and result.curves:
+        if isinstance(result, Result) and (points := result.findings.get("answer_curves")):
+            drawings["answers"] = plots.right_against_wrong(result.rows, points)
+        for prefix, each in (("", result), ("other-", self.other)):
+            if isinstance(each, Result) and each.curves:
+                model = describe_model(each.row(each.tested))
                 for mean in ("macro", "micro"):
-                    drawings[f"{prefix}curves-{mean}"] = plots.learning_curves(result.curves, f"{mean}_f1")
+                    drawings[f"{prefix}curves-{mean}"] = plots.learning_curves(each.curves, f"{mean}_f1", model)
         return drawings
 
     def _accepted(self, pivots: list[Row], pairs: list[Row]) -> list[tuple[str, Row]]:
-        if not any("reviewed" in row for row in pivots):
-            return []
-        tables = {"source": rank(self.checked.data, None, "source", seed=self.seed), "pivot": pivots, "engines": pairs}
-        return [(f"{by}: {row[by]}", row) for by, table in tables.items() for row in table if row["reviewed"]]
-
-    def _kept(self) -> Iterator[tuple[Utterance, list[Row]]]:
-        data, listed = self.checked.data, 0
-        for chunk in chunks((each for each in self.selection.chosen.items() if each[1]), 2000):
-            described = iter(self._described([row for _, rows in chunk for row in rows]))
-            for position, rows in chunk:
-                if (listed := listed + len(rows)) > _MOST_LISTED:
-                    return
-                yield data.utterances[position], [next(described) for _ in rows]
-
-    def _examples(self) -> dict[str, list[Row]]:
-        """For each reason, drawn at random."""
-        rows, generator = defaultdict[str, list[int]](list), np.random.default_rng(self.seed)
-        for row in generator.permutation(np.flatnonzero(self.selection.verdicts != KEPT)).tolist():
-            if len(own := rows[self.selection.verdicts[row]]) < _EXAMPLES_PER_REASON:
-                own.append(row)
-        return {verdict: self._described(own) for verdict, own in rows.items()}
-
-    def _described(self, rows: list[int]) -> list[Row]:
         data = self.checked.data
-        sources = [data.utterances[data.utterance[row]].text for row in rows]
+        if not (len(data) and read_decisions(data.store, data.corpus)):
+            return []
+        tables = {"source": rank(data, None, "source", seed=self.seed), "pivot": pivots, "engines": pairs}
         return [
-            {
-                "route": data.routes[data.route[row]],
-                "source": source,
-                # A report gets passed around.
-                "stretches": [("(not shown)", False)]
-                if self.checked.is_personal(row) and row not in self.checked.accepted
-                else mark_changes(source, text),
-            }
-            for row, source, text in zip(rows, sources, data.read(np.array(rows, np.int64)), strict=True)
+            (f"{by}: {row.get('name', row[by])}", row)
+            for by, table in tables.items()
+            for row in table
+            if row.get("reviewed")
         ]
 
 
+def _environment(language: str) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("parapivot.analysis.report", "."), autoescape=True, undefined=StrictUndefined
+    )
+    environment.filters |= {
+        "dollars": dollars,
+        "count": "{:,}".format,
+        "plural": plural,
+        "score": _score,
+        "points": verdict.describe_points,
+        "gain": verdict.describe_gain,
+        "answers": verdict.describe_answers,
+        "stance": verdict.stance,
+        "in_brief": verdict.in_brief,
+        "kind_of_model": lambda kind: verdict.MODELS[kind].capitalize(),
+        "examples_of_model": lambda kind: verdict.MODEL_EXAMPLES.get(kind, ""),
+        "as_example": Utterance,
+        "share": describe_share,
+        "sources": describe_sources,
+        "model": describe_model,
+        "training": describe_training,
+        "marked_up": partial(marked_up, language=language),
+        "with_quotations": partial(with_quotations, language=language),
+    }
+    return environment
+
+
 def _score(value: float | None) -> str:
-    return "–" if value is None else f"{value:.3f}"
-
-
-def _points(value: float) -> str:
-    return f"{100 * value:+.1f}"
+    """Scores are out of 100, so that a gain in points is the difference between two of them."""
+    return "–" if value is None else f"{100 * value:.1f}"

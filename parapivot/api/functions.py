@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from parapivot.api.calling import Location, Workplace, function_taking, opened
 from parapivot.basics.errors import InputError
 from parapivot.workflows import augmenting
-from parapivot.workflows.augmenting import Example
+from parapivot.workflows.augmenting import Augmented
 from parapivot.workflows.command_options import AugmentOptions
 
 if TYPE_CHECKING:
@@ -27,16 +27,18 @@ class _AugmentCall(AugmentKeywords):
 
 
 @function_taking(_AugmentCall)
-def augment(call: _AugmentCall) -> list[Example]:
-    """Each text, followed by its best paraphrases.
+def augment(call: _AugmentCall) -> Augmented:
+    """Returns each text, followed by the rows that were added for it.
 
     `texts` and `labels` are lists or pandas Series. A text may mark entities, as in `[Oslo](city)`, and may have a list
     of labels. Translations are kept in the store `db`, so no text is translated twice. A paid engine needs `max_cost`,
     a ceiling in US dollars on that store's total spend. `unlabelled` is a list or a file of real messages, among which
-    more paraphrases are found; with `engine="none"`, those are the only ones.
+    more paraphrases are found; with `engine="none"`, those are the only ones. The result is a list, whose `dropped`
+    has every other candidate, with the reason against it.
 
     >>> rows = augment(["I lost my card"], ["lost_card"], engine="flan-t5", pivot=["de", "fr"])
-    >>> pandas.DataFrame(rows)
+    >>> pipeline.fit([row.text for row in rows], [row.label for row in rows])
+    >>> pandas.DataFrame(rows.dropped)
     """
     texts, labels, unlabelled = as_texts(call.texts), call.labels, call.unlabelled
     own_labels = [()] * len(texts) if labels is None else list(map(as_labels, _as_list(labels, "labels")))
@@ -50,7 +52,7 @@ def augment(call: _AugmentCall) -> list[Example]:
 
 
 def load_model(path: Location) -> "Model":
-    """A classifier that `train` saved.
+    """Returns a classifier that `train` saved. Its `predict` gives None for a text that is out of scope.
 
     >>> load_model("intents.model").predict(["where is my parcel"])
     ['track_order']

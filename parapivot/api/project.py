@@ -97,7 +97,7 @@ class Project(Workplace):
     @taking_frames
     @method_taking(RunOptions)
     def run(self, options: RunOptions) -> running.Run:
-        """Paraphrase a file, test whether that helps, and write a larger training file and a report.
+        """Add rows to a file, test whether they help, and write a larger training file and a report.
 
         >>> project.run("intents.csv", engine="flan-t5", pivot="de,fr").report.verdict
         """
@@ -136,7 +136,7 @@ class Project(Workplace):
 
     @method_taking(PlanOptions)
     def plan(self, options: PlanOptions) -> Plan:
-        """What `crawl` would send and cost. Nothing is sent or stored.
+        """Say what `crawl` would send and cost. Nothing is sent or stored.
 
         >>> project.plan(engine="google", pivot="de,zh").cost
         """
@@ -193,7 +193,7 @@ class Project(Workplace):
 
     @method_taking(ShowOptions)
     def show(self, options: ShowOptions) -> showing.Shown:
-        """The paraphrases of an utterance, found by its text, a part of that or its id, with their verdicts.
+        """Find an utterance by its text, a part of that or its id, and give its candidates with their verdicts.
 
         >>> project.show("forgot my password").rows
         """
@@ -202,7 +202,7 @@ class Project(Workplace):
 
     @method_taking(ExportOptions)
     def export(self, options: ExportOptions) -> ExportReport:
-        """Write the originals and their best paraphrases, in the format that the extension names.
+        """Write the originals and the best new rows, in the format that the extension names.
 
         >>> project.export("train.jsonl", per_utterance=2).kept
         """
@@ -233,7 +233,7 @@ class Project(Workplace):
 
     @method_taking(ExperimentOptions)
     def experiment(self, options: ExperimentOptions) -> Result:
-        """Test whether the paraphrases help a classifier.
+        """Test whether the added rows help a classifier.
 
         >>> project.experiment(features="words").verdict
         """

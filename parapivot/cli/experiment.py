@@ -19,7 +19,7 @@ def experiment(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Test whether the paraphrases help a classifier.
+    """Test whether the added rows help a classifier.
 
     Example: parapivot experiment --protocol paper --exclude-label Greet,Quit
     """
@@ -115,15 +115,15 @@ def print_result_table(result: "Result") -> None:
 
 
 def print_verdict(result: "Result | None", verdict: str) -> None:
-    from parapivot.analysis.experiments.verdict import describe_best
+    from parapivot.analysis.experiments.verdict import better_recipes, describe_recipe
 
     if not (result and result.advice):
         return print(visible(verdict))
     for each in result.advice:
         print(f"\n{each['sentence']}")
-        if best := each["best"]:
-            print(f"  {describe_best(best)}")
-            print(visible(f"  To export that: {best['command']}"))
+    for kinds, best in better_recipes(result.advice):
+        print(f"\n{describe_recipe(kinds, best)} To write it:")
+        print(visible(f"  {best['command']}"))
 
 
 def _print_findings(findings: Row) -> None:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from typer import Argument, Option, Typer
+from typer.core import TyperCommand
 
-from parapivot.basics.about import about
+from parapivot.basics.about import Purpose, about, purpose_of
 from parapivot.basics.errors import InputError
 from parapivot.workflows.options import Names, Paths
 
@@ -21,11 +22,30 @@ _AS_TYPED: dict[Any, Any] = {
     Path | list[Path]: list[Path],
     str | int: str,
 }
+_MOST_UNGROUPED = 12
+
+
+class _GroupedHelp(TyperCommand):
+    """Lists many options by what they are for. Typer does that only when it draws boxes."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        if len(self.params) <= _MOST_UNGROUPED:
+            return super().format_options(ctx, formatter)
+        sections: dict[str, list[tuple[str, str]]] = {name: [] for name in ("Arguments", "Options", *Purpose)}
+        for each in self.get_params(ctx):
+            usual = "Arguments" if each.param_type_name == "argument" else "Options"
+            if record := each.get_help_record(ctx):
+                heading = Purpose.GENERAL if each.name == "help" else getattr(each, "rich_help_panel", None) or usual
+                sections[heading].append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
 
 
 def add_commands(app: Typer, *commands: Callable[..., None]) -> None:
     for command in commands:
-        app.command(command.__name__.strip("_").replace("_", "-"))(_expanded(command))
+        app.command(command.__name__.strip("_").replace("_", "-"), cls=_GroupedHelp)(_expanded(command))
 
 
 def _engine_names(incomplete: str) -> list[str]:
@@ -37,7 +57,7 @@ def _engine_names(incomplete: str) -> list[str]:
     return []
 
 
-def _for_typer(parameter: Parameter, is_argument: bool = False) -> Parameter:
+def _for_typer(parameter: Parameter, is_argument: bool = False, purpose: Purpose | None = None) -> Parameter:
     annotation, name = parameter.annotation, parameter.name
     if described := about(annotation):
         kind = get_args(annotation)[0]
@@ -46,6 +66,7 @@ def _for_typer(parameter: Parameter, is_argument: bool = False) -> Parameter:
             "metavar": described.metavar,
             "min": described.least,
             "max": described.most,
+            "rich_help_panel": None if is_argument else described.purpose or purpose,
             "autocompletion": _engine_names if name == "engine" else None,
         }
         flag = described.flag or f"--{name.replace('_', '-')}"
@@ -62,7 +83,9 @@ def _expanded(command: Callable[..., None]) -> Callable[..., None]:
         if is_dataclass(group := parameter.annotation) and isinstance(group, type):
             groups[parameter.name] = group
             members = signature(group).parameters.values()
-            parameters += [_for_typer(each, is_argument=each.kind != each.KEYWORD_ONLY) for each in members]
+            parameters += [
+                _for_typer(each, each.kind != each.KEYWORD_ONLY, purpose_of(group, each.name)) for each in members
+            ]
         else:
             parameters.append(_for_typer(parameter))
 

@@ -9,7 +9,7 @@ from parapivot.basics.errors import InputError
 from parapivot.basics.records import Row
 from parapivot.cli import options as o
 from parapivot.cli.crawl import end_if_unfinished
-from parapivot.cli.output import print_json, visible
+from parapivot.cli.output import print_json, say, visible
 from parapivot.cli.terminal import opened
 from parapivot.workflows.command_options import ParaphraseOptions, ShowOptions
 from parapivot.workflows.options import DEFAULT_DB
@@ -20,9 +20,7 @@ def show(
     db: o.Db = DEFAULT_DB,
     as_json: o.AsJson = False,
 ) -> None:
-    """Show an utterance's paraphrases, with changed words marked and each one's verdict.
-
-    The two scores are the cosine with the utterance, and the judge's probability that the paraphrase is usable.
+    """Show an utterance's candidates, with changed words marked, and why each was kept or not.
 
     Example: parapivot show "forgot my password"
     """
@@ -35,6 +33,7 @@ def show(
     for key, original in shown.utterances.items():
         print(visible(f"{key}: {original.text}" + "".join(f"  ({label})" for label in original.labels)))
         _print_paraphrases([row for row in shown.rows if row["utterance_id"] == key])
+    _explain(shown.rows)
 
 
 def paraphrase(
@@ -73,6 +72,7 @@ def paraphrase(
             if len(texts) > 1:
                 print(visible(original.text))
             _print_paraphrases(rows_of[key])
+        _explain(shown.rows)
     end_if_unfinished(shown.unfinished)
 
 
@@ -82,11 +82,28 @@ def _print_paraphrases(rows: list[Row]) -> None:
     def mark(words: str) -> str:
         return style(words, bold=True, underline=True) if sys.stdout.isatty() else f"«{words}»"
 
-    widths = [max((len(row[key]) for row in rows), default=0) for key in ("verdict", "route")]
-    for row in rows:
-        stretches = mark_changes(row["utterance"], row["paraphrase"])
+    def cells(row: Row) -> list[str]:
+        # A row that need only keep the label has nothing to do with its utterance's words.
+        stretches = mark_changes(row["utterance"], row["paraphrase"]) if row["keeps_meaning"] else []
         text = "".join(mark(visible(words)) if changed else visible(words) for words, changed in stretches)
-        meaning, usable = ("    " if row[key] is None else f"{row[key]:.2f}" for key in ("meaning", "usable"))
-        print(f"  {row['verdict']:{widths[0]}}  {meaning}  {usable}  {row['route']:{widths[1]}}  {text}")
+        scores = row["meaning"] if row["keeps_meaning"] else None, row["usable"]
+        figures = ("-" if score is None else f"{score:.2f}" for score in scores)
+        return [row["verdict"], *figures, visible(row["made_by"]), text or visible(row["paraphrase"])]
+
     if not rows:
-        print("  no paraphrases")
+        return print("  no candidates")
+    table = [["verdict", "meaning", "score", "source", "text"], *map(cells, rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for *columns, text in table:
+        print("".join(f"  {cell:{width}}" for cell, width in zip(columns, widths, strict=False)) + f"  {text}")
+
+
+def _explain(rows: list[Row]) -> None:
+    if not rows:
+        return
+    sys.stdout.flush()
+    say("")
+    say("meaning: How close a paraphrase is to its utterance, from 0 to 1.")
+    say("score: The judge's probability that a paraphrase is usable, or how well any other row fits its label.")
+    for verdict, reason in dict.fromkeys((row["verdict"], row["reason"]) for row in rows if row["verdict"] != "kept"):
+        say(f"{verdict}: {reason}")

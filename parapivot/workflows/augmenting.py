@@ -2,10 +2,16 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.exporting import choose_for_export, export_rows
+from parapivot.analysis.choosing.selection import KEPT, Selection
+from parapivot.analysis.judging.rules.reasons import explain
 from parapivot.analysis.sources import source_of
 from parapivot.basics.errors import InputError, UnfinishedCrawl
 from parapivot.basics.records import Entity, Utterance
@@ -36,7 +42,7 @@ from parapivot.workflows.word_lists import open_glossary
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A training row: an original, or a paraphrase with its `source` text and the `route` that made it."""
+    """A training row. An added one has the `source` text that it stands under, and the `route` that made it."""
 
     text: str
     labels: tuple[Hashable, ...]
@@ -46,6 +52,35 @@ class Example:
     route: str | None
     # Of the original, among the texts that were given.
     position: int
+    # Its one label, as scikit-learn's `fit` wants it. None if it has none, or several.
+    label: Any = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.labels[0] if len(self.labels) == 1 else None)
+
+
+@dataclass(frozen=True, slots=True)
+class DroppedRow:
+    """A candidate that was left out. The `verdict` is a name for scripts to read, and the `reason` a sentence."""
+
+    text: str
+    verdict: str
+    reason: str
+    source: str
+    route: str
+    position: int
+
+
+class Augmented(list[Example]):
+    """The training rows. `dropped` has the candidates that are not among them."""
+
+    def __init__(self, rows: Iterable[Example] = (), dropped: Iterable[DroppedRow] = ()) -> None:
+        super().__init__(rows)
+        self.dropped = list(dropped)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A fitted classifier keeps its rows, and its file must not carry the private messages that were dropped.
+        return list, (list(self),)
 
 
 @contextmanager
@@ -100,7 +135,7 @@ def _messages(unlabelled: Path | Sequence[str] | None) -> Iterable[str] | None:
 
 
 def paraphrase(context: Context, texts: Sequence[str], options: ParaphraseOptions) -> Shown:
-    """Every candidate, with its verdict."""
+    """Returns every candidate, with its verdict."""
     utterances, code = _utterances(texts, [()] * len(texts), options.language)
     if not any(map(protect, utterances)):
         raise InputError("There are no words to translate.")
@@ -118,15 +153,15 @@ def augment(
     labels: Sequence[tuple[Hashable, ...]],
     unlabelled: Path | Sequence[str] | None,
     options: AugmentOptions,
-) -> list[Example]:
-    """The originals and their chosen paraphrases, as an export holds them."""
+) -> Augmented:
+    """Returns the originals and their added rows, as an export holds them."""
     if not texts:
-        return []
+        return Augmented()
     utterances, code = _utterances(texts, labels, options.language)
     if not options.per_utterance:
-        return [
+        return Augmented(
             Example(each.text, labels[at], each.entities, 1.0, None, None, at) for at, each in enumerate(utterances)
-        ]
+        )
     types = {entity.entity for each in utterances for entity in each.entities}
     values = options.values and read_value_lists(options.values, types, ReadOptions(language=code))
     with crawled_aside(
@@ -140,7 +175,7 @@ def augment(
         data = current_dataset(context, data.corpus, options, Choice(without=as_choice(options).without).covers)
         checked = prepare_choice(context, data, options)
         selection = choose_for_export(checked, options)
-        return [
+        rows = [
             Example(
                 row.utterance.text,
                 labels[row.position],
@@ -152,3 +187,12 @@ def augment(
             )
             for row in export_rows(checked, selection)
         ]
+        return Augmented(rows, _dropped(checked, selection))
+
+
+def _dropped(checked: Checked, selection: Selection) -> Iterator[DroppedRow]:
+    data, rows = checked.data, np.flatnonzero(selection.verdicts != KEPT)
+    for row, text in zip(rows.tolist(), data.read(rows), strict=True):
+        verdict, position = selection.verdicts[row], int(data.utterance[row])
+        reason, route = explain(verdict, checked.is_for_judge[row]), str(data.routes[data.route[row]])
+        yield DroppedRow(text, verdict, reason, data.utterances[position].text, route, position)

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from parapivot.basics.about import About
+from parapivot.basics.about import About, Purpose
 from parapivot.workflows.options import (
     Checking,
     Choosing,
@@ -39,9 +39,16 @@ class RunOptions(Seeded, Forcing, LogFiles, Importing, Judging, Choosing, Crawli
     path: Annotated[Path, About("A file or folder of utterances.", "FILE")]
     _: KW_ONLY
     out: Annotated[
-        Path | None, About("The folder for the training file and the report. [default: parapivot-out/<corpus>]", "DIR")
+        Path | None,
+        About(
+            "The folder for the training file and the report. [default: parapivot-out/<corpus>]",
+            "DIR",
+            purpose=Purpose.WRITING,
+        ),
     ] = None
-    all_routes: Annotated[bool, About("Send every utterance along every route, even if it has enough.")] = False
+    all_routes: Annotated[
+        bool, About("Send every utterance along every route, even if it has enough.", purpose=Purpose.SOURCES)
+    ] = False
 
 
 @dataclass

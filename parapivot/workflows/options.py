@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from parapivot.analysis.choosing import Choosing as Choosing
-from parapivot.basics.about import About
+from parapivot.basics.about import About, Purpose, options_for
 from parapivot.basics.errors import InputError
 
 DEFAULT_DB = "parapivot.db"
@@ -37,26 +37,31 @@ def listed(names: Names) -> list[str]:
     return list(dict.fromkeys(items))
 
 
+@options_for(Purpose.GENERAL)
 @dataclass(kw_only=True)
 class InCorpus:
     corpus: CorpusName = None
 
 
+@options_for(Purpose.READING)
 @dataclass(kw_only=True)
 class InLanguage:
     language: Language = None
 
 
+@options_for(Purpose.READING)
 @dataclass(kw_only=True)
 class Encoded:
     encoding: Encoding = None
 
 
+@options_for(Purpose.GENERAL)
 @dataclass(kw_only=True)
 class Seeded:
     seed: Seed = 0
 
 
+@options_for(Purpose.WRITING)
 @dataclass(kw_only=True)
 class Forcing:
     force: Annotated[bool, About("Overwrite a file that this store did not write, or that was edited.")] = False
@@ -72,6 +77,7 @@ class Confirming:
     yes: Annotated[bool, About("Do not ask first.")] = False
 
 
+@options_for(Purpose.READING)
 @dataclass(kw_only=True)
 class TextSource(Encoded):
     """Where a file has its texts. What is left out is found, or stays as it was when the file was last read."""
@@ -83,11 +89,13 @@ class TextSource(Encoded):
     sheet: Annotated[str | None, About("Which sheet of a workbook to read.", "NAME")] = None
 
 
+@options_for(Purpose.SOURCES)
 @dataclass(kw_only=True)
 class WithValues:
     values: Annotated[Path | None, About("More values for the entities, by type.", "FILE")] = None
 
 
+@options_for(Purpose.READING)
 @dataclass(kw_only=True)
 class Importing(WithValues, TextSource, InLanguage, InCorpus):
     label_column: Annotated[str | None, About('The column that holds the labels, or "" for none.', "NAME")] = None
@@ -98,9 +106,12 @@ class Importing(WithValues, TextSource, InLanguage, InCorpus):
         ),
     ] = None
     label_separator: Annotated[str | None, About("What stands between several labels in one cell.", "TEXT")] = None
-    speaker_column: Annotated[str | None, About("In logs, the column that says who spoke.", "NAME")] = None
+    speaker_column: Annotated[
+        str | None, About("In logs, the column that says who spoke.", "NAME", purpose=Purpose.LOGS)
+    ] = None
     speaker: Annotated[
-        str | None, About("In logs, the speakers who are your users, with commas between them.", "NAMES")
+        str | None,
+        About("In logs, the speakers who are your users, with commas between them.", "NAMES", purpose=Purpose.LOGS),
     ] = None
     split: Annotated[
         Literal["train", "test", "unlabelled"] | None,
@@ -118,6 +129,7 @@ class Importing(WithValues, TextSource, InLanguage, InCorpus):
     ] = False
 
 
+@options_for(Purpose.LOGS)
 @dataclass(kw_only=True)
 class LogFiles:
     unlabelled: Annotated[
@@ -128,6 +140,7 @@ class LogFiles:
     ] = None
 
 
+@options_for(Purpose.SOURCES)
 @dataclass(kw_only=True)
 class Routes:
     engine: Engines = None
@@ -146,11 +159,13 @@ class Routes:
     without: Annotated[Names, About("Sources or pivots to leave out, such as written,name.", "PIVOTS")] = None
 
 
+@options_for(Purpose.SOURCES)
 @dataclass(kw_only=True)
 class Pairing(Routes):
     same_engine: Annotated[bool, About("Only routes that go and return by one engine.")] = False
 
 
+@options_for(Purpose.SOURCES)
 @dataclass(kw_only=True)
 class Ordering(Pairing):
     candidates: Annotated[
@@ -158,6 +173,7 @@ class Ordering(Pairing):
     ] = None
 
 
+@options_for(Purpose.SOURCES)
 @dataclass(kw_only=True)
 class Crawling(Ordering):
     max_cost: Annotated[
@@ -171,16 +187,19 @@ class Subset(InCorpus, Routes):
     """Which stored paraphrases to work on."""
 
 
+@options_for(Purpose.CHOOSING)
 @dataclass(kw_only=True)
 class WithGlossary:
     glossary: Annotated[Path | None, About("Words and phrases that must never change, one a line.", "FILE")] = None
 
 
+@options_for(Purpose.CHOOSING)
 @dataclass(kw_only=True)
 class Checking(WithGlossary):
     embedding_model: EmbeddingModel = None
 
 
+@options_for(Purpose.CHOOSING)
 @dataclass(kw_only=True)
 class Judging(Checking):
     judge: Annotated[bool, About("Have a small model judge which paraphrases are usable.")] = True
@@ -191,11 +210,13 @@ class Selecting(Judging, Subset, Choosing):
     """All that decides which rows an export holds."""
 
 
+@options_for(Purpose.WRITING)
 @dataclass(kw_only=True)
 class Writing(Forcing, WithTest):
     flat: Annotated[bool, About("Write parapivot's own columns, even in the input's format.")] = False
 
 
+@options_for(Purpose.CLASSIFIER)
 @dataclass(kw_only=True)
 class Learning:
     features: Annotated[

@@ -1,11 +1,13 @@
 """Writing the report, whose verdict is about one choice of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from parapivot.analysis.audit.findings import Audit
 from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.exporting import (
     choose_for_export,
+    count_by_source,
     drop_unfit,
     exports_weights,
     holds_export,
@@ -15,22 +17,27 @@ from parapivot.analysis.choosing.selection import Selection
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.results import Result, saved_results
 from parapivot.analysis.report.exports import ExportsOnDisk
+from parapivot.analysis.report.overview import Overview
 from parapivot.analysis.report.page import Report
+from parapivot.analysis.report.rows import own_rows, sample_added
 from parapivot.basics.about import only
 from parapivot.basics.errors import InputError
 from parapivot.files.formats.registry import OUTPUT_FOLDER
 from parapivot.files.targets import Outputs, check_target
 from parapivot.store.analysis.exports import exported_paths
+from parapivot.workflows.auditing import audit_corpus, headlines
 from parapivot.workflows.command_options import ReportOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.datasets import open_dataset, prepare_choice
 from parapivot.workflows.experimenting import describe_export, try_default_experiment
 from parapivot.workflows.importing import catch_up_with_files
+from parapivot.workflows.next_steps import next_steps
 from parapivot.workflows.options import Choosing, Selecting
 from parapivot.workflows.suggestions import export_command
 
 # Checking one takes as long as writing it.
 _MOST_EXPORTS_CHECKED = 3
+_SAMPLES = 6
 
 
 @dataclass(frozen=True)
@@ -39,12 +46,35 @@ class Reported:
     verdict: str
     experiment: Result | None
     exports: ExportsOnDisk
+    overview: Overview
 
     @classmethod
-    def of(cls, path: Path, result: Result | str, exports: ExportsOnDisk) -> "Reported":
-        if isinstance(result, str):
-            return cls(path, f"No experiment was run. {result}", None, exports)
-        return cls(path, result.verdict, result, exports)
+    def of(cls, path: Path, overview: Overview, exports: ExportsOnDisk) -> "Reported":
+        if isinstance(result := overview.result, str):
+            return cls(path, f"No experiment was run. {result}", None, exports, overview)
+        return cls(path, result.verdict, result, exports, overview)
+
+
+def sum_up(
+    context: Context,
+    checked: Checked,
+    selection: Selection,
+    result: Result | str,
+    exports: ExportsOnDisk,
+    audit: Audit,
+    seed: int,
+) -> Overview:
+    originals = own_rows(checked, selection)
+    overview = Overview(
+        len(originals),
+        len(checked.data),
+        count_by_source(checked, selection),
+        sum(not selection.chosen[position] for position in originals),
+        sample_added(checked, selection, _SAMPLES, seed),
+        result,
+        headlines(audit),
+    )
+    return replace(overview, steps=next_steps(context, overview, exports, audit))
 
 
 def report(context: Context, options: ReportOptions) -> Reported:
@@ -65,10 +95,12 @@ def report(context: Context, options: ReportOptions) -> Reported:
         context, checked, selection, options, as_exported, seed
     )
     other = next((each for each in saved if not each.is_about(wanted, seed)), None)
-    Report(checked, selection, result, exports, other, seed).write(
+    audit = audit_corpus(context, data.corpus, options.embedding_model)
+    overview = sum_up(context, checked, selection, result, exports, audit, seed)
+    Report(checked, selection, overview, exports, other, seed).write(
         path, options.plots, options.plot_format, options.force
     )
-    return Reported.of(path, result, exports)
+    return Reported.of(path, overview, exports)
 
 
 def _exports_on_disk(context: Context, checked: Checked, selection: Selection, how: Selecting) -> ExportsOnDisk:

@@ -1,4 +1,4 @@
-"""Single utterances, with each paraphrase and its verdict."""
+"""Single utterances, with each candidate and its verdict."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

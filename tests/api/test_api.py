@@ -153,7 +153,7 @@ def test_workers_share_the_store_and_still_translate_each_text_once(project, goo
 def test_the_estimator_clones_pickles_and_is_searched(google):
     model = AugmentedClassifier(make_pipeline(TfidfVectorizer(), LinearSVC()), **VIA, **UNJUDGED_IN_PYTHON)
     assert is_classifier(model) and clone(model).pivot == ["de"]
-    assert hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
+    assert hasattr(model, "decision_function") and hasattr(model, "predict_proba")
     grid = {"per_utterance": [0, 1], "estimator__linearsvc__C": [1, 10]}
     best = GridSearchCV(model, grid, cv=2, error_score="raise").fit(pandas.Series(TEXTS), LABELS).best_estimator_
     assert pickle.loads(pickle.dumps(best)).predict(["close my account"]).tolist() == [7]
@@ -209,7 +209,7 @@ def test_a_project_does_what_the_commands_do_with_the_same_guards(project, googl
 def test_paraphrase_takes_several_texts_or_lines(project, google):
     options = ["--engine", "google", "--pivot", "de", "--max-cost", 1]
     printed = project("paraphrase", *UNJUDGED, *TEXTS[:2], *options).stdout
-    assert printed.splitlines()[::2] == TEXTS[:2] and printed.count("kept") == 2
+    assert printed.splitlines()[::3] == TEXTS[:2] and printed.count("kept") == 2
     assert project("paraphrase", *UNJUDGED, *options, typed=f"{TEXTS[0]}\r\n\n{TEXTS[1]}").stdout == printed
 
 

@@ -2,9 +2,9 @@
 
 MEANINGS = {
     "kept": "It is in the export.",
-    "not_needed": "It passes the rules, but its utterance already has enough paraphrases.",
+    "not_needed": "It passes the rules, but its utterance already has enough rows.",
     "copy": "It says the same words as its utterance.",
-    "duplicate": "It repeats an original, or a paraphrase that was chosen before it.",
+    "duplicate": "An original or another candidate has the same words, and only one of them is considered.",
     "changed_number": "It changes a number, a currency or the order of the numbers.",
     "changed_placeholder": "It loses, repeats or moves a placeholder such as {name}.",
     "changed_address": "It changes a web address, an e-mail address or a handle.",
@@ -23,8 +23,8 @@ MEANINGS = {
     "changed_tense": "It puts the present in the past, or the reverse.",
     "broken_grammar": "Its auxiliary verbs do not fit together, as in: does it have been sent.",
     "obscenity": "It swears.",
-    "meaning_lost": "Its embedding is too far from its utterance's.",
-    "doubtful": "The judge doubts that it is usable; or it was found, and may belong to another label or to none.",
+    "meaning_lost": "Its meaning is too far from its utterance's.",
+    "doubtful": "It may belong to another label, or to none.",
     "reads_badly": "Its grammar is broken, or its wording is too odd.",
     "unchecked_language": "No check knows its language, and its engine may write that badly. It waits for review.",
     "nearer_other_label": "It is more like another label's examples than its own label's.",
@@ -35,9 +35,16 @@ MEANINGS = {
     "doubted_label": "Its utterance probably has the wrong label, and nobody has confirmed that label.",
     "unfit_for_format": "The export's format cannot hold it, or would misread it.",
     "personal_data": "It was found, and seems to hold a name, an address, a password, or a number that is private.",
-    "unmarked_entities": "It was found under a label with entities, and its own could not all be marked.",
+    "unmarked_entities": "Its label has entities, and its own could not all be marked.",
     "own": "A person wrote it.",
     "rejected": "A person rejected it.",
     "edited": "A person edited it, and the edit takes its place.",
     "unreviewed": "No person has accepted it, and only what people accepted was asked for.",
 }
+
+
+def explain(verdict: str, is_for_judge: bool) -> str:
+    """A doubt about a paraphrase is the judge's. A doubt about any other row is about its label."""
+    if verdict == "doubtful" and is_for_judge:
+        return "The judge doubts that it is usable."
+    return MEANINGS.get(verdict) or f"{verdict.replace('_', ' ').capitalize()}."

@@ -12,6 +12,8 @@ from parapivot.crawler.engines.local.call import ModelCall
 from parapivot.models.devices import load_on_device
 
 _SAMPLING = {"sampling_temperature": 0.8, "sampling_topk": 40}
+# For progress: roughly the share of a job that goes on reading its prompt.
+_READING_SHARE = 0.15
 
 
 class Job(NamedTuple):
@@ -62,24 +64,30 @@ class Lister:
             ]
             for job, opening in zip(jobs, openings, strict=True)
         ]
-        caps = [2 * len(self._tokens(job.text)) + 20 for job in jobs]
+        usual = [len(self._tokens(job.text)) for job in jobs]
+        caps = [2 * length + 20 for length in usual]
         written, lines, lengths = [list[int]() for _ in jobs], [0] * len(jobs), [0] * len(jobs)
 
         def finish(row: int) -> None:
             answer = openings[row] + self._tokenizer.decode(written[row])
             lists[row] = list_items(answer.rpartition("\n")[0] if lengths[row] > caps[row] else answer, jobs[row].text)
 
+        def share_done(row: int) -> float:
+            """Every token counts, since a batch takes many seconds to end its first items."""
+            if row in lists or not written[row]:
+                return float(row in lists)
+            items = lines[row] + min(lengths[row] / (usual[row] + 5), 1)
+            return _READING_SHARE + (1 - _READING_SHARE) * min(items / jobs[row].missing, 1)
+
         def is_done(step: Any) -> bool:
-            """With its last item, or with an item that does not end."""
+            """A job ends with its last item, or with an item that does not end."""
             row = step.batch_id
             written[row] += [step.token_id] * (step.token not in self._ends)
             ends_line = "\n" in self._tokenizer.decode([step.token_id]) and lengths[row] > 0
             lines[row], lengths[row] = lines[row] + ends_line, 0 if ends_line else lengths[row] + 1
             if step.is_last or lines[row] == jobs[row].missing or lengths[row] > caps[row]:
                 finish(row)
-            call.share_done = sum(1 if at in lists else lines[at] / job.missing for at, job in enumerate(jobs)) / len(
-                jobs
-            )
+            call.share_done = sum(map(share_done, range(len(jobs)))) / len(jobs)
             return call.is_stopped or row in lists
 
         self._generator.generate_batch(

@@ -300,7 +300,7 @@ def test_run_tests_the_file_as_it_will_be_used_and_says_what_to_do_for_each_kind
     result = project(
         "run", "nlu.yml", "--engine", "google", "--pivot", "de", "--max-cost", 1, "--per-utterance", 2, *UNJUDGED
     )
-    assert "For a model that sees only words" in result.stdout and "For a model with sentence embed" in result.stdout
+    assert all(part in result.stdout for part in ("Should you train on it?", "Words only: ", "Embeddings: "))
     project("experiment", "--per-utterance", 2, "--no-extras", *UNJUDGED)
     settings = "SELECT settings ->> '$.expansion.weighted', settings ->> '$.expansion.per_utterance' FROM experiments"
     assert project.sql(settings) == [(0, 2)] * 2
@@ -323,7 +323,7 @@ def test_the_report_is_self_contained_keeps_text_as_text_and_shows_no_stale_resu
     assert "http" not in re.sub(r'http-equiv|base64,[^"]*', "", page)
     assert page.count('<img src="data:image/svg+xml') == page.count("src=") == 4
     assert page.index(str(escape(verdict))) < page.index("<table")
-    assert [path.read_bytes()[:4] for path in (either.folder / "plots").iterdir()] == [b"%PDF"] * 4
+    assert [path.read_bytes()[:4] for path in (either.folder / "plots").iterdir()] == [b"%PDF"] * 5
 
     either.add_trips([("one more", "a", "de", "another")], "--corpus", "trips")
     either("report", "r.html", *UNJUDGED)
@@ -378,7 +378,7 @@ def test_a_test_split_of_few_dialogues_gives_no_verdict(project, dialogues, outc
 def test_the_interval_decides_what_to_do(low, high, best_low, action):
     row = {"gain": (low + high) / 2, "gain_low": low, "gain_high": high}
     advice = advise("words", row, {"is_tested": False, "gain_low": best_low})
-    assert advice["action"] == action and ("probably under 4.0" in advice["sentence"]) == (action == "too little data")
+    assert advice["action"] == action and ("should settle it" in advice["sentence"]) == (action == "too little data")
 
 
 def test_a_slot_tagger_shows_paraphrases_that_damage_the_slots(project):
