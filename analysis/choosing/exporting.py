@@ -25,6 +25,7 @@ from parapivot.store.analysis.decisions import read_decisions, routes_of_kept
 from parapivot.store.analysis.exports import note_export
 from parapivot.store.analysis.scores import save_verdicts
 from parapivot.text.amounts import plural
+from parapivot.text.listing import in_words
 from parapivot.text.wording import plain_form
 
 
@@ -61,7 +62,7 @@ def count_by_source(checked: Checked, selection: Selection) -> Counter[str]:
 
 
 def describe_sources(counts: Counter[str]) -> str:
-    return ", ".join(f"{name}: {count:,}" for name, count in counts.most_common())
+    return in_words(f"{count:,} from {name}" for name, count in counts.most_common())
 
 
 def choose_for_export(checked: Checked, how: Choosing = AS_USUAL) -> Selection:

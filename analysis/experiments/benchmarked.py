@@ -18,6 +18,7 @@ ACCURACY_WITH: dict[type[Source], dict[str, float]] = {
     DirectRewordings: {"words": 64.5, "embeddings": 80.5},
     FoundTexts: {"words": 78.2, "embeddings": 82.9},
 }
+_MADE_BY: dict[type[Source], str] = {RoundTrips: "flan-t5's ", DirectRewordings: "smollm's "}
 # From docs/values.md: the points of F1 that a tagger gained.
 TAGGER_GAIN: dict[type[Source], float] = {OtherValues: 2.2}
 
@@ -27,7 +28,11 @@ def describe_benchmark(kind: str, sources: Collection[Source], examples_a_label:
     used = {type(source) for source in sources} if examples_a_label <= MOST_EXAMPLES_A_LABEL else set()
     opening = "In our English benchmark with five examples a label, such a model"
     if kind in ACCURACY_WITHOUT and used & ACCURACY_WITH.keys():
-        scores = [f"{own[kind]}% with {source.name}" for source, own in ACCURACY_WITH.items() if source in used]
+        scores = [
+            f"{own[kind]}% with {_MADE_BY.get(source, '')}{source.name}"
+            for source, own in ACCURACY_WITH.items()
+            if source in used
+        ]
         return f"{opening} scored {in_words([f'{ACCURACY_WITHOUT[kind]}% alone', *scores])} (docs/results.md)."
     if kind == "slots" and used & TAGGER_GAIN.keys():
         gains = [f"{gain} points from {source.name}" for source, gain in TAGGER_GAIN.items() if source in used]

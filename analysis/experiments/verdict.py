@@ -81,7 +81,7 @@ def advise(kind: ModelKind, row: Row, best: Row | None = None, tested: int = 0, 
     measured = f"its score ({'F1' if kind == 'slots' else 'macro F1'}) by {describe_gain(row)}"
     is_loss, facts = answers_too_much(row), {key: row[key] for key in ("gain", "gain_low", "gain_high")}
     if row["gain_low"] > 0 and not is_loss:
-        action, words = "train", f"train on the augmented file. It changes {measured}."
+        action, words = "train", f"train on the augmented file. The added rows change {measured}."
     elif best and not best["is_tested"] and best["gain_low"] > 0:
         action, words = "export again", f"train on other rows. As it stands, the file changes {measured}."
     elif is_loss:

@@ -15,7 +15,7 @@ from parapivot.analysis.experiments.naming import describe_model, describe_train
 from parapivot.basics.records import Row
 
 _BLUE, _ORANGE, _GREY = "#2563a8", "#b86a1b", "#555555"
-_MEASURES = {"macro_f1": "Score (macro F1): each label counts alike", "micro_f1": "Micro F1: each example counts alike"}
+_MEASURES = {"macro_f1": "Score (each label counts alike)", "micro_f1": "Micro F1 (each example alike)"}
 _STYLE: Any = {
     "font.size": 10,
     "axes.titlesize": 10,

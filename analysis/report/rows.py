@@ -47,7 +47,7 @@ def pivot_name(route: Route) -> str:
 
 def _origin(route: Route) -> str:
     source, pivot = source_of(route).name, pivot_name(route)
-    return source if pivot == source else f"{source}, {pivot}"
+    return source if pivot == source else f"{source} through {pivot}"
 
 
 def list_rows(checked: Checked, rows: Sequence[int]) -> list[ListedRow]:
