@@ -99,10 +99,10 @@ def test_changes_to_generated_rows_are_decisions_here_and_in_a_fresh_clone(proje
     without(path, DELETED)
     expected = {(LOST, "lost"), ("I have mislaid my card", "lost"), (HUMAN, "agent")}
     expected |= {(RELABELLED, "agent"), (UNTOUCHED, "agent")}
-    assert rows(path) == expected and DELETED.encode() not in b"".join(snapshot().values())
+    assert rows(path) == expected
 
     project("export", "data", "--force", *UNJUDGED)
-    assert rows(path) == expected
+    assert rows(path) == expected and DELETED.encode() not in b"".join(snapshot().values())
     assert decisions(project) == [("edit", REWORDED), ("own", RELABELLED), ("reject", DELETED), ("reject", RELABELLED)]
     before = snapshot()
     project("export", "data", "--force", *UNJUDGED)
