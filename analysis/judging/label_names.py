@@ -1,5 +1,6 @@
 """Labels' names, such as `card_arrival`, are often examples in themselves."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +9,23 @@ from numpy.typing import NDArray
 
 from parapivot.analysis.judging.embedder import Embedder
 from parapivot.models.onnx.encoder import Vectors
+from parapivot.text.frequencies import word_list
+from parapivot.text.wording import as_words
 
 _ENOUGH_FOR_A_MEAN = 200
+# Zipf frequencies: 3 is once in a million words, and 4 ten times.
+_ORDINARY, _TELLING_GAP = 2.5, 1.0
+
+
+def as_example(label: str, language: str) -> str | None:
+    """The name as a text, if its words are ordinary. Of one such as `faq/ask_price`, the last part will do."""
+    last = as_words(re.split("[/.]", label)[-1]).lower().split()
+    words = last if len(last) > 1 else as_words(label).lower().split()
+    own, english = word_list(language), word_list("en")
+    is_ordinary = (
+        word.isalpha() and own.zipf(word) >= max(_ORDINARY, english.zipf(word) - _TELLING_GAP) for word in words
+    )
+    return " ".join(words) if words and all(is_ordinary) and len(set(words)) == len(words) else None
 
 
 def label_means(embedder: Embedder, texts_by_label: Sequence[Sequence[str]]) -> Vectors:

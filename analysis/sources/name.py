@@ -1,24 +1,21 @@
 """A label's name, such as `card_arrival`, as one more example of it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from parapivot.analysis.finding.marking import Marker
 from parapivot.analysis.judging.embedder import Embedder
-from parapivot.analysis.judging.label_names import label_means
+from parapivot.analysis.judging.label_names import as_example, label_means
 from parapivot.analysis.sources.base import Scene, Source, Supplier
 from parapivot.basics.records import NAME, NAME_ROUTE, Route
 from parapivot.models.onnx.encoder import default_model
 from parapivot.store.analysis.findings import Finding
 from parapivot.store.texts import intern_in_bulk
-from parapivot.text.frequencies import word_list
-from parapivot.text.wording import as_words, plain_form
+from parapivot.text.wording import plain_form
 
-# Zipf frequencies: 3 is once in a million words, and 4 ten times.
-_ORDINARY, _TELLING_GAP = 2.5, 1.0
-# The least cosine between a name and the mean of its label's examples.
-_LEAST_LIKENESS = 0.4
+# A name's cosine with the mean of its label's examples must reach the first figure, and no other label's may pass
+# that by the second. Names that a model would misplace teach it most, and giving only the others teaches it nothing.
+_LEAST_LIKENESS, _MOST_BEHIND = 0.3, 0.15
 
 
 class LabelNames(Source):
@@ -33,17 +30,6 @@ class LabelNames(Source):
         return {NAME_ROUTE: _Names(scene, model)} if model else {}
 
 
-def _as_example(label: str, language: str) -> str | None:
-    """Of a name with parts, such as `faq/ask_price`, the last part will do if it has several words."""
-    last = as_words(re.split("[/.]", label)[-1]).lower().split()
-    words = last if len(last) > 1 else as_words(label).lower().split()
-    own, english = word_list(language), word_list("en")
-    is_ordinary = (
-        word.isalpha() and own.zipf(word) >= max(_ORDINARY, english.zipf(word) - _TELLING_GAP) for word in words
-    )
-    return " ".join(words) if words and all(is_ordinary) and len(set(words)) == len(words) else None
-
-
 class _Names:
     def __init__(self, scene: Scene, model: str) -> None:
         self._scene, self._model, self._out_of_scope = scene, model, scene.out_of_scope()
@@ -54,7 +40,7 @@ class _Names:
         for position in sorted(train):
             if len(labels := scene.utterances[position].labels) == 1 and labels[0] not in self._out_of_scope:
                 members[labels[0]].append(position)
-        names = {label: text for label in members if (text := _as_example(label, scene.corpus.language))}
+        names = {label: text for label in members if (text := as_example(label, scene.corpus.language))}
         if len(members) < 2 or not names:
             return []
         embedder = Embedder(scene.store, self._model, scene.on_progress)
@@ -65,7 +51,7 @@ class _Names:
         for (label, text), cosines in zip(names.items(), likeness, strict=True):
             own = float(cosines[columns[label]])
             # An entity's value in a name could not be marked with certainty.
-            is_fit = own >= max(cosines.max(), _LEAST_LIKENESS) and not marker.mark(text, [label])[0]
+            is_fit = own >= max(cosines.max() - _MOST_BEHIND, _LEAST_LIKENESS) and not marker.mark(text, [label])[0]
             sound = [at for at in members[label] if not scene.utterances[at].is_held]
             if is_fit and sound and plain_form(text) not in forbidden:
                 anchor = min(sound, key=lambda at: (len(scene.utterances[at].entities), scene.utterances[at].text))

@@ -10,7 +10,7 @@ import numpy as np
 from parapivot.analysis.finding.marking import Marker
 from parapivot.analysis.judging.belonging import fault_of, fit_to_labels
 from parapivot.analysis.judging.embedder import Embedder
-from parapivot.analysis.judging.label_names import label_means
+from parapivot.analysis.judging.label_names import as_example, label_means
 from parapivot.analysis.judging.language import faults_of_language, language_checker
 from parapivot.analysis.sources.base import Scene, Source, Supplier
 from parapivot.basics.records import WRITTEN, Route
@@ -20,7 +20,10 @@ from parapivot.text.wording import plain_form
 
 # Stored findings carry this. Raise it with any change to the checks.
 _VERSION = 1
-_LEAST_LIKENESS, _LEAST_LEAD = 0.45, 0.0
+# In cosine: how near a text must be to its label, by how much nearer than to any other, and how far behind another
+# it may be and still go to review.
+_LEAST_LIKENESS, _LEAST_LEAD, _MOST_BEHIND = 0.5, 0.03, 0.05
+_EXAMPLES_PER_NAME = 2
 
 
 class WrittenExamples(Source):
@@ -28,7 +31,7 @@ class WrittenExamples(Source):
     pivot = WRITTEN
     keeps_meaning = False
     depends_on_fold = True
-    places, weight = 3, 0.25
+    places, weight = 3, 0.1
 
     def suppliers(self, scene: Scene) -> Mapping[Route, Supplier]:
         return {route: _Checks(scene, texts) for route, texts in read_written(scene.store, scene.corpus).items()}
@@ -78,13 +81,14 @@ class _Checks:
         for position in sorted(train):
             if labels := scene.utterances[position].labels:
                 members[frozenset(labels)].append(scene.utterances[position].text)
+        for key, examples in members.items():
+            examples += filter(None, [as_example(label, scene.corpus.language) for label in key] * _EXAMPLES_PER_NAME)
         embedder, column = Embedder(scene.store, model, scene.on_progress), {key: at for at, key in enumerate(members)}
         own = np.array([column[frozenset(scene.utterances[each.position].labels)] for each in texts])
         vectors = embedder.embed_ids([each.text_id for each in texts])
         likeness, lead = fit_to_labels(vectors, own, label_means(embedder, list(members.values())))
-        doubts = np.where(
-            lead < _LEAST_LEAD, "nearer_other_label", np.where(likeness < _LEAST_LIKENESS, "doubtful", "")
-        )
+        is_doubtful = (lead < _LEAST_LEAD) | (likeness < _LEAST_LIKENESS)
+        doubts = np.where(lead < -_MOST_BEHIND, "nearer_other_label", np.where(is_doubtful, "doubtful", ""))
         return [(score, doubt or None) for score, doubt in zip(likeness.tolist(), doubts.tolist(), strict=True)]
 
     def tainted(self, texts: Sequence[str], train: Sequence[int], forbidden: Collection[str]) -> set[str]:
