@@ -163,7 +163,7 @@ def test_rasa_comes_back_whole_with_entities_found_again(project):
     google = project.serve("google")
     google.translate = lambda text, source, _: text if source == "en" else "On QRS I fly to XYZ"
     project.write("nlu.yml", RASA)
-    project("run", "nlu.yml", "--engine", "google", "--pivot", "de", "--max-cost", 1, *UNJUDGED)
+    project("run", "nlu.yml", "--engine", "google", "--pivot", "de", "--without", "values", "--max-cost", 1, *UNJUDGED)
     assert {text for _, _, text in google.hops()} == {"fly to XYZ on QRS"}
     written = (project.folder / "parapivot-out/nlu/augmented.yml").read_text()
     assert written.startswith(RASA)
@@ -177,7 +177,7 @@ def test_rasa_comes_back_whole_with_entities_found_again(project):
         {"start": 19, "end": 23, "entity": "city"},
     ]
     project.write("nlu.yml", written)
-    project("run", "nlu.yml", "--engine", "google", "--pivot", "de", *UNJUDGED)
+    project("run", "nlu.yml", "--engine", "google", "--pivot", "de", "--without", "values", *UNJUDGED)
     assert (project.folder / "parapivot-out/nlu/augmented.yml").read_text() == written
 
 
