@@ -75,27 +75,32 @@ def time_review(folder, utterances=100_000):
         address, _, token = server.stdout.readline().strip().partition("?token=")
         report(f"review, {10 * utterances:,} paraphrases: first start", time.perf_counter() - started)
 
-        def ask(path, **body):
-            with urlopen(Request(address + path, json.dumps(body).encode(), {"X-Token": token})) as response:
+        def ask(**body):
+            with urlopen(Request(f"{address}sync", json.dumps(body).encode(), {"X-Token": token})) as response:
                 return json.load(response)
 
-        item = ask("list")["items"][0]
-        for name, path, body in (
-            ("a page", "list", {"start": 50_000}),
-            ("a label, with rejected ones", "list", {"filters": {"label": rows[0][1], "everything": True}}),
-            ("a search that finds nothing", "list", {"filters": {"search": "zebra crossing"}}),
-            ("a search that finds much", "list", {"filters": {"search": "the"}}),
+        cards = [{"id": each} for each in ask(wants_list=True)["list"][-12:]]
+        row = ask(cards=cards, filters={"everything": True})["cards"][cards[0]["id"]]["rows"][0]
+        keep = {"utterance": row["utterance"], "paraphrase": row["paraphrase"], "decision": "keep"}
+        for name, request in (
+            ("a page", lambda: ask(cards=cards)),
             (
-                "a decision",
-                "decide",
-                {"position": item["position"], "paraphrase": item["candidates"][0]["text"], "decision": "keep"},
+                "a label, with rejected ones",
+                lambda: ask(wants_list=True, filters={"label": rows[0][1], "everything": True}),
             ),
+            ("a search that finds nothing", lambda: ask(wants_list=True, filters={"search": "zebra crossing"})),
+            ("a search that finds much", lambda: ask(wants_list=True, filters={"search": "the"})),
+            ("a decision", lambda: ask(actions=[keep | {"id": str(time.perf_counter())}])),
         ):
-            times = [clocked(lambda path=path, body=body: ask(path, **body))[1] for _ in range(30)]
+            times = [clocked(request)[1] for _ in range(30)]
             print(
                 f"  {name}: median {1000 * statistics.median(times):.0f} ms, slowest {1000 * max(times):.0f} ms",
                 flush=True,
             )
+        started = time.perf_counter()
+        while not ask()["standing"]["is_settled"]:
+            time.sleep(0.1)
+        report("  working out the export again", time.perf_counter() - started)
         server.terminate()
 
 

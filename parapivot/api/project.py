@@ -65,9 +65,10 @@ class _Query:
 @dataclass
 class _OneDecision(InCorpus):
     utterance: Annotated[str, About("The original's text.")]
-    paraphrase: Annotated[str, About("The text to decide about.")]
+    paraphrase: Annotated[str, About("The text to decide about. Leave it empty to decide about the original.")]
     decision: Annotated[Kind, About("What to do with it.")]
     edited: Annotated[str, About("For an edit, the text to use in its place.")] = ""
+    label: Annotated[str, About("For the decision `label`, the label to give.")] = ""
 
 
 class Project(Workplace):
@@ -222,13 +223,19 @@ class Project(Workplace):
 
     @method_taking(_OneDecision)
     def decide(self, options: _OneDecision) -> Reviewed:
-        """Keep, reject or edit a paraphrase, add one of your own, or undo any of those.
+        """Keep, reject, edit or relabel a text, call it out of scope, add one of your own, or undo any of those.
 
         >>> project.decide("I lost my card", "My card has gone missing", "own")
         """
         with opened(self) as context:
             return review_commands.decide(
-                context, options.corpus, options.utterance, options.paraphrase, options.decision, options.edited
+                context,
+                options.corpus,
+                options.utterance,
+                options.paraphrase,
+                options.decision,
+                options.edited,
+                options.label,
             )
 
     @method_taking(ExperimentOptions)

@@ -7,6 +7,7 @@ from parapivot.analysis.choosing import Choosing
 from parapivot.analysis.choosing.checked import Checked, check
 from parapivot.analysis.choosing.decided import with_decisions
 from parapivot.analysis.choosing.file_decisions import decide_changes
+from parapivot.analysis.choosing.labelled import with_labels
 from parapivot.analysis.judging.judge import Judge
 from parapivot.analysis.judging.language import fetch_language_model
 from parapivot.analysis.judging.signals import Signals
@@ -58,7 +59,7 @@ def current_dataset(
     """The rows that depend on the training set are brought up to date, unless there is no `how` to name a model."""
     if how:
         update_findings(context.store, corpus, how.embedding_model, context.progress, wanted, pivots)
-    return load_dataset(context.store, corpus, wanted, pivots=pivots)
+    return with_labels(load_dataset(context.store, corpus, wanted, pivots=pivots))
 
 
 def warn_if_unfinished(data: Dataset) -> int:

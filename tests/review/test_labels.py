@@ -9,6 +9,7 @@ from parapivot.analysis.choosing.decided import with_decisions
 from parapivot.analysis.choosing.labelled import with_labels
 from parapivot.analysis.experiments.expansion import Expander, Expansion
 from parapivot.analysis.experiments.folds import Fold
+from parapivot.analysis.experiments.model import Model
 from parapivot.store.analysis.dataset import load_dataset
 from parapivot.store.analysis.decisions import (
     Decision,
@@ -21,7 +22,7 @@ from parapivot.store.corpora import choose_corpus
 from parapivot.text.wording import plain_form
 from tests.analysis.sources.test_found import ROWS
 from tests.files.test_export import HUMAN, LOST, TRIPS
-from tests.project import UNJUDGED
+from tests.project import NO_JUDGE, UNJUDGED
 from tests.review.pages import open_page, settled, start_review
 from tests.review.test_review import read_sheet, save_sheet
 
@@ -161,3 +162,12 @@ def test_an_original_is_settled_only_while_its_file_says_what_was_reviewed(proje
     project("import", project.write_csv(path.name, [(LOST, "card"), (HUMAN, "agent")]))
     assert settled_originals(*corpus_of(project)) == {HUMAN} and not out_of_scope_texts(*corpus_of(project))
     assert labels_in_export(project)[LOST] == "card"
+
+
+def test_a_trained_model_has_the_labels_that_people_gave(project):
+    (misfiled, right), api = ROWS[0], parapivot.Project()
+    project("import", project.write_csv("train.csv", [(misfiled, "mistake"), *ROWS[1:]]))
+    api.decide(misfiled, "", "label", label=right)
+    project(*apply(project, *([ROWS[1][0], "", "new label", text, "", "food"] for text in PIZZAS)))
+    project("train", "model", "--features", "words", *NO_JUDGE)
+    assert set(Model.load(project.folder / "model").labels) == {label for _, label in ROWS} | {"food"}
