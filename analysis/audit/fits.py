@@ -109,7 +109,8 @@ class Fits:
         """The example of a label that is most like one example."""
         others = np.flatnonzero(self.examples.truth[:, column])
         of_letters = (self._letters[others] @ self._letters[row].T).toarray()[:, 0]
-        return self.examples.texts[others[self._cosines(self.vectors[others] @ self.vectors[row], of_letters).argmax()]]
+        nearest = self._cosines(self.vectors[others] @ self.vectors[row], of_letters).argmax()
+        return self.examples.texts[int(others[nearest])]
 
     @cached_property
     def _regression(self) -> tuple[Vectors, Vectors]:

@@ -150,4 +150,4 @@ def _rates(ratios: Scores) -> Scores:
         shares = ratios * rates
         counts = (shares / shares.sum(axis=1, keepdims=True)).sum(axis=0) + _PRIOR_COUNTS
         rates = counts / counts.sum()
-    return rates
+    return np.asarray(rates)

@@ -167,10 +167,10 @@ class Queue:
             for card, texts in typed.items()
             if filters.matches(*texts)
         }
-        text, ends = self._stored_texts(plan)
+        stored, ends = self._stored_texts(plan)
         needle = re.escape(_searchable(wanted)[1:])
         for is_partial, pattern in ((True, needle + b"[^\0]*"), (False, b"\0" + needle + b"(?=\0|\\Z)")):
-            starts = [each.start() for each in islice(re.finditer(pattern, text), _MOST_MATCHES)]
+            starts = [each.start() for each in islice(re.finditer(pattern, stored), _MOST_MATCHES)]
             for position in data.utterance[ends.searchsorted(starts, "right")].tolist():
                 card = str(data.utterance_ids[position])
                 found[card] = found.get(card, True) and is_partial

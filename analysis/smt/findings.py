@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from parapivot.analysis.judging.bleu import corpus_bleu
 from parapivot.analysis.phrases.evaluation.sheets import Item, key_path, score_sheets, write_sheet
 from parapivot.analysis.phrases.tokens import Tokeniser, join_tokens
-from parapivot.analysis.report.plots import Draw, render
+from parapivot.analysis.report.plots import Plot, render
 from parapivot.analysis.smt.experiment import BASELINE, Bitext, Trial
 from parapivot.analysis.smt.tuning import statistics
 from parapivot.analysis.statistics.bootstrap import margins, resample
@@ -112,7 +112,7 @@ def write_plots(rows: Sequence[Row], folder: Path) -> None:
             file.write(render(_against_size(rows, key, label), "png"))
 
 
-def _against_size(rows: Sequence[Row], key: str, label: str) -> Draw:
+def _against_size(rows: Sequence[Row], key: str, label: str) -> Plot:
     def draw(axes: Axes) -> None:
         for condition, marker in zip(dict.fromkeys(row["condition"] for row in rows), "os^x", strict=False):
             own = [row for row in rows if row["condition"] == condition]
@@ -125,4 +125,4 @@ def _against_size(rows: Sequence[Row], key: str, label: str) -> Draw:
         axes.legend(frameon=False, fontsize=8)
         axes.grid(alpha=0.25)
 
-    return draw
+    return Plot(draw, 3.2)
