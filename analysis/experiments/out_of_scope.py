@@ -39,7 +39,7 @@ class AnswerCount:
         return {
             "messages": self._stray_count,
             "threshold": float(np.mean([each.threshold for each in self._answers])),
-            "recall": float(1 - self._is_answered[self._is_stray].mean()),
+            "recall": float(1 - np.asarray(self._is_answered)[self._is_stray].mean()),
             "right": float((self._is_right & self._is_answered).mean()),
             "wrong": float((self._is_wrong & self._is_answered).mean()),
             "in_scope_accuracy": float(in_scope.mean()) if len(in_scope) else None,

@@ -67,7 +67,7 @@ def train(study: Study, features: Sequence[Features], seed: int) -> Training:
         [study.terms(kind)[column] for column in columns]
         for kind, columns in zip(best.features.ngrams, classifier.columns, strict=True)
     ]
-    is_learnt = task.truth[whole.train].any(axis=0)
+    is_learnt = np.asarray(task.truth[whole.train].any(axis=0))
     labels = [label for label, learnt in zip(task.labels, is_learnt, strict=True) if learnt]
     language, compact = task.data.corpus.language, classifier.compacted(is_learnt)
     model = Model(labels, language, task.scope.ignored, best.features, terms, compact, threshold)

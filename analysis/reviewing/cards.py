@@ -77,7 +77,7 @@ class Cards:
             if decision and not is_wanted and not filters.source:
                 is_exported = bool(decision.accepted or decision.moved)
                 is_wanted = {"waiting": False, "exported": is_exported}.get(filters.only, True)
-            if text not in on_view and not filters.matches(text, decision and decision.edited):
+            if text not in on_view and not filters.matches(text, decision.edited if decision else None):
                 if not is_wanted:
                     continue
                 rejected += (is_rejected := not (decision or any(self._plan.is_shown[row] for row in rows)))
@@ -122,7 +122,7 @@ class Cards:
         if position in self._catalogue.labelling.dropped and not (decision and decision.moved):
             reason = "Its utterance is out of scope"
         # A source that has no doubts to weigh gives each of its rows 1.
-        score = math.nan if row is None or (decision and decision.edited) else self._plan.scores[row]
+        score = math.nan if row is None or (decision.edited if decision else None) else self._plan.scores[row]
         return self._row(key, example, source.text if is_paraphrase else None, verdict, reason) | {
             "source": route_name(OWN_ROUTE if row is None else self._data.routes[self._data.route[row]]),
             "score": None if math.isnan(score) or score == 1 else round(float(score), 2),

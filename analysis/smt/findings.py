@@ -125,4 +125,4 @@ def _against_size(rows: Sequence[Row], key: str, label: str) -> Plot:
         axes.legend(frameon=False, fontsize=8)
         axes.grid(alpha=0.25)
 
-    return Plot(draw, 3.2)
+    return Plot(draw)

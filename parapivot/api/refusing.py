@@ -95,7 +95,7 @@ class FittedRows:
             if is_learnt.sum() < 2:
                 continue
             chances = np.zeros((len(test), len(self.classes)))
-            own = chances_of(fit(train), [self.rows[row].text for row in test], self.multilabel)
+            own = chances_of(fit(train), [self.rows[row].text for row in test.tolist()], self.multilabel)
             chances[:, is_learnt | self.multilabel] = own
             examples = KnownExamples.of(points[train], self._truth[train])
             evidence.append(

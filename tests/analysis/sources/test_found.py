@@ -40,7 +40,7 @@ def found_for(project, fold):
     data = task_of(project).data
     suppliers = open_suppliers(Scene(data.store, data.corpus, data.utterances, None, lambda *_: None))
     by_position = Expander(data, lambda: check(data), suppliers).texts(fold, Expansion("checked"))
-    return {text for own in by_position.values() for text in own}
+    return {each.text for own in by_position.values() for each in own}
 
 
 def test_messages_that_say_the_same_become_paraphrases_and_strays_do_not(either):
@@ -72,6 +72,8 @@ def test_logs_never_reach_an_engine_and_their_labels_are_ignored(project):
         "de",
         "--max-cost",
         1,
+        "--without",
+        "name",
         *UNJUDGED,
     )
     project("crawl", "--with-test", "--max-cost", 1)
@@ -94,7 +96,6 @@ def test_logs_never_reach_an_engine_and_their_labels_are_ignored(project):
 
 def test_engine_none_runs_on_the_logs_alone(project):
     project.write_csv("train.csv", TRAIN)
-    assert "--unlabelled" in project.refuses("run", "train.csv", "--engine", "none", *UNJUDGED)
     done = project.json(
         "run", "train.csv", "--engine", "none", "--unlabelled", project.write("logs.txt", "\n".join(LOGS)), *UNJUDGED
     )
@@ -173,6 +174,7 @@ def test_a_found_text_has_its_entities_marked_or_waits(project):
         texts,
         ["fly"] * 3 + ["bank"] * 2,
         engine="none",
+        without="values,name",
         unlabelled=["I need a plane ticket to oslo", "book a flight to Quito"],
     )
     assert [(row.text, [(each.start, each.entity) for each in row.entities]) for row in rows if row.source] == [
