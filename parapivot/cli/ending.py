@@ -31,19 +31,29 @@ class _Detail(NamedTuple):
     findings: int
     steps: int
     benchmarks: int
+    has_gaps: bool = True
 
 
-_FULLEST_FIRST = [
-    _Detail(*counts)
-    for counts in ((4, 4, 2, 1), (3, 3, 2, 1), (3, 2, 2, 1), (3, 2, 1, 1), (3, 2, 1, 0), (2, 2, 1, 0), (1, 1, 1, 0))
-]
+_FULLEST_FIRST = (
+    _Detail(4, 4, 2, 1),
+    _Detail(3, 3, 2, 1),
+    _Detail(3, 2, 2, 1),
+    _Detail(2, 2, 2, 1),
+    _Detail(3, 2, 2, 0),
+    _Detail(3, 2, 1, 0),
+    _Detail(2, 2, 1, 0),
+    _Detail(2, 2, 1, 0, has_gaps=False),
+    _Detail(2, 1, 1, 0, has_gaps=False),
+    _Detail(1, 1, 1, 0, has_gaps=False),
+    _Detail(0, 1, 1, 0, has_gaps=False),
+)
 
 
 def print_ending(report: Reported, lines_after: int = 0) -> None:
     """It gives as much detail as fits, and leaves room for the lines that are still to be printed."""
     width = min(max(shutil.get_terminal_size((_WIDEST, 0)).columns, _NARROWEST), _WIDEST)
     for detail in _FULLEST_FIRST:
-        lines = list(_lines(report, detail, width))
+        lines = [line for line in _lines(report, detail, width) if line or detail.has_gaps]
         if sum(-(-cell_len(line) // width) or 1 for line in lines) <= MOST_LINES - lines_after:
             break
     print("\n".join(lines))

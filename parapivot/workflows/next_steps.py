@@ -31,7 +31,7 @@ def _every_step(context: Context, overview: Overview, exports: ExportsOnDisk, au
         yield NextStep("Write these rows to a file:", exports.command)
     yield from (step for is_proven, step in recipes if is_proven)
     if audit.suspects:
-        text = f"Check the {plural(len(audit.suspects), 'example')} whose label may be wrong:"
+        text = f"Check {plural(len(audit.suspects), 'label')} that may be wrong:"
         yield NextStep(text, _on_the_same_rows(exports, "review"))
     if is_usable:
         count = min(overview.added, _SAMPLE)

@@ -24,6 +24,7 @@ from parapivot.basics.about import only
 from parapivot.basics.errors import InputError
 from parapivot.files.formats.registry import OUTPUT_FOLDER
 from parapivot.files.targets import Outputs, check_target
+from parapivot.store.analysis.dataset import Dataset, load_dataset
 from parapivot.store.analysis.exports import exported_paths
 from parapivot.workflows.auditing import audit_corpus, headlines
 from parapivot.workflows.command_options import ReportOptions
@@ -32,7 +33,7 @@ from parapivot.workflows.datasets import open_dataset, prepare_choice
 from parapivot.workflows.experimenting import describe_export, try_default_experiment
 from parapivot.workflows.importing import catch_up_with_files
 from parapivot.workflows.next_steps import next_steps
-from parapivot.workflows.options import Choosing, Selecting
+from parapivot.workflows.options import Choosing, Judging, Selecting
 from parapivot.workflows.suggestions import export_command
 
 # Checking one takes as long as writing it.
@@ -87,7 +88,7 @@ def report(context: Context, options: ReportOptions) -> Reported:
     Outputs(context.store, options.force).check(path)
     checked = prepare_choice(context, data, options)
     selection = choose_for_export(checked, options)
-    exports = _exports_on_disk(context, checked, selection, options)
+    exports = _exports_on_disk(context, data, checked, selection, options)
     drop_unfit(checked, selection)
     as_exported = Expansion("checked", exports_weights(data), choosing=only(Choosing, options))
     saved, wanted = saved_results(data), describe_export(data, options, as_exported)
@@ -103,12 +104,24 @@ def report(context: Context, options: ReportOptions) -> Reported:
     return Reported.of(path, overview, exports)
 
 
-def _exports_on_disk(context: Context, checked: Checked, selection: Selection, how: Selecting) -> ExportsOnDisk:
+def command_to_export(context: Context, data: Dataset, path: Path, judging: Judging, choosing: Choosing) -> str:
+    """It names routes only if the store has others, and then by their pivots if those are enough."""
+    command, used = export_command(context, data.corpus, path, judging, choosing, None), set(data.routes)
+    if not (data.wanted and used) or used == (stored := set(load_dataset(data.store, data.corpus).routes)):
+        return command
+    pivots = {route.pivot for route in used}
+    if any(route.pivot in pivots for route in stored - used):
+        return export_command(context, data.corpus, path, judging, choosing, list(map(str, data.routes)))
+    return f"{command} --pivot {','.join(sorted(pivots))}"
+
+
+def _exports_on_disk(
+    context: Context, data: Dataset, checked: Checked, selection: Selection, how: Selecting
+) -> ExportsOnDisk:
     corpus = checked.data.corpus
     usual = Path(OUTPUT_FOLDER, corpus.name, f"augmented{own_extension(checked.data)}")
     known = dict.fromkeys([*exported_paths(context.store, corpus), *([usual.resolve()] if usual.exists() else [])])
     paths = list(known)[:_MOST_EXPORTS_CHECKED]
     current = [path for path in paths if holds_export(checked, selection, path)]
-    routes = list(map(str, checked.data.routes)) if checked.data.wanted else None
-    command = export_command(context, corpus, usual, how, how, routes)
+    command = command_to_export(context, data, usual, how, how)
     return ExportsOnDisk(current, [path for path in paths if path not in current], command)

@@ -17,7 +17,6 @@ from parapivot.files.exporting import InputFiles
 from parapivot.files.formats.registry import FORMATS, OUTPUT_FOLDER, extension
 from parapivot.files.importing.files import ImportReport
 from parapivot.files.targets import Outputs, check_export_target, check_target
-from parapivot.store.analysis.dataset import Dataset, load_dataset
 from parapivot.store.briefs import some_label_is_thin
 from parapivot.workflows.auditing import audit_corpus, hold_back_suspects
 from parapivot.workflows.command_options import RunOptions
@@ -27,8 +26,7 @@ from parapivot.workflows.datasets import current_dataset, fetch_models, prepare_
 from parapivot.workflows.experimenting import try_default_experiment
 from parapivot.workflows.importing import read_files, store_files
 from parapivot.workflows.options import Choosing
-from parapivot.workflows.reporting import Reported, sum_up
-from parapivot.workflows.suggestions import export_command
+from parapivot.workflows.reporting import Reported, command_to_export, sum_up
 from parapivot.workflows.thrift import ThriftyCrawl
 from parapivot.workflows.word_lists import open_glossary
 
@@ -96,14 +94,7 @@ def run(context: Context, options: RunOptions) -> Run:
     exported = exporting.export(checked, selection, target, choosing.per_utterance, force=options.force)
     as_exported = Expansion("checked", inputs.have_weights_in(target), choosing=choosing)
     result = try_default_experiment(context, checked, selection, options, as_exported, options.seed)
-    command = export_command(context, data.corpus, target, options, choosing, _routes_to_name(data))
-    on_disk = ExportsOnDisk([target], command=command)
+    on_disk = ExportsOnDisk([target], command=command_to_export(context, data, target, options, choosing))
     overview = sum_up(context, checked, selection, result, on_disk, audit, options.seed)
     Report(checked, selection, overview, on_disk, seed=options.seed).write(page, force=options.force)
     return Run(imported, audit, pivots, exported, Reported.of(page, overview, on_disk), unfinished)
-
-
-def _routes_to_name(data: Dataset) -> list[str] | None:
-    """A later command sees every stored route, so it must be told if this run used only some."""
-    stored = load_dataset(data.store, data.corpus).routes
-    return None if set(stored) <= set(data.routes) else list(map(str, data.routes))

@@ -70,6 +70,19 @@ def test_augment_gives_what_an_export_holds_and_leaves_only_hops(either, google,
     assert either.sql("SELECT (SELECT count(*) FROM corpora), (SELECT count(*) FROM hops)") == [(0, 2)]
 
 
+def test_labels_go_straight_into_fit_and_dropped_rows_say_why(google):
+    texts = ["please send parcel 1", "I want to close account 2", "hello there"]
+    rows = augment(texts, [3, 7, 7], **VIA, **UNJUDGED_IN_PYTHON)
+    frame = pandas.DataFrame(rows)
+    model = make_pipeline(TfidfVectorizer(), LinearSVC()).fit(frame.text, frame.label)
+    assert len(frame) == 5 and model.predict(["could you send it"]).tolist() == [3]
+    [dropped] = pandas.DataFrame(rows.dropped).itertuples()
+    assert (dropped.text, dropped.verdict, dropped.position) == ("hello there", "copy", 2)
+    assert "same words" in dropped.reason
+    assert pickle.loads(saved := pickle.dumps(rows)) == rows and b"same words" not in saved
+    assert [row.label for row in augment(texts, [[1, 2], None, ["a"]], per_utterance=0)] == [None, None, "a"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "options", "error", "message"),
     [
