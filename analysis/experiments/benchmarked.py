@@ -23,9 +23,9 @@ _MADE_BY: dict[type[Source], str] = {RoundTrips: "flan-t5's ", DirectRewordings:
 TAGGER_GAIN: dict[type[Source], float] = {OtherValues: 2.2}
 
 
-def describe_benchmark(kind: str, sources: Collection[Source], examples_a_label: float) -> str:
-    """Says what these sources did for this kind of model on data of about this size, or else where to look."""
-    used = {type(source) for source in sources} if examples_a_label <= MOST_EXAMPLES_A_LABEL else set()
+def describe_benchmark(kind: str, sources: Collection[Source]) -> str:
+    """Says what these sources did for this kind of model, or else where to look."""
+    used = {type(source) for source in sources}
     opening = "In our English benchmark with five examples a label, such a model"
     if kind in ACCURACY_WITHOUT and used & ACCURACY_WITH.keys():
         scores = [

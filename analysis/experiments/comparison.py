@@ -1,17 +1,17 @@
 """The default experiment: do the added rows that an export would hold help a classifier?"""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from parapivot.analysis.experiments import folds as splitting
 from parapivot.analysis.experiments.answering import answer
-from parapivot.analysis.experiments.benchmarked import describe_benchmark
+from parapivot.analysis.experiments.benchmarked import MOST_EXAMPLES_A_LABEL, describe_benchmark
 from parapivot.analysis.experiments.curves import curve_point, learning_curves
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.features import ByCentres, Features, available_features
 from parapivot.analysis.experiments.folds import Fold, enough_of
 from parapivot.analysis.experiments.out_of_scope import count_answers
-from parapivot.analysis.experiments.recipes import choose_recipes
+from parapivot.analysis.experiments.recipes import choose_recipes, routes_by_source
 from parapivot.analysis.experiments.results import Result, describe_settings, judge_gain
 from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.slots import compare_taggers
@@ -19,6 +19,7 @@ from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import FEWEST_UTTERANCES, Task
 from parapivot.analysis.experiments.verdict import ModelKind, advise
 from parapivot.analysis.sources import source_of
+from parapivot.analysis.sources.base import Source
 from parapivot.basics.errors import TooLittleData
 from parapivot.basics.records import Row
 
@@ -73,12 +74,13 @@ def compare(
     if is_export and recipes:
         bests = choose_recipes(study, list(kinds.values()), expansion, folds, design.seed)
     size = round(sum(len(fold.train) for fold in folds) / len(folds))
-    sources = set(map(source_of, task.data.routes)) if is_export else set()
+    is_like_benchmarks = is_export and size <= MOST_EXAMPLES_A_LABEL * len(task.labels)
+    sources = _sources_in_use(study, expansion, folds[0]) if is_like_benchmarks else []
 
     def advice_for(kind: ModelKind, row: Row, best: Row | None, used: Sequence[Fold] = folds) -> Row:
         # With few shots, much of the interval comes from the samples, and a larger test would not narrow that.
         tested = 0 if design.shots else len({position for fold in used for position in fold.test})
-        return advise(kind, row, best, tested, describe_benchmark(kind, sources, size / len(task.labels)))
+        return advise(kind, row, best, tested, describe_benchmark(kind, sources))
 
     advice = list(map(advice_for, kinds, rows[1::2][-len(kinds) :], bests))
     if is_export and (tagged := compare_taggers(study, expansion, folds, design.seed)):
@@ -105,6 +107,16 @@ def compare(
     return Result(
         rows, outcome, verdict, "paraphrases", method, settings, [*study.notes, *notes], points, findings, advice
     )
+
+
+def _sources_in_use(study: Study, expansion: Expansion, fold: Fold) -> list[Source]:
+    """A source whose every candidate is left out must not get the credit for its benchmark."""
+    routes = study.task.data.routes
+    return [
+        source_of(routes[min(own)])
+        for own in routes_by_source(routes).values()
+        if any(study.expander.texts(fold, replace(expansion, routes=own)).values())
+    ]
 
 
 def _notes_on(task: Task, design: Design, folds: list[Fold]) -> list[str]:

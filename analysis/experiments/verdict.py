@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from parapivot.basics.records import Row
@@ -68,8 +68,9 @@ def tests_needed(row: Row, tested: int) -> int | None:
     return math.ceil(float(needed) / unit) * unit
 
 
-def describe_test_needed(count: int | None) -> str:
-    size = f"about {count:,}" if count else "more"
+def _describe_test_needed(counts: Iterable[int | None]) -> str:
+    known = sorted(filter(None, counts))
+    size = "about " + " to ".join(f"{count:,}" for count in dict.fromkeys([known[0], known[-1]])) if known else "more"
     return f"A test on {size} labelled real messages should settle it."
 
 
@@ -103,7 +104,7 @@ def advise(kind: ModelKind, row: Row, best: Row | None = None, tested: int = 0, 
         facts["out_of_scope"] = counted
         sentences.append(describe_answers(counted))
     if "known" in facts:
-        sentences += [known, describe_test_needed(facts["tests_needed"])]
+        sentences += [known, _describe_test_needed([facts["tests_needed"]])]
     return {"kind": kind, "action": action, "sentence": " ".join(filter(None, sentences)), **facts, "best": best}
 
 
@@ -146,6 +147,12 @@ def overall_answer(advice: Sequence[Row]) -> str:
         harmless = in_words(MODELS[each["kind"]] for each in advice if stance(each) == "harmless")
         return f"You can for {harmless}, but no gain is proven. Otherwise keep your original."
     return "No. Keep your original." if stances == {"useless"} else "Not yet. No gain was seen, so keep your original."
+
+
+def what_would_settle(advice: Sequence[Row]) -> str:
+    """Gives nothing if every kind of model has its answer, or if the rows are proven to help one."""
+    needed = [each["tests_needed"] for each in advice if "tests_needed" in each]
+    return _describe_test_needed(needed) if needed and "helps" not in map(stance, advice) else ""
 
 
 def better_recipes(advice: Sequence[Row]) -> list[tuple[list[str], Row]]:

@@ -139,6 +139,7 @@ def _environment(language: str) -> Environment:
         "gain": verdict.describe_gain,
         "answers": verdict.describe_answers,
         "stance": verdict.stance,
+        "what_would_settle": verdict.what_would_settle,
         "in_brief": verdict.in_brief,
         "kind_of_model": lambda kind: verdict.MODELS[kind].capitalize(),
         "examples_of_model": lambda kind: verdict.MODEL_EXAMPLES.get(kind, ""),

@@ -112,9 +112,10 @@ def _evidence(overview: Overview, detail: _Detail) -> Iterator[str]:
     yield "Each is a kind of model. Points are out of 100, on examples it had not seen."
     if counted := [each for each in advice if "out_of_scope" in each]:
         yield _about(counted[-1], verdict.describe_answers(counted[-1]["out_of_scope"]))
-    if "helps" not in map(verdict.stance, advice):
+    if settling := verdict.what_would_settle(advice):
         for each in [each for each in advice if each.get("known")][: detail.benchmarks]:
             yield _about(each, each["known"])
+        yield settling
 
 
 def _about(advice: Row, sentence: str) -> str:

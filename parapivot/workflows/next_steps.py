@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from parapivot.analysis.audit.findings import Audit
-from parapivot.analysis.experiments.verdict import better_recipes, describe_recipe, describe_test_needed, stance
+from parapivot.analysis.experiments.verdict import better_recipes, describe_recipe, stance, what_would_settle
 from parapivot.analysis.report.exports import ExportsOnDisk
 from parapivot.analysis.report.overview import NextStep, Overview
 from parapivot.store.messages import count_messages
@@ -28,7 +29,9 @@ def _every_step(context: Context, overview: Overview, exports: ExportsOnDisk, au
     ]
     is_usable = overview.added and (not advice or stances & {"helps", "harmless"})
     if is_usable and not exports.current:
-        yield NextStep("Write these rows to a file:", exports.command)
+        target = Path(shlex.split(exports.command)[2])
+        text = f"Write these rows in place of those in {target}:" if target.exists() else "Write these rows to a file:"
+        yield NextStep(text, exports.command)
     yield from (step for is_proven, step in recipes if is_proven)
     if audit.suspects:
         text = f"Check {plural(len(audit.suspects), 'label')} that may be wrong:"
@@ -40,10 +43,9 @@ def _every_step(context: Context, overview: Overview, exports: ExportsOnDisk, au
     elif not overview.added and overview.candidates:
         text = "No candidate was kept. See why, and keep any that are good:"
         yield NextStep(text, _on_the_same_rows(exports, "review"))
-    if unproven := [each for each in advice if "tests_needed" in each and "helps" not in stances]:
-        needed = min(filter(None, (each["tests_needed"] for each in unproven)), default=None)
+    if what_would_settle(advice):
         command = command_line(context, audit.corpus, "import", "FILE", "--split", "test")
-        yield NextStep(f"{describe_test_needed(needed)} Import a file of them, and run again:", command)
+        yield NextStep("Import labelled real messages as a test, and run again:", command)
     with context.store.reading() as connection:
         has_logs = count_messages(connection, audit.corpus)
     if not has_logs:

@@ -26,7 +26,7 @@ def test_the_fullest_ending_fits_one_screen_and_keeps_every_part(monkeypatch, ca
     without = {"right": 0.3, "wrong": 0.2, "recall": 0.8}
     counted = without | {"messages": 1500, "recall_gain_high": 0.1, "without": without}
     advice = [
-        advise(kind, row, None, 100, describe_benchmark(kind, SOURCES, 5))
+        advise(kind, row, None, 100, describe_benchmark(kind, SOURCES))
         for kind, gain in (("words", 0.02), ("embeddings", -0.01), ("slots", 0.01))
         for row in [{"gain": gain, "gain_low": -0.12, "gain_high": 0.15, "out_of_scope": kind != "slots" and counted}]
     ]

@@ -56,10 +56,10 @@ def test_no_command_remakes_the_file_gains_nothing_or_overwrites_the_one_above()
     assert len(offered(recipe(0.05), recipe(0.05, "parapivot export b.csv --pivot name"))) == 2
 
 
-def test_a_benchmark_is_quoted_only_for_its_own_sources_and_size():
-    said = benchmarked.describe_benchmark("words", [RoundTrips()], 5)
+def test_a_benchmark_is_quoted_only_for_its_own_sources():
+    said = benchmarked.describe_benchmark("words", [RoundTrips()])
     assert "round trips" in said and "found" not in said
-    assert "%" not in benchmarked.describe_benchmark("words", [RoundTrips()], 100)
+    assert "%" not in benchmarked.describe_benchmark("slots", [RoundTrips()])
 
 
 def test_each_quoted_figure_stands_in_the_manual():
