@@ -13,7 +13,7 @@ _Z = 1.96
 
 
 def accepted_share(decisions: Iterable[Decision]) -> Row:
-    """With Wilson's 95% interval. A paraphrase that needed an edit was not usable as it came."""
+    """The share comes with Wilson's 95% interval. A paraphrase that needed an edit was not usable as it came."""
     read = [each.decision == "keep" for each in decisions if each.decision != "own"]
     if not (count := len(read)):
         return {"reviewed": 0, "accepted": None, "accepted_low": None, "accepted_high": None}
@@ -30,7 +30,7 @@ def describe_share(share: Row) -> str:
 def decisions_by_group(
     data: Dataset, decisions: Sequence[Decision], groups_of: Callable[[int], Iterable[str]]
 ) -> dict[str, set[int]]:
-    """Their places in `decisions`. A pair that several routes gave counts once for each group."""
+    """Returns each group's places in `decisions`. A pair that several routes gave counts once for each group."""
     places, found = {each.ids[:2]: place for place, each in enumerate(decisions)}, defaultdict(set)
     rows = np.flatnonzero(np.isin(data.paraphrase_id, [each.ids[1] for each in decisions]) & (data.ids > 0))
     for row, *pair in zip(

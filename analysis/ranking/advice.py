@@ -1,18 +1,15 @@
 """From a pilot, the order in which routes are worth buying."""
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-import numpy as np
-
-from parapivot.analysis.choosing import Choosing, Keep
+from parapivot.analysis.choosing import Choosing
 from parapivot.analysis.choosing.checked import Checked
-from parapivot.analysis.choosing.context import check_in_context
-from parapivot.analysis.choosing.policy import ask_judge
 from parapivot.analysis.judging.rules.damage import units
+from parapivot.analysis.ranking.places import Places, shares_places
 from parapivot.analysis.ranking.table import ROUTE_KEYS
 from parapivot.analysis.sources import source_of
 from parapivot.basics.records import Route, Utterance
@@ -32,7 +29,7 @@ class Step:
 
 
 def choose_pilot(utterances: Sequence[Utterance], size: int, seed: int) -> list[int]:
-    """Positions of distinct training texts, taken from each label in turn."""
+    """Returns the positions of distinct training texts, taken from each label in turn."""
     usable = {
         each.text: position
         for position, each in enumerate(utterances)
@@ -46,47 +43,23 @@ def choose_pilot(utterances: Sequence[Utterance], size: int, seed: int) -> list[
     )
 
 
-def _acceptable(checked: Checked, keep: Keep) -> list[int]:
-    """The rows that an export could keep."""
-    rows, reasons = check_in_context(checked, range(len(checked.data.utterances)), (), keep)
-    rows = np.setdiff1d(rows[~reasons[rows].astype(bool)], np.array(list(checked.refused), np.int64))
-    return [
-        row
-        for row, reason in zip(rows.tolist(), ask_judge(checked, rows, Choosing(keep=keep)), strict=True)
-        if not reason
-    ]
-
-
-def best_first(checked: Checked, prices: Mapping[Route, float], how: Choosing) -> list[Route]:
-    """The routes in `prices`, each the one that fills most of the places still open in a sample, for its price."""
-    data, given = checked.data, defaultdict[Route, set[tuple[int, int]]](set)
-    for row in _acceptable(checked, how.keep):
-        given[data.routes[data.route[row]]].add((data.utterance[row], data.forms[row]))
-    order: list[Route] = []
-    have: set[tuple[int, int]] = set()
-
-    def filled(found: set[tuple[int, int]]) -> int:
-        return sum(min(count, how.per_utterance) for count in Counter(position for position, _ in found).values())
-
-    def worth(route: Route) -> tuple[bool, float, int]:
-        return not prices[route], (filled(have | given[route]) - filled(have)) / (prices[route] or 1), len(given[route])
-
-    while left := [route for route in prices if route not in order]:
-        order.append(max(left, key=worth))
-        have |= given[order[-1]]
-    return order
+def _is_advised_on(route: Route) -> bool:
+    return source_of(route).can_be_ordered and shares_places(route)
 
 
 def advise(checked: Checked, by: str) -> list[Step]:
-    """Greedily, by the words that a choice's passing paraphrases add to their utterances and no earlier choice has.
+    """Orders the choices greedily, by the words that their paraphrases add and that no earlier choice has.
 
     A pilot is far too small to compare routes by F1.
     """
     data = checked.data
     keys = list(map(ROUTE_KEYS[by], data.routes))
-    ordered = (key for key, route in zip(keys, data.routes, strict=True) if source_of(route).can_be_ordered)
+    ordered = (key for key, route in zip(keys, data.routes, strict=True) if _is_advised_on(route))
     new_words: dict[str, set[tuple[int, str]]] = {key: set() for key in ordered}
-    for row in _acceptable(checked, "varied"):
+    places = Places(checked, Choosing(keep="varied"))
+    for row in [*places.usable(checked, places.contenders(checked)).tolist(), *checked.accepted]:
+        if not _is_advised_on(data.routes[data.route[row]]):
+            continue
         position = int(data.utterance[row])
         texts = data.utterances[position].text, data.paraphrases[row]
         own, reworded = (set(units(text, data.corpus.language)) for text in texts)

@@ -1,7 +1,7 @@
 """Pivots, engines, routes, families or labels, ranked by their paraphrases' mean scores."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from parapivot.analysis.ranking.acceptance import accepted_share, decisions_by_g
 from parapivot.analysis.sources import source_of
 from parapivot.analysis.statistics.bootstrap import mean_intervals
 from parapivot.basics.arrays import Indices, Scores, in_parts
-from parapivot.basics.records import Route
+from parapivot.basics.records import Route, Row
 from parapivot.store.analysis.dataset import Dataset
 from parapivot.store.analysis.decisions import read_decisions
 from parapivot.store.analysis.scores import save_bleu, stored_bleu
@@ -29,7 +29,7 @@ ROUTE_KEYS: dict[str, Callable[[Route], str]] = {
 
 
 def score_bleu(data: Dataset, order: int = DEFAULT_ORDER) -> Scores:
-    """Each paraphrase against its utterance. Scores at the default order are stored for SQL."""
+    """Scores each paraphrase against its utterance. Scores at the default order are stored for SQL."""
     scores = np.full(len(data), np.nan)
     if order == DEFAULT_ORDER:
         for rows, [values] in stored_bleu(data):
@@ -46,27 +46,47 @@ def score_bleu(data: Dataset, order: int = DEFAULT_ORDER) -> Scores:
     return scores
 
 
-def _groups(data: Dataset, by: Grouping) -> tuple[list[str], Indices, Indices]:
-    """The groups' names, and matching arrays of rows and of their groups. A row counts under each of its labels."""
+def group_rows(data: Dataset, rows: Indices, by: Grouping) -> tuple[list[str], Indices, Indices]:
+    """Returns the groups' names, and matching arrays of rows and of groups. A row counts under each of its labels."""
     if by == "label":
-        labels = [data.utterances[position].labels or ("",) for position in data.utterance[data.comparable].tolist()]
-        rows = np.repeat(data.comparable, list(map(len, labels)))
+        labels = [data.utterances[position].labels or ("",) for position in data.utterance[rows].tolist()]
         names = sorted({label for each in labels for label in each})
         index = {name: position for position, name in enumerate(names)}
-        return names, rows, np.array([index[label] for each in labels for label in each])
-    keys = np.array(list(map(ROUTE_KEYS[by], data.routes)))
-    routes = data.route[data.comparable]
+        groups = np.array([index[label] for each in labels for label in each], np.int64)
+        return names, np.repeat(rows, list(map(len, labels))), groups
+    keys, routes = np.array(list(map(ROUTE_KEYS[by], data.routes))), data.route[rows]
     present = np.unique(keys[np.unique(routes)])
-    return present.tolist(), data.comparable, np.searchsorted(present, keys)[routes]
+    return present.tolist(), rows, np.searchsorted(present, keys)[routes]
+
+
+def _rows_to_score(data: Dataset, by: Grouping) -> tuple[list[Row], Indices, Indices]:
+    """Returns the start of the table, and matching arrays of rows and of their places in it.
+
+    A group is scored by its comparable paraphrases. Only one that holds no paraphrases is scored by its other rows.
+    """
+    names, rows, groups = group_rows(data, np.flatnonzero(data.ids > 0), by)
+    is_paraphrase = np.array([source_of(route).keeps_meaning for route in data.routes])[data.route[rows]]
+    is_comparable = np.zeros(len(data), bool)
+    is_comparable[data.comparable] = True
+    stored, paraphrases = (np.bincount(each, minlength=len(names)).tolist() for each in (groups, groups[is_paraphrase]))
+    is_scored = np.where(is_paraphrase, is_comparable[rows], np.array(paraphrases)[groups] == 0)
+    present = np.flatnonzero(np.bincount(groups[is_scored]))
+    table = [{by: names[at], "stored": stored[at], "keeps_meaning": bool(paraphrases[at])} for at in present.tolist()]
+    return table, rows[is_scored], present.searchsorted(groups[is_scored])
 
 
 def rank(
     data: Dataset, checked: Checked | None, by: Grouping = "pivot", order: int = DEFAULT_ORDER, seed: int = 0
-) -> list[dict[str, Any]]:
-    """A row per group, lowest BLEU first, with 95% intervals over utterances."""
-    if not len(data.comparable):
+) -> list[Row]:
+    """Returns a row for each group, lowest BLEU first, with 95% intervals over utterances.
+
+    BLEU says little about rows that need only keep their label, so groups of those come last.
+    """
+    if not data.ids.any():
         return []
-    names, rows, groups = _groups(data, by)
+    table, rows, groups = _rows_to_score(data, by)
+    if not table:
+        return []
     columns = {"bleu": score_bleu(data, order), "copies": (data.source_id == data.paraphrase_id).astype(np.float64)}
     if checked:
         columns |= {
@@ -76,7 +96,6 @@ def rank(
             "quality": checked.quality,
         }
     counts = np.bincount(groups)
-    table: list[dict[str, Any]] = [{by: name} for name in names]
     for row, count in zip(table, counts.tolist(), strict=True):
         if by in ("engines", "route"):
             parts = row[by].split(":")
@@ -93,10 +112,10 @@ def rank(
             for row, (low, high) in zip(table, intervals, strict=True):
                 row |= {f"{column}_low": low, f"{column}_high": high}
     _add_acceptance(data, by, table)
-    return sorted(table, key=lambda row: row["bleu"])
+    return sorted(table, key=lambda row: (not row["keeps_meaning"], row["bleu"]))
 
 
-def _add_acceptance(data: Dataset, by: Grouping, table: list[dict[str, Any]]) -> None:
+def _add_acceptance(data: Dataset, by: Grouping, table: list[Row]) -> None:
     def groups_of(row: int) -> Sequence[str]:
         return (
             data.utterances[data.utterance[row]].labels or [""]
@@ -110,5 +129,5 @@ def _add_acceptance(data: Dataset, by: Grouping, table: list[dict[str, Any]]) ->
             row |= accepted_share(decisions[place] for place in places.get(row[by], ()))
 
 
-def by_quality(table: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return sorted(table, key=lambda row: (-(row["quality"] or 0), -(row["meaning"] or 0)))
+def by_quality(table: list[Row]) -> list[Row]:
+    return sorted(table, key=lambda row: (not row["keeps_meaning"], -(row["quality"] or 0), -(row["meaning"] or 0)))

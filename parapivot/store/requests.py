@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Table, delete, func, select, true, update
 
-from parapivot.basics.chunks import chunks
 from parapivot.basics.records import WRITTEN, Route
-from parapivot.store.bulk import insert_new
 from parapivot.store.corpora import IS_LISTED, Corpus
 from parapivot.store.database import find_or_add, insert
 from parapivot.store.leases import release_directions
@@ -251,41 +249,8 @@ def forget_requests(connection: Connection, unwanted: Sequence[Request]) -> None
     release_directions(connection, {each for one in unwanted for each in (one.forward_id, one.back_id)} - needed)
 
 
-def add_picks(connection: Connection, route: Route, utterance_ids: Sequence[int], in_sample: bool) -> None:
-    route_id = find_or_add(connection, routes, **route._asdict())
-    if in_sample:
-        for chunk in chunks(utterance_ids, 5000):
-            connection.execute(delete(picks).where(picks.c.route_id == route_id, picks.c.utterance_id.in_(chunk)))
-    insert_new(connection, picks, picks.c.keys(), [(route_id, key, in_sample) for key in utterance_ids])
-
-
-def _picks_of(corpus: Corpus) -> ColumnElement[bool]:
-    return picks.c.utterance_id.in_(select(utterances.c.id).filter_by(corpus_id=corpus.id))
-
-
-def read_picks(connection: Connection, corpus: Corpus) -> list[tuple[int, int, bool]]:
-    return [tuple(row) for row in connection.execute(select(picks).where(_picks_of(corpus)))]
-
-
-def restore_picks(connection: Connection, corpus: Corpus, rows: Sequence[tuple[int, int, bool]]) -> None:
-    connection.execute(delete(picks).where(_picks_of(corpus)))
-    insert_new(connection, picks, picks.c.keys(), rows)
-
-
-def drop_unbought_picks(connection: Connection, corpus: Corpus, route: Route) -> None:
-    """What an earlier run wanted and did not get, a run with other options may not need."""
-    route_id = select(routes.c.id).filter_by(**route._asdict()).scalar_subquery()
-    bought = select(round_trips.c.id).filter_by(route_id=picks.c.route_id, utterance_id=picks.c.utterance_id).exists()
-    connection.execute(delete(picks).where(picks.c.route_id == route_id, _picks_of(corpus), ~bought))
-
-
-def picked_for(connection: Connection, corpus: Corpus, route: Route) -> set[int]:
-    query = select(picks.c.utterance_id).join(utterances).where(utterances.c.corpus_id == corpus.id)
-    return set(connection.scalars(query.join(routes, routes.c.id == picks.c.route_id).filter_by(**route._asdict())))
-
-
 def sampled_for_all(connection: Connection, among: Sequence[Request]) -> set[int]:
-    """The utterances that were drawn at random to take every one of these routes."""
+    """Returns the utterances that were drawn at random to take every one of these routes."""
     query = select(picks.c.utterance_id).where(
         picks.c.in_sample, picks.c.route_id.in_([each.route_id for each in among])
     )
@@ -293,7 +258,7 @@ def sampled_for_all(connection: Connection, among: Sequence[Request]) -> set[int
 
 
 def leaves_some_out(connection: Connection, request: Request) -> bool:
-    """Whether `run` picked some of the corpus's training utterances for the route, and not all."""
+    """Tells whether `run` picked some of the corpus's training utterances for the route, and not all."""
     if not request.only_picked:
         return False
     own = select(utterances.c.id).filter_by(corpus_id=request.corpus.id, retired=False, split="train")

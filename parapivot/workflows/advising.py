@@ -7,6 +7,8 @@ import numpy as np
 
 from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.ranking import advice
+from parapivot.analysis.ranking.places import shares_places
+from parapivot.analysis.sources import SOURCES
 from parapivot.basics.errors import InputError, UnfinishedCrawl
 from parapivot.basics.limits import NANODOLLARS
 from parapivot.basics.records import Row
@@ -20,8 +22,8 @@ from parapivot.workflows.augmenting import crawled_aside
 from parapivot.workflows.command_options import AdviseOptions
 from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import as_choice
-from parapivot.workflows.datasets import check_dataset, open_dataset, prepare_choice, warn_if_unfinished
-from parapivot.workflows.options import Judging, Subset
+from parapivot.workflows.datasets import check_dataset, current_dataset, prepare_choice, warn_if_unfinished
+from parapivot.workflows.options import Judging
 from parapivot.workflows.suggestions import command_line
 from parapivot.workflows.word_lists import open_glossary
 
@@ -32,16 +34,22 @@ class Advice:
     rows: list[Row]
     pilot: int
     seed: int
-    # Crawls the recommended routes.
+    # This command crawls the recommended routes.
     command: str | None
 
 
 def advise(context: Context, options: AdviseOptions) -> Advice:
-    whole = open_dataset(context, Subset(corpus=options.corpus), needs_paraphrases=False, how=options)
+    choice = as_choice(options)
+    if apart := sorted(choice.named_pivots & {source.pivot for source in SOURCES if source.places}):
+        raise InputError(
+            f"`advise` compares routes that paraphrase, and a pilot says nothing of {' or '.join(apart)}. "
+            "To see what those rows gain, use: parapivot experiment"
+        )
+    whole = current_dataset(context, context.corpus(options.corpus), options, shares_places)
     sample = advice.choose_pilot(whole.utterances, options.pilot, options.seed)
     if not sample:
         raise InputError(f"The corpus {whole.corpus.name} has no training texts to try.")
-    if as_choice(options) or not len(whole):
+    if choice or not len(whole):
         utterances = [whole.utterances[position] for position in sample]
         glossary = open_glossary(options.glossary) or Glossary(whole.glossary())
         with crawled_aside(context, utterances, whole.corpus.language, options, options, glossary) as (
@@ -56,7 +64,7 @@ def advise(context: Context, options: AdviseOptions) -> Advice:
         warn_if_unfinished(whole)
         if whole.sample is not None:  # Only these took every route.
             sample = [position for position, key in enumerate(whole.utterance_ids) if key in whole.sample]
-        data = load_dataset(whole.store, whole.corpus, utterance_ids=[whole.utterance_ids[each] for each in sample])
+        data = load_dataset(whole.store, whole.corpus, shares_places, [whole.utterance_ids[each] for each in sample])
         steps = advice.advise(prepare_choice(context, data, options), options.by)
     rows = [{options.by: step.name} | _describe(context, step, whole.corpus, options.candidates) for step in steps]
     return Advice(

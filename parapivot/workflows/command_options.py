@@ -9,7 +9,6 @@ from typing import Annotated, Literal
 
 from parapivot.basics.about import About, Purpose
 from parapivot.workflows.options import (
-    Checking,
     Choosing,
     Confirming,
     Crawling,
@@ -87,13 +86,13 @@ class AugmentOptions(WithValues, ParaphraseOptions):
 
 
 @dataclass(kw_only=True)
-class RankOptions(Seeded, Checking, Subset):
+class RankOptions(Seeded, Selecting):
     by: Annotated[Literal["pivot", "engines", "route", "family", "source", "label"], About("What to compare.")] = (
         "pivot"
     )
     sort: Annotated[Literal["bleu", "quality"], About("Put the lowest BLEU first, or the highest quality.")] = "bleu"
     order: Annotated[int, About("The longest run of words that BLEU compares.", "N", 1, 20)] = 4
-    meaning: Annotated[bool, About("Also score meaning and run the checks.")] = True
+    meaning: Annotated[bool, About("Also score meaning, run the checks, and count and price the kept rows.")] = True
 
 
 @dataclass

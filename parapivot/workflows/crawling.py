@@ -195,21 +195,29 @@ def follow(context: Context, planned: Plan, ceiling: int) -> Summary:
         raise
 
 
-def agree_on_ceiling(context: Context, planned: Plan, max_cost: float | None) -> int:
+def agree_on_ceiling(context: Context, planned: Plan, max_cost: float | None, likely: int | None = None) -> int:
+    """With a `likely` cost in nanodollars, the plan is the most that may be sent."""
     for each in planned.estimates:
         if each.hops:
             cost = f", about {dollars(each.nanodollars)}" if each.nanodollars else ""
             time = f", in about {duration(each.seconds)}" if each.seconds and each.seconds >= 10 else ""
-            log.info(f"{each.engine}: about {plural(each.hops, 'hop')} to make{cost}{time}.")
+            amount = "about" if likely is None else "up to"
+            log.info(f"{each.engine}: {amount} {plural(each.hops, 'hop')} to make{cost}{time}.")
+    if likely is not None and likely < planned.nanodollars:
+        log.info(
+            f"The likely cost is {dollars(likely)}, and {dollars(planned.nanodollars)} if every utterance needs every "
+            "route. The first is a guess from how soon `run` stopped on another corpus, and not from your texts."
+        )
     if max_cost is not None:
         return round(max_cost * NANODOLLARS)
     if not planned.nanodollars:
         return planned.spent
-    cost, spent = dollars(planned.nanodollars), dollars(planned.spent)
+    cost, spent = dollars(planned.nanodollars if likely is None else likely), dollars(planned.spent)
+    most = "" if likely in (None, planned.nanodollars) else f", and up to {dollars(planned.nanodollars)}"
     context.require_consent(
         f"Spend about {cost}, and at most {dollars(planned.suggested_ceiling - planned.spent)}?",
-        f"This would cost about {cost}. Allow it with --max-cost, a ceiling in US dollars on the store's total spend "
-        f"({spent} so far).",
+        f"This would cost about {cost}{most}. Allow it with --max-cost, a ceiling in US dollars on the store's total "
+        f"spend ({spent} so far).",
     )
     return planned.suggested_ceiling
 

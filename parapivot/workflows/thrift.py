@@ -1,51 +1,60 @@
-"""Crawling only until each utterance has enough paraphrases."""
+"""Crawling only what is likely to add a row to the export."""
 
 import hashlib
-import heapq
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 
-from parapivot.analysis.choosing.exporting import choose_for_export
-from parapivot.analysis.ranking.advice import best_first
-from parapivot.analysis.sources import source_of
-from parapivot.basics.errors import ParapivotError
-from parapivot.basics.records import Route, Utterance
-from parapivot.crawler.crawling import Summary, check_engines, plan_crawl
-from parapivot.crawler.scheduling.pool import LaneReport
-from parapivot.store.analysis.dataset import load_dataset
-from parapivot.store.requests import (
-    Order,
-    add_picks,
-    drop_unbought_picks,
-    list_requests,
-    picked_for,
-    read_picks,
-    restore_picks,
-)
-from parapivot.store.utterances import read_utterances
+import numpy as np
+
+from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.choosing.file_decisions import decide_changes, open_changes
+from parapivot.analysis.ranking.buying import Buyer, Wave
+from parapivot.analysis.ranking.places import shares_places
+from parapivot.analysis.ranking.prospects import sample_size
+from parapivot.basics.records import Route
+from parapivot.crawler.crawling import Summary
+from parapivot.store.analysis.dataset import Dataset, load_dataset
+from parapivot.store.analysis.decisions import read_decisions
+from parapivot.store.picks import drop_unbought_picks, read_picks, read_standing, save_standing, sendable
+from parapivot.store.requests import Order, list_requests
+from parapivot.store.utterances import each_utterance
 from parapivot.text.amounts import plural
-from parapivot.text.protection import protect
 from parapivot.workflows.context import Context, log
-from parapivot.workflows.crawling import agree_on_ceiling, follow, log_plan, log_summary
+from parapivot.workflows.crawling import log_summary
 from parapivot.workflows.datasets import current_dataset, prepare_choice
+from parapivot.workflows.instalments import Instalments, usual_price
 from parapivot.workflows.options import Choosing, Judging
 
-SAMPLE_SIZE = 100
+_MOST_NAMED = 3
 
 
-def draw_sample(utterances: dict[int, Utterance]) -> list[int]:
-    """Ids, drawn by a hash of their texts, so that a corpus that has grown keeps most of its sample."""
-    hashes = {
-        key: hashlib.sha256(each.text.encode()).digest()
-        for key, each in utterances.items()
-        if each.split == "train" and protect(each)
-    }
-    return heapq.nsmallest(SAMPLE_SIZE, hashes, key=hashes.__getitem__)
+def by_lot(texts: Mapping[int, str]) -> list[int]:
+    """Returns the keys in a random order that follows from the texts, so that a fresh store draws the same sample."""
+    seen, lots = Counter[str](), {}
+    for key, text in texts.items():
+        seen[text] += 1
+        lots[key] = hashlib.sha256(f"{seen[text]} {text}".encode()).digest()
+    return sorted(lots, key=lots.__getitem__)
+
+
+def check_wave(context: Context, whole: Dataset, stored: Checked, wave: Wave, judging: Judging) -> Checked:
+    """Reads and checks one wave's rows alone, among the utterances of `whole`, which `stored` was made from."""
+    positions = {whole.utterance_ids[position]: position for position in wave.positions.tolist()}
+    part = load_dataset(context.store, whole.corpus, wave.route.__eq__, positions.keys())
+    owners = np.array([positions[key] for key in part.utterance_ids], np.int64)[part.utterance]
+    part = replace(part, utterances=whole.utterances, utterance_ids=whole.utterance_ids, utterance=owners)
+    checked = prepare_choice(context, part, judging)
+    # What was worked out for the utterances still holds, unless a review has added some meanwhile.
+    if len(checked.data.utterances) == len(stored.data.utterances):
+        vars(checked.data).update(utterance_forms=stored.data.utterance_forms, doubted=stored.data.doubted)
+        if "utterance_vectors" in vars(stored):
+            vars(checked)["utterance_vectors"] = stored.utterance_vectors
+    return checked
 
 
 class ThriftyCrawl:
-    """A sample takes every route. The rest take routes best first, while they lack paraphrases."""
+    """A sample takes every route. The rest take routes best first, while those are likely to give them a row."""
 
     def __init__(
         self, context: Context, orders: Sequence[Order], max_cost: float | None, judging: Judging, choosing: Choosing
@@ -53,88 +62,98 @@ class ThriftyCrawl:
         self._context, self._max_cost, self._judging = context, max_cost, judging
         # More routes cannot make up for what balancing or a lack of review holds back.
         self._choosing = replace(choosing, balance=False, reviewed=False)
-        self._corpus, self._in_full = orders[0].corpus, orders
+        self._corpus = corpus = orders[0].corpus
         with context.store.reading() as connection:
             # What was asked for in full stays so.
-            whole = {each.route for each in list_requests(connection, self._corpus) if not each.only_picked}
-            self._earlier_picks = read_picks(connection, self._corpus)
-            self._sample = draw_sample(read_utterances(connection, self._corpus))
+            whole = {each.route for each in list_requests(connection, corpus) if not each.only_picked}
+            self._sent_ids = sendable(connection, corpus)
+            self._texts = {key: each.text for key, each in each_utterance(connection, corpus) if key in self._sent_ids}
         # Written examples go by what a label lacks, and not by what an utterance does.
-        whole |= {each.route for each in orders if source_of(each.route).places}
+        whole |= {each.route for each in orders if not shares_places(each.route)}
         self._orders = {each.route: replace(each, only_picked=each.route not in whole) for each in orders}
-        self._ceiling: int | None = None
-        self._lanes: dict[str, LaneReport] = {}
+        self._rationed = [route for route, order in self._orders.items() if order.only_picked]
+        asked = sorted((each.route, each.candidates) for each in orders), asdict(self._choosing), judging.judge
+        self._digest = hashlib.sha256(repr(asked).encode()).hexdigest()
 
     def run(self) -> Summary:
-        context, everything = self._context, list(self._orders.values())
-        log_plan(plan_crawl(context.store, context.registry, everything))
-        waiting = [each.route for each in everything if each.only_picked]
-        with context.store.writing() as connection:
-            for route in waiting:
-                drop_unbought_picks(connection, self._corpus, route)
-        self._pick(waiting, self._sample, in_sample=True)
-        summary, in_order = self._crawl(everything), list[Route]()
-        is_all_sampled = len(self._sample) < SAMPLE_SIZE
-        while waiting and not is_all_sampled and not _has_stopped(summary) and (lacking := self._lacking()):
-            in_order = in_order or self._best_first(waiting)
-            with context.store.reading() as connection:
-                untried = ((route, lacking - picked_for(connection, self._corpus, route)) for route in in_order)
-                step = next((each for each in untried if each[1]), None)
-            if step is None:
-                break
-            log.info(f"{step[0]}: for {plural(len(step[1]), 'utterance')} with too few paraphrases.")
-            self._pick([step[0]], sorted(step[1]), in_sample=False)
-            summary = self._crawl(everything)
-        summary = replace(summary, lanes=list(self._lanes.values()))
+        store, corpus = self._context.store, self._corpus
+        if open_changes(store, corpus):
+            decide_changes(load_dataset(store, corpus))
+        with store.writing() as connection:
+            standing = read_standing(connection, corpus)
+            if standing.begun != self._digest:
+                drop_unbought_picks(connection, corpus, self._rationed)
+                save_standing(connection, corpus, standing := replace(standing, begun=self._digest))
+        settled = set(map(tuple, standing.settled if standing.finished == self._digest else ()))
+        wanting = by_lot({state[0]: self._texts[state[0]] for state in self._states() if tuple(state) not in settled})
+        orders, sample = list(self._orders.values()), self._sample(wanting)
+        crawl = Instalments(self._context, orders, self._max_cost, wanting, self._choosing.per_utterance)
+        crawl.send_sample(sample)
+        given_up = self._send_the_rest(crawl, wanting, sample)
+        summary = crawl.summary()
         log_summary(summary)
+        if not crawl.has_stopped:
+            finished = replace(standing, finished=self._digest, settled=self._states())
+            with store.writing() as connection:
+                save_standing(connection, corpus, finished)
+            self._say_what_was_left_out(given_up)
         return summary
 
-    def _pick(self, routes: Sequence[Route], utterance_ids: Sequence[int], in_sample: bool) -> None:
-        with self._context.store.writing() as connection:
-            for route in routes:
-                add_picks(connection, route, utterance_ids, in_sample)
+    def _states(self) -> list[list[int]]:
+        """An utterance is looked at again once its state differs, as when a person has turned down a paraphrase."""
+        decisions = read_decisions(self._context.store, self._corpus)
+        refused = Counter(each.utterance for each in decisions if each.accepted is None)
+        return [[key, self._sent_ids[key], refused[text]] for key, text in self._texts.items()]
 
-    def _crawl(self, orders: Sequence[Order]) -> Summary:
-        store, registry = self._context.store, self._context.registry
-        try:
-            planned = check_engines(store, registry, plan_crawl(store, registry, orders))
-            if self._ceiling is None and any(each.hops for each in planned.estimates):
-                # Consent is asked once, for the most that it could come to.
-                at_most = plan_crawl(store, registry, self._in_full)
-                log.info("The estimate is for every route. Each utterance stops once it has enough paraphrases.")
-                self._ceiling = agree_on_ceiling(self._context, at_most, self._max_cost)
-        except (ParapivotError, KeyboardInterrupt):
-            if self._ceiling is None:  # A later crawl would buy the picks that nobody agreed to.
-                with store.writing() as connection:
-                    restore_picks(connection, self._corpus, self._earlier_picks)
-            raise
-        summary = follow(self._context, planned, planned.spent if self._ceiling is None else self._ceiling)
-        for lane in summary.lanes:
-            if earlier := self._lanes.get(lane.engine):
-                retries = Counter(earlier.retries) + Counter(lane.retries)
-                sums = earlier.translated + lane.translated, earlier.failed + lane.failed
-                lane = replace(lane, translated=sums[0], failed=sums[1], retries=retries)
-            self._lanes[lane.engine] = lane
-        return summary
+    def _picks(self) -> dict[Route, dict[int, bool]]:
+        with self._context.store.reading() as connection:
+            return read_picks(connection, self._corpus)
 
-    def _best_first(self, routes: Sequence[Route]) -> list[Route]:
-        context, prices = self._context, {}
-        for route in routes:
-            order = self._orders[route]
-            counts = (1, order.candidates)[-len(order.legs) :]
-            legs = zip(order.legs, counts, strict=True)
-            prices[route] = float(sum(context.registry[name].expected_cost(1, 60, count) for (name, _), count in legs))
-        sample = load_dataset(context.store, self._corpus, routes.__contains__, self._sample)
-        return best_first(prepare_choice(context, sample, self._judging), prices, self._choosing)
+    def _sample(self, wanting: Sequence[int]) -> list[int]:
+        """An earlier sample stays while it is half as large as is due, and only utterances that want more join it."""
+        earlier = {key for own in self._picks().values() for key, in_sample in own.items() if in_sample}
+        sample, due = sorted(earlier & self._texts.keys()), sample_size(len(self._texts))
+        if 2 * len(sample) >= due:
+            return sample
+        others = wanting if wanting or sample else by_lot(self._texts)
+        return [*sample, *(key for key in others if key not in earlier)][:due]
 
-    def _lacking(self) -> set[int]:
-        data = current_dataset(
-            self._context, self._corpus, self._judging, lambda route: route in self._orders or not route.is_crawled
+    def _send_the_rest(self, crawl: Instalments, wanting: Sequence[int], sample: Sequence[int]) -> list[Route]:
+        """Returns the routes that were given up."""
+        context, picks = self._context, self._picks()
+        if crawl.has_stopped or all(key in picks[route] for route in self._rationed for key in wanting):
+            return []
+        whole = current_dataset(context, self._corpus, self._judging, self._counts)
+        stored = prepare_choice(context, whole, self._judging)
+        position = {key: at for at, key in enumerate(whole.utterance_ids)}
+        buyer = Buyer(
+            stored,
+            self._choosing,
+            {route: usual_price(context, self._orders[route]) for route in self._rationed},
+            [position[key] for key in sample],
+            {route: [position[key] for key in picks[route] if key in position] for route in self._rationed},
         )
-        checked = prepare_choice(self._context, data, self._judging)
-        selection, wanted = choose_for_export(checked, self._choosing), self._choosing.per_utterance
-        return {data.utterance_ids[at] for at in selection.chosen if selection.paraphrases_of(checked, at) < wanted}
+        for wave in buyer.waves(
+            [position[key] for key in wanting], lambda wave: check_wave(context, whole, stored, wave, self._judging)
+        ):
+            log.info(f"{wave.route}: for {plural(len(wave.positions), 'utterance')} with too few paraphrases.")
+            crawl.send(wave.route, [whole.utterance_ids[at] for at in wave.positions.tolist()])
+            if crawl.has_stopped:
+                break
+        return buyer.given_up
 
+    def _counts(self, route: Route) -> bool:
+        return shares_places(route) and (route in self._orders or not route.is_crawled)
 
-def _has_stopped(summary: Summary) -> bool:
-    return bool(summary.left or any(lane.stop_reason for lane in summary.lanes))
+    def _say_what_was_left_out(self, given_up: Sequence[Route]) -> None:
+        picks = self._picks()
+        if not (left_out := sum(len(self._texts.keys() - picks[route].keys()) for route in self._rationed)):
+            return
+        names = ", ".join(map(str, given_up[:_MOST_NAMED]))
+        names += f" and {plural(len(given_up) - _MOST_NAMED, 'other route')}" * (len(given_up) > _MOST_NAMED)
+        log.info(
+            f"Left out {left_out:,} of {len(self._texts) * len(self._rationed):,} trips along a route, since the "
+            "utterance had enough paraphrases or was unlikely to get another."
+            + f" Almost none came from {names}." * bool(given_up)
+            + " To make them all, give --all-routes."
+        )

@@ -8,6 +8,7 @@ from sacrebleu import BLEU
 
 from parapivot.analysis.judging.bleu import pair_bleu
 from parapivot.analysis.statistics.bootstrap import mean_intervals
+from tests.project import NO_JUDGE
 from tests.switchboard import convert
 from tests.tiny_models import example_texts
 
@@ -112,8 +113,8 @@ def test_a_pivot_of_nonsense_has_the_lowest_bleu_and_the_lowest_quality(project)
             (text, "a", "fi", "Green ideas sleep in seven ovens"),
         ]
     project.add_trips(trips)
-    assert [row["pivot"] for row in project.json("rank")["rows"]] == ["fi", "de", "fr"]
-    best, copies, nonsense = project.json("rank", "--sort", "quality")["rows"]
+    assert [row["pivot"] for row in project.json("rank", *NO_JUDGE)["rows"]] == ["fi", "de", "fr"]
+    best, copies, nonsense = project.json("rank", *NO_JUDGE, "--sort", "quality")["rows"]
     assert [best["pivot"], copies["pivot"], nonsense["pivot"]] == ["de", "fr", "fi"]
     assert best["quality"] > 0.1 and best["passed"] > 0.9 and nonsense["quality"] == nonsense["passed"] == 0
     assert nonsense["meaning"] < 0.2
