@@ -1,11 +1,17 @@
 """The words of the verdict."""
 
+import re
+
+import numpy as np
 import pytest
 
 from parapivot.analysis.experiments import benchmarked, verdict
 from parapivot.analysis.sources.direct import DirectRewordings
 from parapivot.analysis.sources.found import FoundTexts
+from parapivot.analysis.sources.name import LabelNames
 from parapivot.analysis.sources.round_trips import RoundTrips
+from parapivot.analysis.sources.values import OtherValues
+from parapivot.analysis.sources.written import WrittenExamples
 from tests.project import ROOT
 
 GAIN, NO_HARM, NO_GAIN, LOSS = (0.05, 0.02), (0.02, 0.05), (-0.01, 0.05), (-0.05, 0.02)
@@ -59,17 +65,25 @@ def test_no_command_remakes_the_file_gains_nothing_or_overwrites_the_one_above()
 def test_a_benchmark_is_quoted_only_for_its_own_sources():
     said = benchmarked.describe_benchmark("words", [RoundTrips()])
     assert "round trips" in said and "found" not in said
-    assert "%" not in benchmarked.describe_benchmark("slots", [RoundTrips()])
+    assert "points" not in benchmarked.describe_benchmark("slots", [RoundTrips()])
 
 
-def test_each_quoted_figure_stands_in_the_manual():
-    def cells(page, start):
-        lines = (ROOT / "docs" / page).read_text(encoding="utf-8").splitlines()
-        return [cell.strip() for cell in next(line for line in lines if line.startswith(f"| {start} |")).split("|")]
+def test_each_quoted_gain_follows_from_the_manual():
+    def figures(page, heading):
+        """Returns the decimal numbers of the first row that has this cell, without their intervals."""
+        lines = (ROOT / "docs" / page).read_text(encoding="utf-8").replace("\N{MINUS SIGN}", "-").splitlines()
+        cells = next(line for line in lines if f"| {heading}" in line).partition(heading)[2]
+        return list(map(float, re.findall(r"[+-]?\d+\.\d", re.sub(r"\(.*?\)", "", cells))))
 
-    headings = {RoundTrips: "flan-t5", DirectRewordings: "smollm", FoundTexts: "Found in logs"}
-    quoted = {headings[source]: own for source, own in benchmarked.ACCURACY_WITH.items()}
-    for heading, own in (quoted | {"Nothing": benchmarked.ACCURACY_WITHOUT}).items():
-        assert cells("results.md", heading)[3:5] == [str(own["words"]), str(own["embeddings"])]
-    [gain] = benchmarked.TAGGER_GAIN.values()
-    assert cells("values.md", "Values from the training rows")[2].startswith(f"+{gain} ")
+    alone = figures("results.md", "BANKING77, five examples for each intent:")[:2]
+    found = figures("results.md", "BANKING77, five examples for each intent |")
+    gains = {
+        FoundTexts: np.subtract(found[1::2], found[::2]),
+        WrittenExamples: figures("results.md", "Written examples |"),
+        DirectRewordings: np.subtract(figures("results.md", "smollm's `direct`"), alone),
+        LabelNames: figures("results.md", "Names |"),
+        RoundTrips: np.subtract(figures("results.md", "`flan-t5`'s"), alone),
+        OtherValues: figures("values.md", "Values from the training rows |")[:1],
+    }
+    for source, quoted in benchmarked.GAINS.items():
+        assert list(quoted.values()) == pytest.approx(gains[source]), source
