@@ -28,7 +28,7 @@ def test_a_translators_first_candidate_is_its_plain_translation_and_more_are_add
 def test_a_local_chat_model_rewords_in_one_hop(project):
     project.configure("chat", kind="local-chat", model=SMALL_CHAT_MODEL, candidates=2)
     project.add_texts([*TEXTS, "Please send {amount} to my sister"])
-    project("crawl", "--engine", "chat")
+    project("crawl", "--engine", "chat", "--without", "written")
     two = candidates(project)
     assert {key[1] for key in two} == {"direct"} and {key[0] for key in two} >= set(TEXTS)
     assert not project.sql("SELECT * FROM translations WHERE sent LIKE '%{amount}%'")
