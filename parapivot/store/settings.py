@@ -9,9 +9,9 @@ from parapivot.basics.records import FREE
 from parapivot.store.corpora import Corpus
 from parapivot.store.schema import corpus_settings
 
-# The user's entity values by type, their label for what is out of scope, the free sources in use, and the
-# utterances that are not paraphrased because their labels are in doubt.
-Setting = Literal["values", "out_of_scope", "free_sources", "doubted"]
+# The user's entity values by type, their label for what is out of scope, the free sources in use, the
+# utterances that are not paraphrased because their labels are in doubt, and what `run` has decided not to buy.
+Setting = Literal["values", "out_of_scope", "free_sources", "doubted", "thrift"]
 
 
 def save_setting(connection: Connection, corpus: Corpus, name: Setting, value: Any) -> None:

@@ -102,7 +102,7 @@ def _save(context: Context, data: Dataset, result: Result, judging: Judging, exp
     if expansion:
         result.settings["export"] = describe_export(data, judging, expansion)
         for best in filter(None, (each["best"] for each in result.advice)):
-            path = Path(f"{data.corpus.name}-{best['keep']}{own_extension(data)}")
+            path = Path(f"{data.corpus.name}-{best['name']}{own_extension(data)}")
             is_every_route = data.wanted is None and len(best["routes"]) == len(data.routes)
             choosing, routes = (
                 replace(expansion.choosing, keep=best["keep"]),

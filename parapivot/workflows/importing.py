@@ -87,6 +87,7 @@ def _read_values(context: Context, job: Import, path: Path, encoding: str | None
 def store_files(context: Context, job: Import, glossary: Glossary | None) -> ImportReport:
     report = store_import(context.store, job, glossary)
     changes = ", ".join(f"{count:,} {kind}" for kind, count in report.totals.items() if count)
+    changes += ", counting unlabelled texts too" * any(each.is_unlabelled for each in job.readings)
     log.info(
         f"Corpus {report.corpus.name} ({report.corpus.language}): {changes}. "
         f"It has {report.splits['train']:,} training and {report.splits['test']:,} test utterances"

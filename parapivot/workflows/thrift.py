@@ -136,7 +136,8 @@ class ThriftyCrawl:
         for wave in buyer.waves(
             [position[key] for key in wanting], lambda wave: check_wave(context, whole, stored, wave, self._judging)
         ):
-            log.info(f"{wave.route}: for {plural(len(wave.positions), 'utterance')} with too few paraphrases.")
+            count = plural(len(wave.positions), "utterance")
+            log.info(f"{route_name(wave.route)}: for {count} with too few paraphrases.")
             crawl.send(wave.route, [whole.utterance_ids[at] for at in wave.positions.tolist()])
             if crawl.has_stopped:
                 break

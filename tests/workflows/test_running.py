@@ -12,7 +12,7 @@ def test_a_clear_suspect_is_neither_bought_nor_multiplied_until_its_label_is_men
         return any(STRAY in hop for hop in google.hops())
 
     project.write_csv("a.csv", [*ROWS, (STRAY, "track_order")])
-    assert "may have the wrong label" in project(*run).stderr and not was_sent()
+    assert "may have the wrong label" in project(*run).stdout and not was_sent()
     project.add_trips([(STRAY, "track_order", "fr", "I forgot my password and must set a new one")], "--corpus", "a")
     assert [row["verdict"] for row in project.json("show", STRAY, *UNJUDGED)["rows"]] == ["doubted_label"]
     project.write_csv("a.csv", [*ROWS, (STRAY, "reset_password")])
