@@ -294,7 +294,7 @@ def _note_flat(marking: _Marking, suffix: str, row: ExportRow, written: Utteranc
 
 
 def _say_where_marked(export: Export, path: Path, marking: _Marking) -> None:
-    export.altered[f"paraphrases listed in {path.name}{MARKS_SUFFIX} (keep it beside the export)"] += marking.generated
+    export.altered[f"new rows listed in {path.name}{MARKS_SUFFIX} (keep it beside the export)"] += marking.generated
 
 
 def _is_by_intent(file: SourceFile) -> bool:
@@ -325,7 +325,7 @@ def _write_as_came(
         if len(places) == 1:
             _say_where_marked(export, target, marking)
         else:
-            export.altered[f"paraphrases listed in {MARKS_SUFFIX} files (keep them in the folder)"] += marking.generated
+            export.altered[f"new rows listed in {MARKS_SUFFIX} files (keep them in the folder)"] += marking.generated
         if lost := source.layout.get("would_lose"):
             export.altered[f"workbooks copied without all their {lost}"] += 1
     if rows.unplaced:

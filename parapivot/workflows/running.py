@@ -26,6 +26,7 @@ from parapivot.workflows.datasets import current_dataset, fetch_models, prepare_
 from parapivot.workflows.experimenting import try_default_experiment
 from parapivot.workflows.importing import read_files, store_files
 from parapivot.workflows.options import Choosing
+from parapivot.workflows.ranking import with_yields
 from parapivot.workflows.reporting import Reported, command_to_export, sum_up
 from parapivot.workflows.thrift import ThriftyCrawl
 from parapivot.workflows.word_lists import open_glossary
@@ -91,6 +92,7 @@ def run(context: Context, options: RunOptions) -> Run:
     checked = prepare_choice(context, data, options)
     pivots = ranking.rank(checked.data, checked, seed=options.seed) if len(data) else []
     selection = exporting.choose_for_export(checked, choosing)
+    pivots = with_yields(context, pivots, checked, selection)
     exported = exporting.export(checked, selection, target, choosing.per_utterance, force=options.force)
     as_exported = Expansion("checked", inputs.have_weights_in(target), choosing=choosing)
     result = try_default_experiment(context, checked, selection, options, as_exported, options.seed)

@@ -12,6 +12,7 @@ from parapivot.analysis.choosing.file_decisions import decide_changes, open_chan
 from parapivot.analysis.ranking.buying import Buyer, Wave
 from parapivot.analysis.ranking.places import shares_places
 from parapivot.analysis.ranking.prospects import sample_size
+from parapivot.analysis.reviewing.captions import route_name
 from parapivot.basics.records import Route
 from parapivot.crawler.crawling import Summary
 from parapivot.store.analysis.dataset import Dataset, load_dataset
