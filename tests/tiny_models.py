@@ -37,6 +37,10 @@ def teach(model, tokenizer, inputs, labels):
     """Memorising a few pairs gives outputs that end, and margins that rounding to int8 does not overturn."""
     batch = tokenizer.pad({"input_ids": inputs}, return_tensors="pt")
     targets = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, labels)), batch_first=True, padding_value=-100)
+    # A real model's rows have a few large weights. Without one, 8-bit sums overflow on processors that lack VNNI.
+    for layer in model.base_model.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.weight.data[:, 0] = 0.6 * torch.randn(len(layer.weight)).sign()
     optimiser = torch.optim.Adam(model.parameters(), lr=0.004)
     for _ in range(250):
         optimiser.zero_grad()
