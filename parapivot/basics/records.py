@@ -20,7 +20,7 @@ class Entity:
     start: int
     end: int
     entity: str
-    attributes: Mapping[str, Any] = field(default_factory=dict)
+    attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def to_json(self) -> dict[str, Any]:
         return {"start": self.start, "end": self.end, "entity": self.entity, **self.attributes}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from parapivot.analysis.choosing.file_decisions import decide_changes, open_changes
+from parapivot.analysis.choosing.staying import AcceptedForLabels
 from parapivot.basics.errors import InputError
 from parapivot.basics.records import Utterance
 from parapivot.files.formats.base import ReadOptions
@@ -85,7 +86,7 @@ def _read_values(context: Context, job: Import, path: Path, encoding: str | None
 
 
 def store_files(context: Context, job: Import, glossary: Glossary | None) -> ImportReport:
-    report = store_import(context.store, job, glossary)
+    report = _store(context, job, glossary)
     changes = ", ".join(f"{count:,} {kind}" for kind, count in report.totals.items() if count)
     changes += ", counting unlabelled texts too" * any(each.is_unlabelled for each in job.readings)
     log.info(
@@ -111,6 +112,13 @@ def store_files(context: Context, job: Import, glossary: Glossary | None) -> Imp
     return report
 
 
+def _store(context: Context, job: Import, glossary: Glossary | None = None) -> ImportReport:
+    accepted = AcceptedForLabels.read(context.store, job.destination.corpus)
+    report = store_import(context.store, job, glossary)
+    accepted.leave_behind({digest for reading in job.readings for digest in reading.followed})
+    return report
+
+
 def _decide(context: Context, corpus: Corpus) -> Counter[str]:
     if not open_changes(context.store, corpus):
         return Counter()
@@ -121,7 +129,7 @@ def catch_up_with_files(context: Context, corpus: Corpus, target: Path, is_quiet
     """Imports again whatever has changed on the disk, for an export to `target`."""
     for job in imports_due(context.store, corpus, target):
         if is_quiet:
-            store_import(context.store, job)
+            _store(context, job)
             _decide(context, corpus)
         else:
             log.info("The corpus's files have changed since they were imported, so they are imported again.")

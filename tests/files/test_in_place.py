@@ -315,3 +315,27 @@ def test_an_alexa_sample_may_be_in_any_script(text, sample):
 def test_an_agent_in_norwegian_is_read(project):
     project.write("agent/intents/takk_usersays_no.json", '[{"data": [{"text": "tusen takk"}]}]')
     assert project.json("import", "agent", "--language", "no")["train"] == 1
+
+
+def test_a_reworded_row_with_an_entity_holds_in_a_fresh_clone(project):
+    nlu = NLU.replace("my card", "my [card](item)")
+    path = start(project, "nlu.yml", nlu)
+    path.write_text(path.read_text().replace("misplaced", "mislaid"))
+    for store in ("parapivot.db", "clone.db"):
+        project.monkeypatch.setenv("PARAPIVOT_DB", store)
+        project("import", "data")
+        project("export", "data", "--force", *UNJUDGED)
+        assert "I have mislaid my [card](item)" in path.read_text()
+
+
+def test_a_rewording_next_to_a_deletion_stays_with_its_own_utterance(project):
+    stolen, made = "Somebody stole the wallet", "Somebody has stolen the wallet"
+    path = start(
+        project, "nlu.yml", NLU.replace(LOST, f"{LOST}\n      - {stolen}"), [TRIPS[0], (stolen, "", "de", made)]
+    )
+    without(path, DELETED)
+    path.write_text(path.read_text().replace(made, "Somebody took the wallet"))
+    project("import", "data")
+    project("review", "--save", "decisions.jsonl")
+    decided = {(each["paraphrase"], each["decision"]) for each in project.read_lines("decisions.jsonl")}
+    assert decided == {(DELETED, "reject"), (made, "edit")}

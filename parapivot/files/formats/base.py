@@ -110,6 +110,8 @@ class Reading:
     lost_checksums: list[tuple[str, str]] = field(default_factory=list)
     # The digests of the labels and the form of each generated row that has come here from another file.
     moved_in: set[tuple[str, str]] = field(default_factory=set)
+    # The digests of the generated rows whose labels changed along with their sources'.
+    followed: set[str] = field(default_factory=set)
     skipped: Counter[str] = field(default_factory=Counter)
     # What an export needs to know of the file without reading it.
     layout: dict[str, Any] = field(default_factory=dict)

@@ -187,8 +187,15 @@ def _pair(new: list[_Row], gone: list[Mark], likeness: Callable[[tuple[_Row, Mar
     for end in (0, -1):
         while new and gone and not gone[end].source:
             new.pop(end).mark = gone.pop(end)
+    gone = [mark for mark in gone if mark.source]
+    # Some were deleted, so each new row picks the one that it rewords.
+    if len(new) < len(gone):
+        for row in new:
+            scores = [likeness((row, mark)) for mark in gone[:_MOST_COMPARED]]
+            row.mark = gone.pop(scores.index(max(scores)))
+        return
     for mark in gone:
-        if new and mark.source:
+        if new:
             scores = [likeness((each, mark)) for each in new[:_MOST_COMPARED]]
             new.pop(scores.index(max(scores))).mark = mark
 
@@ -238,6 +245,8 @@ def _sort_out(reading: Reading, rows: Sequence[_Row], edited: set[str]) -> tuple
         old_labels = mark.labels or labels_now.get(mark.source or "", row.labels)
         # A row whose label changed along with its source's has not been judged.
         is_relabelled = old_labels != row.labels and not source
+        if source and old_labels != row.labels:
+            reading.followed.add(mark.digest)
         is_reworded = mark.digest != row.digest or row.utterance.text in edited
         is_listed = bool(row.mark and mark.labels)
         is_touched = is_listed and (mark.spans != spans_digest(row.utterance) and reading.reads_entities)

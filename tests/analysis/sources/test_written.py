@@ -202,3 +202,22 @@ def test_augment_takes_more_values(project):
     project.write("values.yml", "city: [Lisbon, Madrid]")
     rows = parapivot.augment(["fly to [Oslo](city)"], ["fly"], engine="none", values="values.yml")
     assert {row.text for row in rows} == {"fly to Oslo", "fly to Lisbon", "fly to Madrid"}
+
+
+@pytest.mark.parametrize("change", ["its utterance", "both rows", "the whole label"])
+def test_a_kept_text_stays_under_its_label_when_the_file_relabels_only_its_utterance(project, change):
+    project.serve("openai")
+    path = project.write_csv("a.csv", [*of_label("cancel_order", 3), *of_label("track_order", 3)])
+    project("import", path)
+    project("crawl", *WRITE)
+    row = next(row for row in exported(project, "written") if row["labels"] == ["cancel_order"])
+    save_decisions(project.store(), [Decision(row["source"], row["text"], "keep", entities=())])
+    project("export", path, "--force", *NO_JUDGE)
+    moving = {"its utterance": [row["source"]], "both rows": [row["source"], row["text"]]}.get(change)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    rows = [(text, "track_order" if not moving or text in moving else own, *rest) for text, own, *rest in rows]
+    project.write_csv("a.csv", rows, header)
+    project("export", "out.jsonl", *NO_JUDGE)
+    labels = [each["labels"] for each in project.read_lines("out.jsonl") if each["text"] == row["text"]]
+    assert labels == [["cancel_order" if change == "its utterance" else "track_order"]]
