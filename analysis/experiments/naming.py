@@ -1,5 +1,6 @@
 """Plain words for the rows of a table of results, whose `condition` is a name for scripts to read."""
 
+from parapivot.analysis.sources import SOURCES
 from parapivot.basics.records import Row
 
 _FEATURES = ("words", "ngrams", "full", "large")
@@ -14,6 +15,7 @@ _TRAINED_ON = {
     "varied": "the varied paraphrases too",
     "your own": "the texts that you added too",
 }
+_SOURCE_NAMES = {source.pivot: source.name for source in SOURCES if not source.keeps_meaning}
 _GROUPS = {"pivot": "through {}", "family": "through {} languages", "engines": "out by {} and back by {}"}
 
 
@@ -26,6 +28,8 @@ def describe_model(row: Row) -> str:
 
 def describe_training(condition: str) -> str:
     first, _, rest = condition.partition(":")
+    if first in ("pivot", "family") and rest in _SOURCE_NAMES:
+        return f"the {_SOURCE_NAMES[rest]} too"
     if first in _GROUPS:
         return f"paraphrases {_GROUPS[first].format(*rest.split(':'))} too"
     name = rest if first in _FEATURES else condition

@@ -17,6 +17,7 @@ from parapivot.analysis.experiments.scoring import Scorer
 from parapivot.analysis.experiments.study import Condition, Study
 from parapivot.analysis.experiments.task import Task
 from parapivot.analysis.ranking.table import ROUTE_KEYS, rank
+from parapivot.analysis.sources import source_of
 from parapivot.analysis.statistics.correlation import rank_correlation
 from parapivot.basics.errors import TooLittleData
 from parapivot.basics.records import Row
@@ -86,7 +87,9 @@ def reproduce(study: Study, features: Sequence[Features], seed: int, extras: boo
         conditions.insert(len(grid), combination)
         findings["combination"] = dict(Counter(pivot for each in chosen for pivot in each).most_common())
     rows = Scorer(task, folds, seed).table(conditions, predictions)
-    bleu = {row["pivot"]: row["bleu"] for row in rank(task.data, None)}
+    # BLEU says how far a paraphrase is from its utterance, and says nothing of any other row.
+    paraphrasing = {route.pivot for route in task.data.routes if source_of(route).keeps_meaning}
+    bleu = {row["pivot"]: row["bleu"] for row in rank(task.data, None) if row["pivot"] in paraphrasing}
     findings |= _about_pivots(rows, bleu)
     points = []
     if extras:

@@ -3,6 +3,7 @@
 import csv
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -12,12 +13,13 @@ from sklearn.svm import LinearSVC
 
 import parapivot
 from parapivot.analysis.choosing.checked import check
+from parapivot.analysis.choosing.decided import with_decisions
 from parapivot.analysis.experiments.expansion import Expander, Expansion
 from parapivot.analysis.experiments.folds import cross_validation
 from parapivot.analysis.judging.belonging import fault_of
 from parapivot.analysis.sources.base import Scene
 from parapivot.analysis.sources.supplying import open_suppliers
-from parapivot.store.analysis.decisions import Decision, save_decisions
+from parapivot.store.analysis.decisions import Decision, read_decisions, save_decisions
 from tests.analysis.experiments.test_experiments import task_of
 from tests.project import EXAMPLE, NO_JUDGE
 
@@ -221,3 +223,32 @@ def test_a_kept_text_stays_under_its_label_when_the_file_relabels_only_its_utter
     project("export", "out.jsonl", *NO_JUDGE)
     labels = [each["labels"] for each in project.read_lines("out.jsonl") if each["text"] == row["text"]]
     assert labels == [["cancel_order" if change == "its utterance" else "track_order"]]
+
+
+def test_the_papers_protocol_takes_no_written_text_for_a_translation(project):
+    project.serve("openai")
+    project("import", project.write_csv("a.csv", ROWS[::3]))
+    project("crawl", "--engine", "openai", "--pivot", "written,direct,de")
+    shown = project("experiment", "--protocol", "paper", "--no-extras", "--features", "words").output
+    assert "the written examples too" in shown and "through written" not in shown
+    assert "BLEU and macro F1, 3 pivots" not in shown
+
+
+def test_keeping_editing_or_moving_a_written_text_shows_it_to_no_fold_that_tests_its_example(project):
+    project.serve("openai")
+    project("import", project.write_csv("a.csv", ROWS[::3]))
+    project("crawl", *WRITE)
+    made = {utterance: text for utterance, _, text in written(project)}
+    kinds = [{"decision": "keep"}, {"decision": "edit", "edited": ""}, {"decision": "label", "labels": ROWS[0][1:]}]
+    decisions = [Decision(*pair, entities=(), **kinds[at % 3]) for at, pair in enumerate(made.items())]
+    decisions = [replace(each, edited=f"{each.paraphrase} ok") if each.edited == "" else each for each in decisions]
+    task = task_of(project)
+    data = task.data
+    save_decisions(data.store, decisions, data.corpus)
+    suppliers = open_suppliers(Scene(data.store, data.corpus, data.utterances, None, lambda *_: None))
+    expander = Expander(data, lambda: with_decisions(check(data), read_decisions(data.store, data.corpus)), suppliers)
+    for fold in cross_validation(task, task.train, 3, 1, 0):
+        tested = tuple(data.utterances[at].text + ", wording" for at in fold.test)
+        for kind in ("checked", "all"):
+            texts = [each.text for own in expander.texts(fold, Expansion(kind)).values() for each in own]
+            assert any(text.endswith(" ok") for text in texts) and not any(text.startswith(tested) for text in texts)
