@@ -37,14 +37,31 @@ def check_target(store: Store, path: Path, force: bool = False, inputs: tuple[Pa
 def check_export_target(inputs: InputFiles, path: Path, force: bool, flat: bool = False) -> None:
     if not is_folder(path):
         check_target(inputs.store, path, force)
+        _refuse_a_moved_input(inputs, path)
         return inputs.check_in_place(path, flat)
     if path.is_file():
         raise InputError(f"{path} is a file with no extension, so its format is not known. Name another.")
     files, beside = inputs.places_in(path)
     for target in (*files.values(), *beside.values()):
         check_target(inputs.store, target, force)
+        _refuse_a_moved_input(inputs, target)
         Outputs(inputs.store, force).check(target)
     inputs.check_in_place(path)
+
+
+def _refuse_a_moved_input(inputs: InputFiles, path: Path) -> None:
+    """A store that was moved or copied with its project still reads the old place, and has not seen edits made here."""
+    here, target = Path.cwd().resolve(), path.resolve()
+    if not (target.is_file() and target.is_relative_to(here)) or target in {each.path for each in inputs.all_files}:
+        return
+    parts = target.relative_to(here).parts
+    for file in inputs.files:
+        is_moved = file.path.parts[-len(parts) :] == parts and not file.path.is_relative_to(here)
+        if is_moved and _digest(path) != file.layout.get("digest") and not Outputs(inputs.store).allows(path):
+            raise InputError(
+                f"{path} was imported from {file.path}, and differs from it, so an export would lose your changes. "
+                "Import it from its new place first, or write elsewhere."
+            )
 
 
 @dataclass(frozen=True)

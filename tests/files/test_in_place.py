@@ -339,3 +339,19 @@ def test_a_rewording_next_to_a_deletion_stays_with_its_own_utterance(project):
     project("review", "--save", "decisions.jsonl")
     decided = {(each["paraphrase"], each["decision"]) for each in project.read_lines("decisions.jsonl")}
     assert decided == {(DELETED, "reject"), (made, "edit")}
+
+
+@pytest.mark.parametrize("target", ["data", "data/nlu.yml"])
+def test_an_export_loses_no_edit_made_after_the_project_was_moved(project, target):
+    start(project, "nlu.yml")
+    moved = project.folder / "moved"
+    moved.mkdir()
+    Path("data").rename(moved / "data")
+    project.monkeypatch.setenv("PARAPIVOT_DB", str(Path("parapivot.db").resolve()))
+    project.monkeypatch.chdir(moved)
+    path = Path("data/nlu.yml")
+    path.write_text(path.read_text().replace(f"- {HUMAN}\n", f"- {HUMAN}\n      - Get me an agent\n"))
+    assert "new place" in project.refuses("export", target, "--force", *UNJUDGED)
+    project("import", "data")
+    project("export", target, "--force", *UNJUDGED)
+    assert {("Get me an agent", "agent"), (UNTOUCHED, "agent")} <= rows(path)
