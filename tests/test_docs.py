@@ -31,7 +31,9 @@ def commands_in(*pages):
 
 def test_the_manuals_commands_and_the_stores_queries_run(either):
     shutil.copytree(ROOT / "examples", either.folder / "examples")
-    commands = commands_in("README.md", "docs/phrases.md", "docs/translation.md")
+    # The real model would take minutes.
+    either.configure("smollm", model="HuggingFaceTB/SmolLM2-135M-Instruct")
+    commands = commands_in("README.md", "docs/phrases.md", "docs/translation.md", "docs/audit.md")
     assert commands[0][0] == "run"
     for command in commands:
         either(*command)

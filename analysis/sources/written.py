@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -57,11 +58,19 @@ class _Checks:
         utterances, shown = self._scene.utterances, self._may_be_shown(train, forbidden)
         rows = [row for row, each in enumerate(self._texts) if each.position in shown and self._is_current(each)]
         texts, marker, found = [self._texts[row] for row in rows], Marker(utterances[at] for at in train), []
+        anywhere = Marker(replace(utterances[at], labels=()) for at in train)
         for row, each, (score, doubt) in zip(rows, texts, self._weigh(texts, train), strict=True):
             entities, is_sure = marker.mark(each.text.strip(), utterances[each.position].labels)
+            is_sure &= bool(entities) or not self._holds_a_value(each, anywhere)
             reason = self._faults[row] or doubt or (None if is_sure else "unmarked_entities")
             found.append(Finding(each.position, each.text_id, each.text, round(score, 4), reason, entities))
         return found
+
+    def _holds_a_value(self, written: WrittenText, anywhere: Marker) -> bool:
+        """Whether it has a value that other labels mark, and that its own example does not leave unmarked."""
+        shown = self._scene.utterances[written.position].text.casefold()
+        values = (written.text[each.start : each.end] for each in anywhere.mark(written.text, ())[0])
+        return any(value.casefold() not in shown for value in values)
 
     def _is_current(self, written: WrittenText) -> bool:
         """A person may have given its utterance another label than the one that it was written for."""

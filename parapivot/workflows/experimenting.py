@@ -27,7 +27,7 @@ from parapivot.analysis.sources.base import Scene
 from parapivot.analysis.sources.supplying import open_suppliers
 from parapivot.basics.about import only
 from parapivot.basics.errors import InputError, TooLittleData, UnfinishedCrawl
-from parapivot.basics.records import Row
+from parapivot.basics.records import FREE, WRITTEN, Row
 from parapivot.files.targets import check_target
 from parapivot.models.onnx.encoder import Encoder
 from parapivot.store.analysis.dataset import Dataset
@@ -123,6 +123,8 @@ def experiment(context: Context, options: ExperimentOptions) -> Result:
         raise InputError("The paper's classifier always gives a label. Leave out --threshold.")
     if not is_paper and options.svm_order != 1:
         raise InputError("--svm-order goes with --protocol paper.")
+    if is_paper and not (options.pivot or options.route):
+        options = replace(options, without=[*listed(options.without), WRITTEN, *FREE])
     scope = _scope(options, 0 if is_paper else options.threshold, options.unscored_label)
     data = open_dataset(context, options, how=options)
     study, language = (

@@ -263,7 +263,7 @@ def test_run_touches_only_its_own_corpus_and_routes(project):
     result = project.json(
         "run", EXAMPLE, "--engine", "google", "--pivot", "de", "--max-cost", 1, "--out", "mine", *UNJUDGED
     )
-    assert [row["pivot"] for row in result["rows"]] == ["de"]
+    assert [row["pivot"] for row in result["rows"] if row["keeps_meaning"]] == ["de"]
     assert "google:fr" not in (project.folder / "mine/augmented.csv").read_text()
     assert ("en", "de", "another corpus") not in google.hops()
 

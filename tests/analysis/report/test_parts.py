@@ -18,6 +18,7 @@ from parapivot.basics.records import NAME_ROUTE, Entity, Route, Utterance
 def pivots(**qualities):
     rows = [
         {"pivot": pivot, "quality": quality, "quality_low": quality - 0.05, "quality_high": quality + 0.05}
+        | {"keeps_meaning": pivot != "name"}
         | dict.fromkeys(("passed", "meaning", "change"), 0.5)
         for pivot, quality in qualities.items()
     ]

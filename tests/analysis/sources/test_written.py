@@ -123,7 +123,11 @@ def test_echoes_cannot_teach_random_labels(project):
 def test_a_written_text_is_exported_only_if_it_fits_its_label_and_its_entities_are_sure(project):
     chat = project.serve("openai")
     listed = {
-        "Cancel my order": ["Please stop my order from being sent", "Where is my parcel right now?"],
+        "Cancel my order": [
+            "Please stop my order from being sent",
+            "Where is my parcel right now?",
+            "Cancel my Oslo order",
+        ],
         "Deliver it to XYZ": ["Please deliver it to XYZ", "Deliver it to Narnia"],
     }
     chat.translate = lambda text, *_: "\n".join(f'{at}. "{each}"' for at, each in enumerate(listed.get(text, ["?"]), 2))
@@ -229,7 +233,9 @@ def test_the_papers_protocol_takes_no_written_text_for_a_translation(project):
     project.serve("openai")
     project("import", project.write_csv("a.csv", ROWS[::3]))
     project("crawl", "--engine", "openai", "--pivot", "written,direct,de")
-    shown = project("experiment", "--protocol", "paper", "--no-extras", "--features", "words").output
+    paper = ("experiment", "--protocol", "paper", "--no-extras", "--features", "words")
+    assert "written" not in project(*paper).output
+    shown = project(*paper, "--pivot", "written,direct,de").output
     assert "the written examples too" in shown and "through written" not in shown
     assert "BLEU and macro F1, 3 pivots" not in shown
 
