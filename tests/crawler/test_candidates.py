@@ -21,7 +21,7 @@ def test_a_translators_first_candidate_is_its_plain_translation_and_more_are_add
     four = candidates(project)
     assert plain.items() < two.items() < four.items()
     assert len({(key[0], text) for key, text in four.items()}) == len(four)
-    assert project.json("rank", "--no-meaning")["rows"] == table
+    assert project.json("rank", "--no-meaning")["rows"] == [row | {"stored": len(four)} for row in table]
     assert "hops" not in project("crawl", "--candidates", 3).stderr and candidates(project) == four
 
 
