@@ -13,12 +13,15 @@ from parapivot.text.frequencies import word_list
 from parapivot.text.wording import as_words
 
 _ENOUGH_FOR_A_MEAN = 200
+# These name a group of intents, and no user would type them.
+_GROUP = re.compile(r"^(?:faq|chit_?chat|small_?talk)[/._-]", re.IGNORECASE)
 # Zipf frequencies: 3 is once in a million words, and 4 ten times.
 _ORDINARY, _TELLING_GAP = 2.5, 1.0
 
 
 def as_example(label: str, language: str) -> str | None:
     """The name as a text, if its words are ordinary. Of one such as `faq/ask_price`, the last part will do."""
+    label = _GROUP.sub("", label)
     last = as_words(re.split("[/.]", label)[-1]).lower().split()
     words = last if len(last) > 1 else as_words(label).lower().split()
     own, english = word_list(language), word_list("en")

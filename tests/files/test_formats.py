@@ -499,7 +499,8 @@ def test_a_rasa_folder_comes_back_as_a_folder_and_loses_nothing(project):
     for name, content in files.items():
         project.write(f"data/{name}", content)
     google = project.serve("google")
-    said = project("run", "data", "--engine", "google", "--pivot", "de", "--max-cost", 1, *UNJUDGED).stderr
+    run = ("run", "data", "--engine", "google", "--pivot", "de", "--without", "name", *UNJUDGED)
+    said = project(*run, "--max-cost", 1).stderr
     assert all(
         part in said
         for part in ("cities.txt has no labels", "stories.yml, line 2", "3 (line 4, line 5, line 6)", "1 (line 7)")
@@ -514,7 +515,7 @@ def test_a_rasa_folder_comes_back_as_a_folder_and_loses_nothing(project):
     project("export", "one.yml", *UNJUDGED)
     assert "text: Yes." in project.read("one.yml").decode()
     (project.folder / "data/nlu.yml").unlink()
-    project("run", "data", "--engine", "google", "--pivot", "de", *UNJUDGED)
+    project(*run)
     assert not (folder / "nlu.yml").exists()
 
 

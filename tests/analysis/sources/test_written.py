@@ -166,12 +166,12 @@ def test_what_no_user_would_type_is_a_fault(text, fault):
 
 
 def test_a_name_is_an_example_where_it_is_ordinary_and_describes_its_label(project):
-    renamed = {"track_order": "trk_ord_02", "cancel_order": "faq/CancelOrder", "reset_password": "green_apples"}
+    renamed = {"track_order": "trk_ord_02", "cancel_order": "faq_CancelOrder", "reset_password": "green_apples"}
     project.write_csv("a.csv", [(text, renamed.get(label, label)) for text, label in ROWS])
     project("import", "a.csv")
     assert not exported(project, "name")
     names = {row["labels"][0]: row["text"] for row in exported(project, "name", "--pivot", "name")}
-    assert names["faq/CancelOrder"] == "cancel order" and not {"trk_ord_02", "green_apples"} & set(names)
+    assert names["faq_CancelOrder"] == "cancel order" and not {"trk_ord_02", "green_apples"} & set(names)
     assert not exported(project, "name")
     project("run", "a.csv", "--engine", "none")
     assert len(exported(project, "name")) == len(names)
