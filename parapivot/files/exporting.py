@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from parapivot.basics.errors import InputError
 from parapivot.basics.records import Utterance
@@ -241,7 +241,7 @@ def matches_disk(inputs: InputFiles, path: Path, export: Export, flat: bool = Fa
     @contextmanager
     def compared(target: Path) -> Iterator[BinaryIO]:
         with naming_failures(target), TemporaryFile() as file:
-            yield file
+            yield cast("BinaryIO", file)
             file.seek(0)
             same.append(target.is_file() and _unpacked_digest(target) == hashlib.file_digest(file, "sha256").digest())
 

@@ -4,6 +4,7 @@ import glob
 import gzip
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -42,8 +43,9 @@ class Replacement:
         if self._real.is_file():
             old = self._real.stat()
             # Only some users may give a file away, and Windows has no such call.
-            with suppress(OSError, AttributeError):
-                os.chown(self.draft, old.st_uid, old.st_gid)
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.chown(self.draft, old.st_uid, old.st_gid)
             shutil.copymode(self._real, self.draft)
 
     def finish(self) -> None:

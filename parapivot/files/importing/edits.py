@@ -245,7 +245,7 @@ def _sort_out(reading: Reading, rows: Sequence[_Row], edited: set[str]) -> tuple
         old_labels = mark.labels or labels_now.get(mark.source or "", row.labels)
         # A row whose label changed along with its source's has not been judged.
         is_relabelled = old_labels != row.labels and not source
-        if source and old_labels != row.labels:
+        if source and mark.digest and old_labels != row.labels:
             reading.followed.add(mark.digest)
         is_reworded = mark.digest != row.digest or row.utterance.text in edited
         is_listed = bool(row.mark and mark.labels)
