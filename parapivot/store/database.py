@@ -201,7 +201,9 @@ class Store:
         from alembic.config import Config
 
         # Beside `crawler`, in a checkout and in an install alike.
-        scripts = Path(__file__).resolve().parents[2] / "migrations"
+        # An install has the migrations inside the package, and a checkout has them beside it.
+        package = Path(__file__).resolve().parents[1]
+        scripts = (package if (package / "migrations").is_dir() else package.parent) / "migrations"
         config = Config()
         config.set_main_option("script_location", str(scripts).replace("%", "%%"))
         with self.writing() as connection:
