@@ -7,6 +7,7 @@ import numpy as np
 from parapivot.analysis.choosing import Keep
 from parapivot.analysis.choosing.checked import Checked, Verdicts
 from parapivot.analysis.choosing.policy import first_reasons
+from parapivot.analysis.judging.belonging import fit_to_labels
 from parapivot.basics.arrays import Indices, in_parts
 from parapivot.models.onnx.encoder import Vectors
 from parapivot.text.wording import text_key
@@ -52,19 +53,13 @@ def _check_against_labels(checked: Checked, class_of: Indices, rows: Indices, re
         np.add.at(sums, class_of[positions], vectors[positions].astype(np.float32))
     means = _unit(sums)
 
-    def lead(points: Vectors, own: Indices) -> Vectors:
-        """How much nearer each is to its own label's mean than to any other's."""
-        similarity, each = points @ means.T, np.arange(len(own))
-        to_own = similarity[each, own]
-        similarity[each, own] = -1
-        return np.asarray(to_own - similarity.max(axis=1))
-
     for part in in_parts(rows):
         own, paraphrases = class_of[checked.data.utterance[part]], checked.vectors(part)
         sources = vectors[checked.data.utterance[part]].astype(np.float32)
         drift = np.einsum("ij,ij->i", sources - paraphrases, _unit(sums[own] - sources))
         reasons[part[drift > MOST_DRIFT]] = "drifts_from_label"
-        reasons[part[lead(paraphrases, own) < np.minimum(0, lead(sources, own))]] = "nearer_other_label"
+        lead, source_lead = (fit_to_labels(each, own, means)[1] for each in (paraphrases, sources))
+        reasons[part[lead < np.minimum(0, source_lead)]] = "nearer_other_label"
 
 
 def _unit(vectors: Vectors) -> Vectors:

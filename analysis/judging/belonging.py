@@ -48,5 +48,5 @@ def fit_to_labels(texts: Vectors, own: Indices, means: Vectors) -> tuple[Vectors
     """For each text, its cosine with its own label's mean, and how far that lies above any other label's."""
     cosines, each = texts @ means.T, np.arange(len(own))
     likeness = cosines[each, own]
-    cosines[each, own] = 0
+    cosines[each, own] = -1
     return likeness, likeness - cosines.max(axis=1)

@@ -96,6 +96,8 @@ class _Checks:
         own = np.array([column[frozenset(scene.utterances[each.position].labels)] for each in texts])
         vectors = embedder.embed_ids([each.text_id for each in texts])
         likeness, lead = fit_to_labels(vectors, own, label_means(embedder, list(members.values())))
+        # Being unlike every other label is no merit.
+        lead = np.minimum(lead, likeness)
         is_doubtful = (lead < _LEAST_LEAD) | (likeness < _LEAST_LIKENESS)
         doubts = np.where(lead < -_MOST_BEHIND, "nearer_other_label", np.where(is_doubtful, "doubtful", ""))
         return [(score, doubt or None) for score, doubt in zip(likeness.tolist(), doubts.tolist(), strict=True)]

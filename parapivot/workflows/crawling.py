@@ -84,8 +84,11 @@ def _orders(context: Context, how: PlanOptions) -> Sequence[Order]:
         if choice.is_free and not choice.named_pivots:
             raise InputError("--engine none crawls nothing. Use it with `run`, or name --pivot values,name.")
         chosen = context.corpus(corpus)
+        orders = choice.orders(context.registry, chosen)
+        if all(order.route.pivot != WRITTEN for order in orders):
+            return orders  # Counting the labels would read the whole corpus.
         with context.store.reading() as connection:
-            return _worth_ordering(choice, choice.orders(context.registry, chosen), has_thin_labels(connection, chosen))
+            return _worth_ordering(choice, orders, has_thin_labels(connection, chosen))
     if not retrying and any(each.only_picked for each in asked):
         log.info("`crawl` sends every utterance along every route. Repeat `run` to send only those that need more.")
     return [
@@ -153,7 +156,7 @@ def check_routes(
     registry, choice = context.registry, as_choice(how)
     wanted = choice.orders(registry, corpus)
     names_no_writer = not (choice.engines or choice.routes or choice.named_pivots.intersection(ONE_HOP))
-    # Written examples have been seen to help only in English.
+    # Outside English, too many written examples have faults to add them unasked.
     if wanted and names_no_writer and is_thin and corpus.language == "en" and WRITTEN not in choice.without:
         wanted += Choice(pivots=[WRITTEN]).orders(registry, corpus)
         log.info(
