@@ -25,6 +25,7 @@ SOURCES = {
     "written+name": {"pivot": "written"},
     "direct": {"pivot": "direct", "without": "name"},
     "chat": {"pivot": "direct,written"},
+    "smollm3": {"engine": "smollm3", "pivot": "written", "without": "name"},
     "flan-t5": {"engine": "flan-t5", "without": "name"},
 }
 
@@ -75,6 +76,7 @@ def main():
     parser.add_argument("corpus", choices=("banking77", "clinc150", "sofmattress", "powerplay11", "xsid-de"))
     parser.add_argument("sources", nargs="*", default=["name", "written", "written+name"], help=", ".join(SOURCES))
     parser.add_argument("--samples", type=int, default=3)
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--every", type=int, default=1, help="Use only every Nth label, to save time.")
     parser.add_argument("--validate", action="store_true")
     parser.add_argument("--fine-tuned", action="store_true")
@@ -83,7 +85,7 @@ def main():
     models = {"TF-IDF": word_classifier, "MiniLM": lambda rows: embedding_classifier(rows, language)}
     models |= {"fine-tuned MiniLM": fine_tuned} if options.fine_tuned else {}
     right, added = defaultdict(list), defaultdict(list)
-    for seed in range(options.samples):
+    for seed in range(options.first_seed, options.first_seed + options.samples):
         train, test = sample_and_test(options.corpus, seed, options.validate)
         used = set(sorted({label for _, label in train})[:: options.every])
         train, test = ([row for row in rows if row[1] in used] for rows in (train, test))
