@@ -33,7 +33,7 @@ def load_on_device(load: Callable[..., Any], try_out: Callable[[Any], object], d
 
 
 def load_cublas() -> None:
-    """CTranslate2 asks for cuBLAS by name. The system does not look where pip puts it, but knows it once it is loaded."""
+    """CTranslate2 asks for cuBLAS by name. The system does not look where pip puts it, but finds a loaded one."""
     package = find_spec("nvidia")
     for folder in (package and package.submodule_search_locations) or ():
         for library in filter(Path.exists, (Path(folder, "cublas", name) for name in _CUBLAS)):
