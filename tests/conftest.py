@@ -1,10 +1,12 @@
 import os
+import shutil
 import uuid
 from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 from sqlalchemy import create_engine, make_url
 
 from tests.project import Project
@@ -65,3 +67,12 @@ def either(request, project, monkeypatch):
     if request.param == "postgres":
         monkeypatch.setenv("PARAPIVOT_DB", request.getfixturevalue("postgres_url"))
     return project
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium, which .ci/servers installs")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

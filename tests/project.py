@@ -21,6 +21,7 @@ EXAMPLE = ROOT / "examples/intents.csv"
 # The judge would throw out what the stand-ins make, and takes seconds to load.
 NO_JUDGE = ("--no-judge",)
 UNJUDGED = (*NO_JUDGE, "--keep", "varied")
+TOKEN_PRICES = {"price_per_million_input_tokens": 1, "price_per_million_output_tokens": 4}
 TRIP_COLUMNS = ["utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase"]
 
 

@@ -1,13 +1,12 @@
 """Tiny translation models that know a few sentences, in the layout of the real ones."""
 
-import csv
 import json
 
 import sentencepiece
 import torch
 import transformers
 
-from tests.project import EXAMPLE
+from tests.examples import example_texts
 
 # Several threads that wait for each other on busy cores train these models many times slower.
 torch.set_num_threads(1)
@@ -17,11 +16,6 @@ SIZE = {"d_model": 64, "max_position_embeddings": 512, "init_std": 0.02} | {
     for side in ("encoder", "decoder")
     for name, value in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 64))
 }
-
-
-def example_texts():
-    with EXAMPLE.open(encoding="utf-8") as file:
-        return [row["text"] for row in csv.DictReader(file)]
 
 
 def train_pieces(path, **options):

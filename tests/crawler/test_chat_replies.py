@@ -7,8 +7,8 @@ import pytest
 from parapivot.analysis.judging.rules.chat_debris import has_chat_debris
 from parapivot.crawler.engines.lists import list_items
 from parapivot.text.chatter import bare_wording, reply_proper
-from tests.crawler.test_hosted import failures, first_calls
-from tests.crawler.test_money import TOKEN_PRICES
+from tests.crawler.scripts import failures, first_calls
+from tests.project import TOKEN_PRICES
 from tests.standins.server import Refusal
 
 SOURCE = "my router keeps dropping out"

@@ -6,28 +6,12 @@ import pytest
 
 from parapivot.crawler.engines.hosted.apertium import remove_marks
 from parapivot.crawler.scheduling import courier
+from tests.crawler.scripts import failures, first_calls
 from tests.project import UNJUDGED, sentences
 from tests.standins.server import KEY, Refusal, translate
 from tests.standins.vendors import VENDORS
 
 AWKWARD = ['I can\'t find "R&D" costs', "is 7>3, and what is &gt;", "two\nlines", "naïve 🙏 thanks"]
-
-
-def first_calls(count, action):
-    """A script that acts on a stand-in's first translation requests."""
-    left = iter(range(count))
-
-    def script(texts):
-        if next(left, None) is not None:
-            if isinstance(action, Refusal):
-                raise action
-            return action
-
-    return script
-
-
-def failures(project):
-    return {(row["cause"], row["hops"]) for row in project.json("status")["failures"]}
 
 
 @pytest.mark.parametrize("kind", VENDORS)

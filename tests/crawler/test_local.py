@@ -12,6 +12,7 @@ import pytest
 
 from parapivot.crawler.engines.registry import Registry
 from tests import tiny_models
+from tests.examples import example_texts
 from tests.project import EXAMPLE, UNJUDGED, sentences
 from tests.standins.server import RefusingHub
 from tests.tiny_models import reverse
@@ -59,7 +60,7 @@ def test_opus_mt_equals_transformers_token_for_token(project, models, own_cache,
     expected = tokenizer.batch_decode(outputs, skip_special_tokens=True)
     assert translate("opus-mt", TEXTS, ("en", pivot)) == expected == list(map(reverse, TEXTS))
     ours = Tokens(converted_folder(str(folder), "ctranslate2-int8"))
-    for text in tiny_models.example_texts():
+    for text in example_texts():
         assert tokenizer.convert_tokens_to_ids(ours.encode(text, ("en", pivot))) == tokenizer(token + text).input_ids
 
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.project import sentences, wait_until
+from tests.project import TOKEN_PRICES, sentences, wait_until
 from tests.standins.server import Refusal
 
 
@@ -93,8 +93,7 @@ def test_token_prices_are_settled_by_reported_usage(project):
 
 
 def test_a_settled_reservation_does_not_block_the_next_request(project):
-    prices = {"price_per_million_input_tokens": 1, "price_per_million_output_tokens": 4}
-    project.serve("openai", concurrency=1, reasoning_tokens=10_000, **prices)
+    project.serve("openai", concurrency=1, reasoning_tokens=10_000, **TOKEN_PRICES)
     project.add_texts(sentences(5))
     project("crawl", "--engine", "openai", "--pivot", "de", "--max-cost", 0.06)
     assert len(project.rows()) == 5
@@ -109,9 +108,6 @@ def test_an_outage_does_not_use_up_the_ceiling(project, fault, batches_lost):
     batch = sum(map(len, sentences(100)))
     needed = sum(len(text) for _, _, text in google.hops())
     assert 0 <= project.json("status")["spend"][0]["characters"] - needed <= batches_lost * (batch + 100)
-
-
-TOKEN_PRICES = {"price_per_million_input_tokens": 1, "price_per_million_output_tokens": 4}
 
 
 @pytest.mark.parametrize(

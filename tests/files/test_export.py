@@ -9,18 +9,9 @@ from ruamel.yaml import YAML
 
 from parapivot.files.formats.base import ReadOptions
 from parapivot.files.formats.registry import read_file
+from tests.examples import HUMAN, LOST, TRIPS
 from tests.project import EXAMPLE, UNJUDGED
 
-LOST, HUMAN = "I have lost my card", "I want to talk to a human"
-TRIPS = [
-    (LOST, "lost", "de", "I lost my card"),
-    (LOST, "lost", "fr", "I lost my card!"),
-    (LOST, "lost", "es", "My card has been lost"),
-    (LOST, "lost", "it", "I have misplaced my card"),
-    (LOST, "lost", "fi", "The weather is lovely"),
-    (LOST, "lost", "ro", "i have lost my card."),
-    (HUMAN, "agent", "de", "I would like to talk to a human"),
-]
 RASA = """# The assistant's examples
 version: "3.1"
 nlu:

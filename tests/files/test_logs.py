@@ -16,9 +16,9 @@ from parapivot.files.formats.base import ReadOptions
 from parapivot.files.formats.logs import files as log_files
 from parapivot.files.formats.logs.messages import typed_messages
 from parapivot.files.formats.registry import read_file
-from tests.analysis.experiments.test_experiments import task_of
-from tests.analysis.sources.test_found import LOGS, TRAIN, found_for, found_in, with_logs
+from tests.logs import LOGS, TRAIN, found_for, found_in, with_logs
 from tests.project import UNJUDGED
+from tests.tasks import task_of
 
 ASKED = ["my lamp has not come", "note: it was due on Monday"]
 TURNS = [(True, ASKED[0]), (False, "It left today."), (True, ASKED[1]), (False, "Sorry about that.")]

@@ -3,9 +3,9 @@
 import pytest
 
 import parapivot
-from tests.files.test_export import HUMAN, LOST, TRIPS
+from tests.examples import HUMAN, LOST, TRIPS
 from tests.project import UNJUDGED
-from tests.review.test_review import exported, read_sheet, save_sheet
+from tests.review.sheets import exported, read_sheet, save_sheet
 
 SAVE, LOAD = ("review", "--save", "d.jsonl"), ("review", "--load", "d.jsonl")
 LOSS, GONE = "I lost my card", "My card has been lost"

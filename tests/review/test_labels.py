@@ -20,11 +20,10 @@ from parapivot.store.analysis.decisions import (
 )
 from parapivot.store.corpora import choose_corpus
 from parapivot.text.wording import plain_form
-from tests.analysis.sources.test_found import ROWS
-from tests.files.test_export import HUMAN, LOST, TRIPS
+from tests.examples import HUMAN, LOST, ROWS, TRIPS
 from tests.project import NO_JUDGE, UNJUDGED
 from tests.review.pages import open_page, settled, start_review
-from tests.review.test_review import read_sheet, save_sheet
+from tests.review.sheets import read_sheet, save_sheet
 
 DISHES = ("a large pizza", "two pizzas", "a pepperoni pizza", "a vegetarian pizza", "a pizza with ham", "a small pizza")
 PIZZAS = [f"{opening} {dish} for dinner" for opening in ("I am hungry for", "Bake me") for dish in DISHES]

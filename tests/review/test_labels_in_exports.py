@@ -12,7 +12,7 @@ from parapivot.files.formats.base import ReadOptions
 from parapivot.files.formats.registry import files_in, read_file
 from parapivot.store.analysis.decisions import Decision, save_decisions
 from parapivot.store.corpora import choose_corpus
-from tests.files.test_formats import lines, table
+from tests.files.samples import lines, table
 from tests.project import UNJUDGED
 
 ROOM, CAB, JOKE = "book a room for me", "call a cab for me", "tell me a joke"

@@ -1,13 +1,11 @@
 """Decisions, and the sheet and the file that carry them. The examples are model-written."""
 
-import csv
-
-import openpyxl
 import pytest
 
 import parapivot
-from tests.files.test_export import HUMAN, LOST, TRIPS
+from tests.examples import HUMAN, LOST, TRIPS
 from tests.project import UNJUDGED
+from tests.review.sheets import exported, read_sheet, save_sheet
 
 FLY = "fly {name} to Oslo"
 
@@ -15,11 +13,6 @@ FLY = "fly {name} to Oslo"
 @pytest.fixture
 def api(project):
     return parapivot.Project()
-
-
-def exported(project, *options, source=LOST):
-    project("export", "out.jsonl", *UNJUDGED, "--flat", *options)
-    return [row["text"] for row in project.read_lines("out.jsonl") if row["source"] == source]
 
 
 def test_a_rejection_holds_for_its_words_on_any_route_and_the_next_best_takes_its_place(either):
@@ -101,22 +94,6 @@ def test_the_decisions_file_is_stable_and_carries_them_to_another_store(project,
     assert "line 4: not a decision" in project.refuses(
         "review", "--load", project.write("bad.jsonl", saved + b"<<<<<<< HEAD\n")
     )
-
-
-def read_sheet(path):
-    if path.suffix == ".xlsx":
-        return [[cell or "" for cell in row] for row in openpyxl.load_workbook(path).active.values]
-    return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
-
-
-def save_sheet(path, rows):
-    if path.suffix == ".csv":
-        with path.open("w", encoding="utf-16", newline="") as file:
-            return csv.writer(file, delimiter=";").writerows(rows)
-    workbook = openpyxl.Workbook()
-    for row in rows:
-        workbook.active.append(row)
-    workbook.save(path)
 
 
 @pytest.mark.parametrize("name", ["sheet.xlsx", "sheet.csv"])

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from tests.files.test_export import HUMAN, LOST, TRIPS
+from tests.examples import HUMAN, LOST, TRIPS
 from tests.project import wait_until
 from tests.review.pages import decisions, open_page, search, settled, start_review
 

@@ -1,6 +1,6 @@
 """What `run` does between its steps."""
 
-from tests.analysis.audit.test_audit import ROWS, STRAY
+from tests.examples import ROWS, STRAY
 from tests.project import UNJUDGED
 
 
@@ -18,3 +18,21 @@ def test_a_clear_suspect_is_neither_bought_nor_multiplied_until_its_label_is_men
     project.write_csv("a.csv", [*ROWS, (STRAY, "reset_password")])
     project(*run)
     assert was_sent()
+
+
+def test_run_tests_the_file_as_it_will_be_used_and_says_what_to_do_for_each_kind_of_model(project):
+    project.serve("google")
+    blocks = "".join(f"- intent: {label}\n  examples: |\n    - {text}\n" for text, label in ROWS)
+    project.write("nlu.yml", f"nlu:\n{blocks}")
+    result = project(
+        "run", "nlu.yml", "--engine", "google", "--pivot", "de", "--max-cost", 1, "--per-utterance", 2, *UNJUDGED
+    )
+    assert all(part in result.stdout for part in ("Should you train on it?", "Words only: ", "Embeddings: "))
+    project("experiment", "--per-utterance", 2, "--no-extras", *UNJUDGED)
+    settings = "SELECT settings ->> '$.expansion.weighted', settings ->> '$.expansion.per_utterance' FROM experiments"
+    assert project.sql(settings) == [(0, 2)] * 2
+
+    project.write("plain.txt", "where is my parcel\n")
+    result = project("run", "plain.txt", "--engine", "google", "--pivot", "de", "--max-cost", 1, *UNJUDGED)
+    assert "No experiment was run. The corpus plain has no labels" in result.stdout
+    assert "No experiment was run" in (project.folder / "parapivot-out/plain/report.html").read_text()

@@ -1,15 +1,12 @@
 """`audit` as people use it, with the real models."""
 
-import csv
 import json
 
 import parapivot
 from parapivot.store.analysis.decisions import Decision, save_decisions
 from parapivot.workflows.auditing import headlines
-from tests.project import EXAMPLE
+from tests.examples import ROWS, STRAY
 
-ROWS = list(csv.reader(EXAMPLE.read_text(encoding="utf-8").splitlines()))[1:]
-STRAY = "I forgot my password and need to set a new one"
 JOBS = [
     "are you hiring at the moment",
     "how do I apply for a job with you",

@@ -1,6 +1,5 @@
 """Giving no label, and counting the messages that should get none. The examples are model-written."""
 
-import csv
 import random
 
 import numpy as np
@@ -19,11 +18,11 @@ from parapivot.analysis.experiments.verdict import advise
 from parapivot.analysis.finding.doubts import says_the_opposite, stands_apart
 from parapivot.analysis.finding.labelling import unit
 from parapivot.store.analysis.decisions import Decision, save_decisions
-from tests.analysis.experiments.test_experiments import made_up_word, task_of
+from tests.examples import ROWS
+from tests.made_up import made_up_word
 from tests.project import EXAMPLE, NO_JUDGE, ROOT, UNJUDGED
+from tests.tasks import task_of
 
-with EXAMPLE.open(encoding="utf-8") as file:
-    ROWS = list(map(tuple, csv.reader(file)))[1:]
 STRAYS = ["what is the capital of France", "play some jazz", "how long do I boil an egg", "who won the match", "qzx"]
 PARCEL = "where has my parcel got to"
 

@@ -87,3 +87,19 @@ def test_each_quoted_gain_follows_from_the_manual():
     }
     for source, quoted in benchmarked.GAINS.items():
         assert list(quoted.values()) == pytest.approx(gains[source]), source
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "best_low", "action"),
+    [
+        (0.01, 0.05, 0, "train"),
+        (-0.05, -0.01, 0, "keep original"),
+        (-0.01, 0.005, 0, "keep original"),
+        (-0.02, 0.04, -0.01, "too little data"),
+        (-0.02, 0.04, 0.01, "export again"),
+    ],
+)
+def test_the_interval_decides_what_to_do(low, high, best_low, action):
+    row = {"gain": (low + high) / 2, "gain_low": low, "gain_high": high}
+    given = verdict.advise("words", row, {"is_tested": False, "gain_low": best_low})
+    assert given["action"] == action and ("should settle it" in given["sentence"]) == (action == "too little data")

@@ -17,7 +17,7 @@ from parapivot.models.onnx.encoder import ENGLISH, MULTILINGUAL, Encoder
 from parapivot.text.frequencies import word_list
 from parapivot.text.protection import protect, restore
 from parapivot.text.wording import plain_form, words
-from tests.tiny_models import example_texts
+from tests.examples import example_texts
 
 
 def utterance(marked):

@@ -8,9 +8,9 @@ from sacrebleu import BLEU
 
 from parapivot.analysis.judging.bleu import pair_bleu
 from parapivot.analysis.statistics.bootstrap import mean_intervals
+from tests.examples import example_texts
 from tests.project import NO_JUDGE
 from tests.switchboard import convert
-from tests.tiny_models import example_texts
 
 PIECES = [
     "a",

@@ -5,10 +5,9 @@ import shlex
 
 import parapivot
 from tests.project import UNJUDGED
-from tests.review.conftest import browser  # noqa: F401
 
 
-def test_run_and_its_page_say_what_was_added_whether_to_train_and_what_next(project, browser):  # noqa: F811
+def test_run_and_its_page_say_what_was_added_whether_to_train_and_what_next(project, browser):
     label = "a_label_with_a_very_long_name_that_has_no_place_to_break_in_it"
     rows = [(f"please {verb} {count}", name) for verb, name in (("pay", label), ("call", "b")) for count in range(12)]
     project("import", project.write_csv("bot.csv", rows))

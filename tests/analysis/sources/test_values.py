@@ -17,7 +17,7 @@ from parapivot.store.corpora import choose_corpus
 from parapivot.store.utterances import read_utterances
 from parapivot.text.glossary import Glossary
 from parapivot.text.wording import plain_form
-from tests.files.test_declarations import DOCUMENTS
+from tests.files.declaring import DOCUMENTS
 from tests.project import NO_JUDGE
 
 FLIGHT = 'fly from [Oslo]{"entity": "city", "role": "from"} to [Rome]{"entity": "city", "role": "to"}'

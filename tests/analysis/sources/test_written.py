@@ -20,11 +20,10 @@ from parapivot.analysis.judging.belonging import fault_of
 from parapivot.analysis.sources.base import Scene
 from parapivot.analysis.sources.supplying import open_suppliers
 from parapivot.store.analysis.decisions import Decision, read_decisions, save_decisions
-from tests.analysis.experiments.test_experiments import task_of
-from tests.project import EXAMPLE, NO_JUDGE
+from tests.examples import ROWS
+from tests.project import NO_JUDGE
+from tests.tasks import task_of
 
-with EXAMPLE.open(encoding="utf-8") as file:
-    ROWS = list(map(tuple, csv.reader(file)))[1:]
 WRITE = ("--engine", "openai", "--pivot", "written")
 
 
