@@ -13,8 +13,6 @@ PARTS = [
     "scoring_speed",
     "audit",
     "phrase_speed",
-    "paper_grid",
-    "logistic_speed",
     "quota",
     "postgres",
     "large_inputs",

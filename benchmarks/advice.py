@@ -31,7 +31,8 @@ def main():
     with Store(db) as store:
         with store.reading() as connection:
             task = make_task(load_dataset(store, choose_corpus(connection, None)), Scope(excluded=("sd", "bf")))
-        study, folds, pivots = Study(task, lambda: check(task.data)), paper_folds(task, 0), route_groups(task, "pivot")
+        study = Study(task, lambda: check(task.data), is_reproduction=True)
+        folds, pivots = paper_folds(task, 0), route_groups(task, "pivot")
         pairs = {"+".join(pair): pivots[pair[0]] | pivots[pair[1]] for pair in combinations(pivots, 2)}
         print(f"advised, over five pilots: {dict(advised)}; lowest BLEU: {lowest}")
         for name, weighted in (("words", False), ("full", True)):

@@ -1,11 +1,14 @@
-"""What the benchmarks share: the data, a work folder, and timing a command."""
+"""What the benchmarks share: the data, a work folder, and timing a command of this or an earlier release."""
 
+import compileall
 import csv
+import io
 import json
 import os
 import random
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections import defaultdict
@@ -15,12 +18,14 @@ from pathlib import Path
 
 FOUR_PIVOTS = "de,fr,es,ro"
 LABELS = Path(__file__).with_name("labels")
+_ROOT = Path(__file__).parents[1]
+_COMMITS = {"0.2.1": "f823f9b", "0.4.0": "a404435"}
 _MEASURE = """
 import os, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
 with open(sys.argv[1], "w") as figures:
-    print(time.perf_counter() - started, usage.ru_maxrss, file=figures)
+    print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=figures)
 sys.exit(status != 0)
 """
 
@@ -42,8 +47,12 @@ def work_folder():
 @dataclass
 class Timed:
     seconds: float
+    processor_seconds: float
     peak_megabytes: float
     output: str
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s ({self.processor_seconds:.1f} s of processor time), {self.peak_megabytes:,.0f} MB"
 
     @property
     def json(self):
@@ -58,8 +67,8 @@ def timed(command, **options):
         result = subprocess.run(list(map(str, wrapped)), capture_output=True, text=True, **options)
         if result.returncode:
             raise SystemExit(f"Failed: {command}\n{result.stderr}")
-        seconds, peak = map(float, figures.read_text().split())
-    return Timed(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), result.stdout)
+        seconds, processor_seconds, peak = map(float, figures.read_text().split())
+    return Timed(seconds, processor_seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), result.stdout)
 
 
 def python(code, *arguments, **options):
@@ -88,8 +97,23 @@ def start_up_seconds():
     return median_of(7, lambda: python("import typer, sqlalchemy")).seconds
 
 
-def parapivot(*arguments, **options):
-    return timed([sys.executable, "-m", "parapivot", *arguments], **options)
+def parapivot(*arguments, release=None, **options):
+    """Runs a command of this checkout, or of an earlier release."""
+    if release:
+        options["env"] = options.get("env", os.environ) | {"PYTHONPATH": str(release_folder(release))}
+    # Without -P, a checkout in the current folder would take the release's place.
+    return timed([sys.executable, *["-P"] * bool(release), "-m", "parapivot", *arguments], **options)
+
+
+def release_folder(version):
+    """Holds an earlier release's code, from Git's history. It is compiled, as an install would be."""
+    folder = work_folder() / f"release-{version}"
+    if not folder.exists():
+        archive = subprocess.run(["git", "archive", _COMMITS[version]], cwd=_ROOT, capture_output=True, check=True)
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder, filter="tar")
+        compileall.compile_dir(folder, quiet=2)
+    return folder
 
 
 def read_csv(path):

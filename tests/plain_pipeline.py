@@ -5,10 +5,10 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from parapivot.analysis.experiments.classifier import PAPER_C
 from parapivot.analysis.experiments.features import choose_features, ngram_counter
 from parapivot.analysis.experiments.folds import paper_folds
 from parapivot.analysis.experiments.paper import paper_grid
+from parapivot.analysis.experiments.svm import PAPER_C
 
 
 def plain_pipeline(task):

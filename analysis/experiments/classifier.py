@@ -9,17 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, softmax
-from sklearn.preprocessing import normalize
-from sklearn.svm import LinearSVC
 
 from parapivot.analysis.experiments.confidence import Answers, KnownExamples, Points, confidence_in_best
 from parapivot.analysis.experiments.features import Sparse
 from parapivot.analysis.experiments.logistic import fit_logistic
+from parapivot.analysis.experiments.svm import fit_svms
 from parapivot.analysis.experiments.task import Truth
 from parapivot.basics.arrays import Scores
 
 Matrix = NDArray[np.floating[Any]]
-PAPER_C = 100
 # Chosen on held-out training data; docs/experiments.md says how.
 _C = 10
 _PRIOR_SHIFT = 0.3
@@ -46,7 +44,7 @@ class FeatureRows:
     @property
     def points(self) -> Points:
         """Where the texts lie, for measuring how near they are: by embeddings, or else by the last kind of n-gram."""
-        return self.vectors if self.vectors.shape[1] else normalize(self.counts[-1])
+        return self.vectors if self.vectors.shape[1] else _unit_rows(self.counts[-1])
 
 
 @dataclass(frozen=True)
@@ -117,10 +115,16 @@ def _ngram_matrix(inputs: FeatureRows, columns: Sequence[NDArray[np.int64]], idf
     blocks = [block[:, seen] for block, seen in zip(inputs.counts, columns, strict=True)]
     if idf:
         scale = (_NGRAM_SCALE_BESIDE_EMBEDDINGS if inputs.vectors.shape[1] else 1) / len(blocks) ** 0.5
-        blocks = [
-            normalize(block.multiply(weights).tocsr()) * scale for block, weights in zip(blocks, idf, strict=True)
-        ]
+        blocks = [_unit_rows(block, weights, scale) for block, weights in zip(blocks, idf, strict=True)]
     return sparse.hstack(blocks, format="csr", dtype=np.float32)
+
+
+def _unit_rows(block: Sparse, weights: Matrix | None = None, scale: float = 1) -> Sparse:
+    """Weighs the columns, and then gives each row the length `scale`. scikit-learn's checks take longer than this."""
+    values = block.data if weights is None else block.data * weights[block.indices]
+    rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
+    values = (values / np.sqrt(np.bincount(rows, values * values))[rows]).astype(values.dtype) * scale
+    return sparse.csr_matrix((values, block.indices.copy(), block.indptr), block.shape)
 
 
 def _seen_columns(inputs: FeatureRows) -> list[NDArray[np.int64]]:
@@ -128,7 +132,9 @@ def _seen_columns(inputs: FeatureRows) -> list[NDArray[np.int64]]:
     return [np.flatnonzero(np.bincount(np.append(block.indices, 0))) for block in inputs.counts]
 
 
-def fit_svm(inputs: FeatureRows, truth: Truth, weights: Matrix, multilabel: bool) -> Classifier:
+def fit_svm(
+    inputs: FeatureRows, truth: Truth, weights: Matrix, multilabel: bool, only_primal: bool = False
+) -> Classifier:
     """The paper's: one SVM per label on binary features."""
     columns, examples = _seen_columns(inputs), KnownExamples.of(inputs.points, truth)
     matrix = _ngram_matrix(inputs, columns, ()).astype(np.float64)
@@ -138,14 +144,7 @@ def fit_svm(inputs: FeatureRows, truth: Truth, weights: Matrix, multilabel: bool
     keys = (labels.tobytes() + matrix.indices[start:end].tobytes() for (start, end), labels in rows)
     group = [merged.setdefault(key, len(merged)) for key in keys]
     first = np.unique(group, return_index=True)[1]
-    coefficients = np.zeros((matrix.shape[1], truth.shape[1]))
-    bias = np.where(truth.all(axis=0), 1.0, -np.inf)
-    matrix, truth, summed, has_converged = matrix[first], truth[first], np.bincount(group, weights), True
-    for label in np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0)):
-        # The primal solver draws no random numbers, so threads cannot disturb each other.
-        model = LinearSVC(C=PAPER_C, dual=False).fit(matrix, truth[:, label], sample_weight=summed)
-        coefficients[:, label], bias[label] = model.coef_[0], model.intercept_[0]
-        has_converged &= model.n_iter_ < model.max_iter
+    coefficients, bias, has_converged = fit_svms(matrix[first], truth[first], np.bincount(group, weights), only_primal)
     no_vectors = np.zeros((0, len(bias)))
     return Classifier(columns, (), coefficients, no_vectors, bias, multilabel, has_converged, examples, SVM_SHARPNESS)
 

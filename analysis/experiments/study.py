@@ -2,11 +2,12 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from typing import TypeVar
 
 import numpy as np
@@ -51,12 +52,14 @@ class Study:
         suppliers: Mapping[Route, Supplier] | None = None,
         reads_names: bool = True,
         out_of_scope_texts: Sequence[str] = (),
+        is_reproduction: bool = False,
     ) -> None:
         """With `reads_names`, a classifier that has embeddings takes the labels' names as examples.
 
         `out_of_scope_texts` are those that people called so. They only help to choose thresholds.
+        A reproduction of the paper fits every SVM by the primal solver, as the plain pipeline that checks it does.
         """
-        self._reads_names = reads_names
+        self._reads_names, self._is_reproduction = reads_names, is_reproduction
         self.task, self.expander, self.on_progress = task, Expander(task.data, prepare, suppliers or {}), on_progress
         self._texts: dict[str, int] = {}
         strip = ignoring(task.scope.ignored)
@@ -66,6 +69,7 @@ class Study:
         self._counted: dict[str, tuple[Sparse, list[str]]] = {}
         self._inputs: dict[Features, FeatureRows] = {}
         self._converged: list[bool] = []
+        self._predictions: dict[Hashable, Truth] = {}
         self._strays = Copies(list(out_of_scope_texts))
 
     def places(self, positions: Sequence[int]) -> list[int]:
@@ -146,7 +150,7 @@ class Study:
             return fit_centres(inputs[texts], self.task.sparse_truth[positions], weights)
         truth = self.task.truth[positions]
         if features.name == "words":
-            return fit_svm(inputs[texts], truth, weights, self.task.is_multilabel)
+            return fit_svm(inputs[texts], truth, weights, self.task.is_multilabel, self._is_reproduction)
         # The average utterance weighs 1 with its paraphrases, or they would also weaken the regularisation.
         weights *= len(set(positions)) / weights.sum()
         if features.models and self._reads_names:
@@ -162,12 +166,19 @@ class Study:
         def predict(classifier: Classifier, condition: Condition, fold: Fold) -> Truth:
             return classifier.predict(self.inputs(condition.features)[self.places(fold.test)])
 
-        return self.fit_and_use(trials, predict, stage)
+        return self.fit_and_use(trials, predict, stage, self._predictions)
 
     def fit_and_use(
-        self, trials: Sequence[tuple[Condition, Fold]], use: Callable[[Classifier, Condition, Fold], Used], stage: str
+        self,
+        trials: Sequence[tuple[Condition, Fold]],
+        use: Callable[[Classifier, Condition, Fold], Used],
+        stage: str,
+        known: dict[Hashable, Used] | None = None,
     ) -> list[Used]:
-        """Fits each trial's classifier, and keeps only what `use` makes of it."""
+        """Fits each trial's classifier, and keeps only what `use` makes of it.
+
+        Trials with equal features, rows and tests are fitted once. `known` carries their results from call to call.
+        """
         wanted: dict[int, tuple[Fold, dict[Expansion, None]]] = {}
         for condition, fold in trials:
             wanted.setdefault(id(fold), (fold, {}))[1][condition.expansion] = None
@@ -179,26 +190,37 @@ class Study:
         for features in dict.fromkeys(condition.features for condition, _ in trials):
             self.inputs(features)
 
+        digests = {key: _digest(own) for key, own in rows.items()}
+        keys = [
+            (condition.features, digests[id(fold), condition.expansion], tuple(fold.test), fold.forbidden)
+            for condition, fold in trials
+        ]
+        known = {} if known is None else known
+        new = {key: trial for key, trial in zip(keys, trials, strict=True) if key not in known}
+
         def attempt(trial: tuple[Condition, Fold]) -> Used:
             condition, fold = trial
             return use(self._fit(condition.features, rows[id(fold), condition.expansion]), condition, fold)
 
-        predictions: list[Used] = []
         threads = ThreadPoolExecutor(usable_cores())
         try:
             with threadpool_limits(1), _counting_convergence():
-                for prediction in threads.map(attempt, trials):
-                    predictions.append(prediction)
-                    self.on_progress(stage, len(predictions), len(trials))
+                for done, (key, result) in enumerate(zip(new, threads.map(attempt, new.values()), strict=True), 1):
+                    known[key] = result
+                    self.on_progress(stage, done, len(new))
         finally:
             threads.shutdown(cancel_futures=True)
-        return predictions
+        return [known[key] for key in keys]
 
     def run_grid(
         self, conditions: Sequence[Condition], folds: Sequence[Fold], stage: str = "training"
     ) -> dict[str, list[Truth]]:
         results = iter(self.run([(condition, fold) for condition in conditions for fold in folds], stage))
         return {condition.name: [next(results) for _ in folds] for condition in conditions}
+
+
+def _digest(rows: TrainingRows) -> bytes:
+    return sha256(np.array(list(rows)).tobytes() + np.array(list(rows.values())).tobytes()).digest()
 
 
 def _counting_convergence() -> AbstractContextManager[None]:

@@ -56,6 +56,7 @@ def _study(
     judging: Judging,
     prepare: Callable[[], Checked],
     to_keep: bool = False,
+    is_reproduction: bool = False,
 ) -> Study:
     """Only a classifier `to_keep` reads the labels' names by itself if the export has rows that teach them."""
     task = make_task(data, scope)
@@ -67,9 +68,8 @@ def _study(
     scene = Scene(context.store, data.corpus, data.utterances, judging.embedding_model, context.progress)
     suppliers = open_suppliers(scene, {route.pivot for route in data.routes})
     reads_names = to_keep or not any(source_of(route).teaches_names for route in data.routes)
-    return Study(
-        task, prepare, context.progress, suppliers, reads_names, out_of_scope_texts(context.store, data.corpus)
-    )
+    strays = out_of_scope_texts(context.store, data.corpus)
+    return Study(task, prepare, context.progress, suppliers, reads_names, strays, is_reproduction)
 
 
 def _without_unfit(checked: Checked, selection: Selection) -> Checked:
@@ -127,10 +127,8 @@ def experiment(context: Context, options: ExperimentOptions) -> Result:
         options = replace(options, without=[*listed(options.without), WRITTEN, *FREE])
     scope = _scope(options, 0 if is_paper else options.threshold, options.unscored_label)
     data = open_dataset(context, options, how=options)
-    study, language = (
-        _study(context, data, scope, options, partial(_as_exported, context, data, options)),
-        data.corpus.language,
-    )
+    prepare, language = partial(_as_exported, context, data, options), data.corpus.language
+    study = _study(context, data, scope, options, prepare, is_reproduction=is_paper)
     chosen = choose_features(options.features, language, options.embedding_model)
     expansion = None
     if is_paper:
