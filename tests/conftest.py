@@ -8,13 +8,29 @@ from huggingface_hub import constants
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 from sqlalchemy import create_engine, make_url
+from threadpoolctl import threadpool_limits
 
+from tests import remembering
 from tests.project import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 # Some tests load models with Transformers, whose client cannot connect if its timeout is one of years.
 constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 3600)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_wasted_work(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as monkeypatch, threadpool_limits(1):
+        # Idle threads of BLAS and OpenMP spin, on the core that another test needs.
+        for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+            monkeypatch.setenv(variable, "1")
+        # Containers often set this, and each process that a test starts would then compile every module again.
+        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        remembering.remember_the_commands(monkeypatch)
+        remembering.remember_the_schema(monkeypatch, tmp_path_factory.mktemp("schema"))
+        remembering.remember_what_models_say(monkeypatch)
+        yield
 
 
 def server_url(variable, what):

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 
 from parapivot.analysis.finding.patterns import Span, pattern_spans
 from parapivot.models.onnx.names import MODEL, NameTagger
@@ -21,13 +20,8 @@ def personal_spans(texts: Sequence[str], language: str) -> list[list[Span]]:
     folded = list(map(_folded, texts))
     return [
         _merged(_widened(text, span) for span in (*pattern_spans(text), *_names(text, words, language)))
-        for text, words in zip(folded, _tagger().words(folded) if texts else [], strict=True)
+        for text, words in zip(folded, NameTagger(MODEL).words(folded) if texts else [], strict=True)
     ]
-
-
-@cache
-def _tagger() -> NameTagger:
-    return NameTagger(MODEL)
 
 
 def _folded(text: str) -> str:

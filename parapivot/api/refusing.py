@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,6 @@ from parapivot.text.wording import plain_form
 from parapivot.workflows.augmenting import Example
 
 _FOLDS = 5
-_encoder = cache(Encoder)
 
 
 def can_give_chances(estimator: Any) -> bool:
@@ -67,7 +66,7 @@ class FittedRows:
 
     def _points(self, texts: Sequence[str]) -> Points:
         if self.embedding_model:
-            return _encoder(self.embedding_model).encode(texts)
+            return Encoder(self.embedding_model).encode(texts)
         letters = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 4), binary=True, alternate_sign=False)
         return letters.transform(texts)
 

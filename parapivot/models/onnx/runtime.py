@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,8 +20,33 @@ _RUNTIME = "onnx-int8"
 # Raise it with any change to a graph. Stored results stay in use, since they approximate the same model.
 _GRAPH_VERSION = 3
 _TOKENS_PER_BATCH = 256
+# The steps of a command, and the calls of a notebook, share what is loaded. A `run` with logs uses this many models.
+_MODELS_IN_MEMORY = 4
 # It takes the place of a sequence among those given, and the graph's output for it.
 Pool = Callable[[int, NDArray[np.float32]], NDArray[np.float32]]
+
+
+@lru_cache(maxsize=_MODELS_IN_MEMORY)
+def _load_tokenizer(folder: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    # A user's literal "</s>" is text.
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+@lru_cache(maxsize=_MODELS_IN_MEMORY)
+def _load_session(folder: Path) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # A batch to each core beats spreading each batch over them all.
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    path, slower_fused = folder / "model.onnx", ["SkipLayerNormFusion"]
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=slower_fused)
 
 
 class OnnxModel(ABC):
@@ -48,24 +73,11 @@ class OnnxModel(ABC):
 
     @cached_property
     def tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(str(self.fetch() / "tokenizer.json"))
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        # A user's literal "</s>" is text.
-        tokenizer.encode_special_tokens = True
-        return tokenizer
+        return _load_tokenizer(self.fetch())
 
     @cached_property
     def _session(self) -> Any:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        # A batch to each core beats spreading each batch over them all.
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        path, slower_fused = self.fetch() / "model.onnx", ["SkipLayerNormFusion"]
-        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=slower_fused)
+        return _load_session(self.fetch())
 
     def positions(self, length: int) -> dict[str, NDArray[Any]]:
         """The inputs that tell the graph where each token of a text of this length stands."""
