@@ -77,6 +77,12 @@ def project(tmp_path, monkeypatch):
         yield project
 
 
+@pytest.fixture
+def no_experiment(monkeypatch):
+    """For a test of what `run` buys and writes. The experiment comes after both, and would take most of the time."""
+    monkeypatch.setattr("parapivot.workflows.running.try_default_experiment", lambda *_: "This test needs none.")
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def either(request, project, monkeypatch):
     """The same, once on each database."""

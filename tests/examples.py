@@ -8,6 +8,8 @@ with EXAMPLE.open(encoding="utf-8") as file:
     ROWS = list(map(tuple, csv.reader(file)))[1:]
 
 
+# Three of its eight labels, which is enough for an experiment and several times as quick.
+FEW_ROWS = [row for row in ROWS if row[1] in ("track_order", "cancel_order", "reset_password")]
 STRAY = "I forgot my password and need to set a new one"
 
 

@@ -14,6 +14,7 @@ import pytest
 import typer
 
 from parapivot.cli import app
+from tests.examples import FEW_ROWS
 from tests.project import ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -31,8 +32,13 @@ def commands_in(*pages):
 
 def test_the_manuals_commands_and_the_stores_queries_run(either):
     shutil.copytree(ROOT / "examples", either.folder / "examples")
-    # The real model would take minutes.
-    either.configure("smollm", model="HuggingFaceTB/SmolLM2-135M-Instruct")
+    if "PARAPIVOT_DB" in os.environ:
+        # The models work alike on any database, so PostgreSQL gets stand-ins and a shorter file.
+        either.serve("openai", "flan-t5"), either.serve("openai", "smollm")
+        either.write_csv("examples/intents.csv", FEW_ROWS)
+    else:
+        # The real model would take minutes.
+        either.configure("smollm", model="HuggingFaceTB/SmolLM2-135M-Instruct")
     commands = commands_in("README.md", "docs/phrases.md", "docs/translation.md", "docs/audit.md")
     assert commands[0][0] == "run"
     for command in commands:

@@ -180,8 +180,8 @@ def test_a_local_crawl_shows_progress_within_a_request_and_ctrl_c_stores_what_is
     outward = "SELECT sent, returned FROM translations WHERE source_language = 'en'"
     stored = dict(project.sql(outward))
     assert len(stored) > 50
-    # None was cut short: a crawl that is left alone gives the same.
     project("discard", "flan-t5", "--yes")
-    project("crawl", "--engine", "flan-t5", "--pivot", "de")
-    whole = dict(project.sql(outward))
+    assert not project.sql(outward)
+    # None was cut short: the model gives the same when it is left alone.
+    whole = dict(zip(stored, translate("flan-t5", list(stored), ("en", "de")), strict=True))
     assert sum(whole[sent] != returned for sent, returned in stored.items()) <= len(stored) // 50

@@ -246,7 +246,7 @@ def test_paraphrase_uses_the_stores_hops_and_joins_no_corpus(either):
     assert len(google.served) == 2 and len(either.rows()) == 1
 
 
-def test_run_touches_only_its_own_corpus_and_routes(project):
+def test_run_touches_only_its_own_corpus_and_routes(project, no_experiment):
     google = project.serve("google")
     project.add_texts(["another corpus"])
     project("crawl", "--engine", "google", "--pivot", "de", "--max-cost", 0, code=1)

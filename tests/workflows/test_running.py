@@ -1,10 +1,10 @@
 """What `run` does between its steps."""
 
-from tests.examples import ROWS, STRAY
+from tests.examples import FEW_ROWS, ROWS, STRAY
 from tests.project import UNJUDGED
 
 
-def test_a_clear_suspect_is_neither_bought_nor_multiplied_until_its_label_is_mended(project):
+def test_a_clear_suspect_is_neither_bought_nor_multiplied_until_its_label_is_mended(project, no_experiment):
     google = project.serve("google")
     run = ("run", "a.csv", "--engine", "google", "--pivot", "de", "--max-cost", 1, *UNJUDGED)
 
@@ -22,7 +22,7 @@ def test_a_clear_suspect_is_neither_bought_nor_multiplied_until_its_label_is_men
 
 def test_run_tests_the_file_as_it_will_be_used_and_says_what_to_do_for_each_kind_of_model(project):
     project.serve("google")
-    blocks = "".join(f"- intent: {label}\n  examples: |\n    - {text}\n" for text, label in ROWS)
+    blocks = "".join(f"- intent: {label}\n  examples: |\n    - {text}\n" for text, label in FEW_ROWS)
     project.write("nlu.yml", f"nlu:\n{blocks}")
     result = project(
         "run", "nlu.yml", "--engine", "google", "--pivot", "de", "--max-cost", 1, "--per-utterance", 2, *UNJUDGED

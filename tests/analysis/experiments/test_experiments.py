@@ -13,7 +13,9 @@ from tests.tasks import task_of
 
 
 @pytest.mark.parametrize(
-    ("misleading", "verdict"), [(False, ": train on the augmented file."), (True, ": keep your original.")]
+    ("either", "misleading", "verdict"),
+    [("sqlite", False, ": train on the augmented file."), ("postgres", True, ": keep your original.")],
+    indirect=["either"],
 )
 def test_the_command_ends_with_a_plain_verdict_that_is_saved_and_repeatable(either, misleading, verdict):
     either.add_trips(synonyms(misleading))

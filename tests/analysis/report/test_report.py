@@ -6,14 +6,25 @@ import pytest
 from markupsafe import escape
 
 import parapivot
+from tests.examples import FEW_ROWS
 from tests.made_up import synonyms
-from tests.project import EXAMPLE, UNJUDGED
+from tests.project import UNJUDGED
 
 
 @pytest.fixture
 def corpus(project):
     project.serve("google")
-    project("run", EXAMPLE, "--engine", "google", "--pivot", "de", "--max-cost", 1, *UNJUDGED)
+    project(
+        "run",
+        project.write_csv("intents.csv", FEW_ROWS),
+        "--engine",
+        "google",
+        "--pivot",
+        "de",
+        "--max-cost",
+        1,
+        *UNJUDGED,
+    )
     return project
 
 

@@ -164,7 +164,7 @@ def test_what_no_user_would_type_is_a_fault(text, fault):
     assert fault_of(text, "Where is my parcel", "en") == fault
 
 
-def test_a_name_is_an_example_where_it_is_ordinary_and_describes_its_label(project):
+def test_a_name_is_an_example_where_it_is_ordinary_and_describes_its_label(project, no_experiment):
     renamed = {"track_order": "trk_ord_02", "cancel_order": "faq_CancelOrder", "reset_password": "green_apples"}
     project.write_csv("a.csv", [(text, renamed.get(label, label)) for text, label in ROWS])
     project("import", "a.csv")

@@ -54,7 +54,7 @@ def make_task(train, test, per_dialogue=None):
 )
 def test_a_gain_between_two_classifiers_that_are_equally_good(task, design):
     folds = make_folds(task, design)[0] if design else paper_folds(task, 0)
-    labels = task.truth.argmax(axis=1)
+    labels, scorer = task.truth.argmax(axis=1), Scorer(task, folds, 0)
 
     def simulate(generator):
         predictions = {}
@@ -67,7 +67,7 @@ def test_a_gain_between_two_classifiers_that_are_equally_good(task, design):
                 means = members.T @ points[fold.train] / np.maximum(members.sum(axis=0), 1)[:, None]
                 nearest = ((points[fold.test, None] - means) ** 2).sum(axis=2).argmin(axis=1)
                 predictions[each.name].append(np.eye(3, dtype=bool)[nearest])
-        row = Scorer(task, folds, 0).table(CONDITIONS, predictions)[1]
+        row = scorer.table(CONDITIONS, predictions)[1]
         return row["gain_low"], 0, row["gain_high"]
 
     assert_covers(simulate)
@@ -76,14 +76,14 @@ def test_a_gain_between_two_classifiers_that_are_equally_good(task, design):
 @pytest.mark.parametrize(("count", "per_dialogue"), [(30, None), (300, None), (120, 20)])
 def test_a_gain_on_a_test_split(count, per_dialogue):
     task = make_task(60, count, per_dialogue)
-    folds, truth = make_folds(task, Design())[0], task.truth[task.test]
+    scorer, truth = Scorer(task, make_folds(task, Design())[0], 0), task.truth[task.test]
 
     def simulate(generator):
         def predict():
             ease = np.repeat(generator.normal(1, 1, count // (per_dialogue or 1)), per_dialogue or 1)
             return [np.where((generator.random(count) < expit(ease))[:, None], truth, np.roll(truth, 1, axis=1))]
 
-        row = Scorer(task, folds, 0).table(CONDITIONS, {"a": predict(), "b": predict()})[1]
+        row = scorer.table(CONDITIONS, {"a": predict(), "b": predict()})[1]
         return row["gain_low"], 0, row["gain_high"]
 
     assert_covers(simulate)
