@@ -16,7 +16,7 @@ from parapivot.text.protection import ADDRESS, PLACEHOLDER
 from parapivot.text.wording import SPACED_LETTER, letters_of
 
 # Stored results carry this, and are worked out again when it changes. Raise it with any change to a check.
-VERSION = 7
+VERSION = 8
 # A code has letters and then a digit: KX-2291 or ab12c, but not 7pm or 100-day.
 _CODE = re.compile(rf"(?<!{SPACED_LETTER})\d*[A-Za-z]{{1,5}}-?\d[A-Za-z\d-]*")
 _ENGLISH_ONLY = ("opposite", "swapped_speaker", "changed_question", "changed_tense", "broken_grammar", "obscenity")
@@ -82,6 +82,6 @@ def _check_english(source: str, paraphrase: str, before: list[str], after: list[
         return "changed_question"
     if verbs.changes_tense(before, after):
         return "changed_tense"
-    if verbs.breaks_an_auxiliary(source, paraphrase):
+    if verbs.breaks_an_auxiliary(source, paraphrase) or speech.has_wrong_article(source, paraphrase):
         return "broken_grammar"
     return "obscenity" if speech.adds_obscenity(source, paraphrase) else None

@@ -21,7 +21,7 @@ MEANINGS = {
     "swapped_speaker": "It says of the hearer what was said of the speaker, or the reverse.",
     "changed_question": "It turns a question into a statement, or asks something else.",
     "changed_tense": "It puts the present in the past, or the reverse.",
-    "broken_grammar": "Its auxiliary verbs do not fit together, as in: does it have been sent.",
+    "broken_grammar": "Its verbs or its articles do not fit, as in: does it have been sent.",
     "obscenity": "It swears.",
     "meaning_lost": "Its meaning is too far from its utterance's.",
     "doubtful": "It may belong to another label, or to none.",

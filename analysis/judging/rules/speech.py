@@ -38,6 +38,8 @@ _OBSCENITY = re.compile(
     r"\b(?:\w*(?:fuck|shit(?!ake))|bitch|cunt|bastard|asshole|arsehole|dickhead|wank|twat|whore|slut|nigg[ae]|faggot"
     r"|(?:god)?damn|piss|(?:crap|crappy|ass|arse|dick|cock|wtf)\b)"
 )
+# "An hour" and "a euro" go by their sounds, so words that begin with h, o, u or eu are left alone.
+_WRONG_ARTICLE = re.compile(r"\b(?:a (?:[ai]|e(?![uw]))[a-z]|an [bcdfgj-np-tv-z][aeiou])[a-z]{3,}\b")
 
 
 def spelt_out(text: str) -> list[str]:
@@ -99,3 +101,7 @@ def changes_question(source_text: str, paraphrase_text: str, source: list[str], 
 
 def adds_obscenity(source: str, paraphrase: str) -> bool:
     return bool(_OBSCENITY.search(paraphrase.lower())) and not _OBSCENITY.search(source.lower())
+
+
+def has_wrong_article(source: str, paraphrase: str) -> bool:
+    return bool(set(_WRONG_ARTICLE.findall(paraphrase)) - set(_WRONG_ARTICLE.findall(source)))
