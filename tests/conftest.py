@@ -78,6 +78,13 @@ def project(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def brief_pauses(monkeypatch):
+    """For a test of what follows a service's faults, and not of how long the crawler waits."""
+    for module in ("pacing", "courier"):
+        monkeypatch.setattr(f"parapivot.crawler.scheduling.{module}.backoff", lambda *_, **__: 0.01)
+
+
+@pytest.fixture
 def no_experiment(monkeypatch):
     """For a test of what `run` buys and writes. The experiment comes after both, and would take most of the time."""
     monkeypatch.setattr("parapivot.workflows.running.try_default_experiment", lambda *_: "This test needs none.")

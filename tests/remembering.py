@@ -5,13 +5,14 @@ A command that a test starts as a process of its own does all of it itself.
 
 import sqlite3
 from contextlib import closing
-from functools import cache
+from functools import cache, wraps
 
 import numpy as np
 import typer.testing
 from sqlalchemy import inspect
 
 from parapivot.models.onnx.encoder import Encoder
+from parapivot.models.onnx.entailment import Entailment
 from parapivot.models.onnx.names import NameTagger
 from parapivot.models.onnx.pair_reader import PairReader
 from parapivot.store.database import Store
@@ -43,6 +44,7 @@ def remember_what_models_say(monkeypatch):
     """Many tests give the same examples to a new store. What a model says of one does not depend on the others."""
     for kind, method, join in (
         (Encoder, "encode", np.stack),
+        (Entailment, "classify", np.stack),
         (PairReader, "read", np.stack),
         (NameTagger, "words", list),
     ):
@@ -52,6 +54,7 @@ def remember_what_models_say(monkeypatch):
 def _remembering(ask, join):
     by_model = {}
 
+    @wraps(ask)
     def ask_once(model, inputs):
         # This still converts a model that the cache lacks, and refuses one that cannot be used.
         known = by_model.setdefault(model.fetch().resolve(), {})

@@ -48,7 +48,7 @@ def _crowding(messages: Vectors, rows: Indices, example_count: int) -> Vectors:
     return np.asarray(others[:, -_MESSAGES_PER_EXAMPLE:].mean(axis=1))
 
 
-def says_the_opposite(message: str, examples: Sequence[str], cosines: Vectors, language: str) -> bool:
+def denies_its_label(message: str, examples: Sequence[str], cosines: Vectors, language: str) -> bool:
     """Whether it says no where its label's nearest examples all say yes, or the reverse. Embeddings hardly notice."""
     closest = [at for at in np.argsort(-cosines)[:_EXAMPLES_READ] if cosines[at] >= cosines.max() - _ABOUT_AS_NEAR]
     return can_check_negation(language) and all(flips_negation(examples[each], message, language) for each in closest)

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from parapivot.analysis.finding.copies import Copies
-from parapivot.analysis.finding.doubts import says_the_opposite, stands_apart
+from parapivot.analysis.finding.doubts import denies_its_label, stands_apart
 from parapivot.analysis.finding.labelling import label
 from parapivot.analysis.finding.logs import Logs
 from parapivot.analysis.finding.marking import Marker, entity_types
@@ -80,7 +80,7 @@ class Finder:
                 text, key = shortlist.texts[rows[place]], int(shortlist.ids[rows[place]])
                 entities, is_whole = marker.mark(text, labels)
                 fits = [each == entity_types(entities) for each in types]
-                is_safe = is_near[place] and not says_the_opposite(text, own_texts, cosines, self._language)
+                is_safe = is_near[place] and not denies_its_label(text, own_texts, cosines, self._language)
                 reason = _reason(text, is_safe and key not in self._seen, is_whole and any(fits))
                 finding = Finding(pinned.get(key, 0), key, text, round(float(scores[place]), 4), reason, entities)
                 if key in pinned:

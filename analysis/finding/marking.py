@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from parapivot.basics.records import Entity, Utterance
-from parapivot.text.wording import words
+from parapivot.basics.records import PLACE_ATTRIBUTES, Entity, Utterance
+from parapivot.text.wording import LETTER_BEFORE_THAI, words
 
-_TOKEN = re.compile(r"[^\W\u0e00-\U0010ffff]+|\S")
+_TOKEN = re.compile(rf"{LETTER_BEFORE_THAI}+|\S")
 
 
 def entity_types(entities: Iterable[Entity]) -> tuple[str, ...]:
@@ -33,7 +33,7 @@ class Marker:
             for entity in example.entities:
                 value = example.text[entity.start : entity.end]
                 tokens, own = tuple(_TOKEN.findall(value.casefold())), self._values[frozenset(example.labels)]
-                meaning = None if {"role", "group"} & set(entity.attributes) else replace(entity, start=0, end=0)
+                meaning = None if entity.attributes.keys() & PLACE_ATTRIBUTES else replace(entity, start=0, end=0)
                 own[tokens] = meaning if own.get(tokens, meaning) == meaning else None
                 self._leads.add((entity.entity, _word_before(example.text, entity.start)))
                 self._longest = max(self._longest, len(tokens))

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-from parapivot.analysis.finding.patterns import Span, pattern_spans
+from parapivot.analysis.finding.patterns import pattern_spans
+from parapivot.basics.records import Span
 from parapivot.models.onnx.names import MODEL, NameTagger
 from parapivot.text.frequencies import word_list
+from parapivot.text.languages import without_variant
 
 # A word is a name if its chance passes the first figure, and the words beside it are if theirs pass the second.
 _NAME, _REST_OF_A_NAME = 0.5, 0.05
@@ -33,7 +35,7 @@ def _folded(text: str) -> str:
 
 
 def _names(text: str, words: Sequence[tuple[int, int, float]], language: str) -> Iterator[Span]:
-    is_english, run = language.split("-")[0] == "en", list[tuple[int, int, float]]()
+    is_english, run = without_variant(language) == "en", list[tuple[int, int, float]]()
 
     def may_be_a_name(word: str) -> bool:
         if len(word) < 2 or not word.isalpha():

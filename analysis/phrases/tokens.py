@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from parapivot.basics.errors import require_extra
+from parapivot.text.languages import without_variant
 
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
@@ -56,7 +57,7 @@ class Tokeniser(dict[str, str]):
         word = word.replace("’", "'")
         if (word.isalpha() and not _HAS_UNSPACED.search(word)) or re.fullmatch(_CLITIC, word):
             return [word]
-        eliding = self._language.split("-")[0] in _ELIDING
+        eliding = without_variant(self._language) in _ELIDING
         pieces: list[str] = []
         for piece in WordBreaker(word, self._language):
             if len(pieces) > 1 and pieces[-1] == "-" and pieces[-2][-1].isalnum() and piece[0].isalnum():

@@ -45,7 +45,7 @@ class ExperimentPlan:
 
 
 @dataclass(frozen=True)
-class Trial:
+class ConditionResult:
     """One condition at one size, on the test text."""
 
     size: int
@@ -92,7 +92,7 @@ class Experiment:
     def model(self) -> Path:
         return self.given_model or self.folder / "model.arpa"
 
-    def run(self, sizes: Sequence[int]) -> Iterator[Trial]:
+    def run(self, sizes: Sequence[int]) -> Iterator[ConditionResult]:
         self._claim_folder()
         if not self.given_model and not self.model.exists():
             estimate_model(self._model_text, self.model, _MODEL_ORDER)
@@ -136,7 +136,7 @@ class Experiment:
         pruning = words if condition == WORDS else choose(PHRASES, lambda least: Pruning(words.for_words, least))
         return pruning, tuned(condition, condition, pruning, start if condition == NO_FEATURE else wider)
 
-    def _test(self, size: int, condition: str, part: _Part, pruning: Pruning, weights: list[float]) -> Trial:
+    def _test(self, size: int, condition: str, part: _Part, pruning: Pruning, weights: list[float]) -> ConditionResult:
         def work() -> list[Derivation]:
             translator = part.translator(condition, pruning, self.model, self.settings.search)
             return [
@@ -146,7 +146,7 @@ class Experiment:
         translations = [Derivation(*each) for each in self._step(size, f"{condition} translations", work)]
         new = set(pruning.apply(part.paraphrases))
         covered = coverage(part.text, new | part.entries.keys())
-        return Trial(size, condition, pruning, covered, translations, part.text.sentences, new)
+        return ConditionResult(size, condition, pruning, covered, translations, part.text.sentences, new)
 
     def _progress(self, size: int, name: str) -> OnProgress:
         return lambda job, done, total: self.on_progress(f"{size:,} pairs, {name}: {job}", done, total)

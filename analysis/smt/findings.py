@@ -11,7 +11,7 @@ from parapivot.analysis.judging.bleu import corpus_bleu
 from parapivot.analysis.phrases.evaluation.sheets import Item, key_path, score_sheets, write_sheet
 from parapivot.analysis.phrases.tokens import Tokeniser, join_tokens
 from parapivot.analysis.report.plots import Plot, render
-from parapivot.analysis.smt.experiment import BASELINE, Bitext, Trial
+from parapivot.analysis.smt.experiment import BASELINE, Bitext, ConditionResult
 from parapivot.analysis.smt.tuning import statistics
 from parapivot.analysis.statistics.bootstrap import margins, resample
 from parapivot.basics.arrays import Scores
@@ -27,7 +27,7 @@ _QUESTIONS = ("correct",)
 _ITEMS_PER_CONDITION = 50
 
 
-def summarise(outcomes: Sequence[Trial], test: Bitext, language: str, seed: int) -> list[Row]:
+def summarise(outcomes: Sequence[ConditionResult], test: Bitext, language: str, seed: int) -> list[Row]:
     """Each gain is over the baseline of its size, on the same resamples of the sentences."""
     references = [reference for _, reference in test]
     rows = []
@@ -63,7 +63,7 @@ def bleu_intervals(counts: Scores, base_counts: Scores, seed: int) -> Row:
     return row
 
 
-def _newly_translated(outcome: Trial) -> Iterator[tuple[int, str, str]]:
+def _newly_translated(outcome: ConditionResult) -> Iterator[tuple[int, str, str]]:
     """Each use of a new entry: its sentence's position, its source and its translation."""
     for position, (sentence, derivation) in enumerate(zip(outcome.sentences, outcome.translations, strict=True)):
         for start, end, target in derivation.steps:
@@ -71,7 +71,7 @@ def _newly_translated(outcome: Trial) -> Iterator[tuple[int, str, str]]:
                 yield position, source, target
 
 
-def _in_reference(outcome: Trial, references: Sequence[str], language: str) -> Row:
+def _in_reference(outcome: ConditionResult, references: Sequence[str], language: str) -> Row:
     """A translation counts if it has a content word, and the reference has each of those. "the" is in any."""
     tokenise, zipf, hits = Tokeniser(language), word_list(language, "small").zipf, []
     for position, source, target in _newly_translated(outcome):
@@ -81,7 +81,7 @@ def _in_reference(outcome: Trial, references: Sequence[str], language: str) -> R
     return {"new_words": len(hits), "in_reference": sum(hits) / len(hits) if hits else None}
 
 
-def keep_sheets(outcomes: Sequence[Trial], test: Bitext, folder: Path, seed: int) -> list[Row]:
+def keep_sheets(outcomes: Sequence[ConditionResult], test: Bitext, folder: Path, seed: int) -> list[Row]:
     """Writes each size's sheet if it has none, and scores whatever has been judged."""
     judged = []
     for size in sorted({each.size for each in outcomes}):
@@ -92,7 +92,7 @@ def keep_sheets(outcomes: Sequence[Trial], test: Bitext, folder: Path, seed: int
     return judged
 
 
-def _items(outcomes: Sequence[Trial], test: Bitext, seed: int) -> list[Item]:
+def _items(outcomes: Sequence[ConditionResult], test: Bitext, seed: int) -> list[Item]:
     generator, items = random.Random(seed), []
     for outcome in outcomes:
         uses = list(_newly_translated(outcome))

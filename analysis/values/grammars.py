@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from parapivot.text.languages import without_variant
+
 Words = frozenset[str]
 
 
@@ -172,4 +174,4 @@ LARGER_NUMBERS = _set(
 
 
 def grammar_of(language: str) -> Grammar:
-    return _GRAMMARS.get(language.partition("-")[0], Grammar("unknown"))
+    return _GRAMMARS.get(without_variant(language), Grammar("unknown"))

@@ -1,6 +1,5 @@
 """Whether a value would move a sentence to another label, as "[movie times]" would move "find the [album]"."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -10,6 +9,7 @@ from parapivot.analysis.values.grammars import grammar_of
 from parapivot.analysis.values.shapes import NUMERIC
 from parapivot.analysis.values.stock import EntityType, Labels, Value
 from parapivot.basics.records import Utterance
+from parapivot.text.wording import as_words
 
 # A word speaks for a label if this many of the label's utterances have it outside their entities, and this share.
 _FEWEST_USES, _LEAST_SHARE = 2, 0.1
@@ -46,7 +46,7 @@ class LabelGuard:
             self._in_texts[frozenset(each.labels)] |= stems(each.text)
         self._speaks_for: dict[str, set[Labels]] = defaultdict(set)
         for labels, counts in self._in_frames.items():
-            name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", " ".join(labels))
+            name = as_words(" ".join(labels))
             usual = {word for word, count in counts.items() if count >= self._least(labels)}
             for word in usual | stems(name):
                 self._speaks_for[word].add(labels)

@@ -11,14 +11,12 @@ from typing import Any, NamedTuple
 from parapivot.analysis.values.grammars import grammar_of
 from parapivot.analysis.values.lists import Lists
 from parapivot.analysis.values.shapes import TEMPORAL, Shape, Surroundings, shape_of, surroundings_of
-from parapivot.basics.records import Entity, Utterance
+from parapivot.basics.records import PLACE_ATTRIBUTES, Entity, Utterance
 from parapivot.files.formats.declared import Entries, type_key
 from parapivot.text.frequencies import word_list
 from parapivot.text.wording import plain_form, words
 
 Labels = frozenset[str]
-# These belong to an entity's place in its sentence. Any other attribute belongs to its value.
-PLACE_ATTRIBUTES = ("role", "group")
 # An entity is offered this many values from each shelf, so that time does not grow with the lists.
 _OFFERED = 32
 # Markup, a pattern, a template's placeholder or a file's name.

@@ -10,8 +10,8 @@ from parapivot.analysis.values.grammars import grammar_of
 from parapivot.analysis.values.labels import LabelGuard, frame_of
 from parapivot.analysis.values.lists import Lists
 from parapivot.analysis.values.shapes import NUMERIC, indefinite_article, tokens_of
-from parapivot.analysis.values.stock import PLACE_ATTRIBUTES, Value, key_of, take_stock
-from parapivot.basics.records import Entity, Utterance
+from parapivot.analysis.values.stock import Value, key_of, take_stock
+from parapivot.basics.records import PLACE_ATTRIBUTES, Entity, Utterance
 from parapivot.text.glossary import NO_GLOSSARY, Glossary
 from parapivot.text.protection import PLACEHOLDER
 from parapivot.text.wording import SPACED_LETTER, whole_word
@@ -76,7 +76,7 @@ class Swapper:
         tied = {at for at, value in enumerate(values) if value != value.strip() or not value}
         for (at, one), (other_at, other) in combinations(enumerate(entities), 2):
             is_repeat = one.entity == other.entity and key_of(values[at]) == key_of(values[other_at])
-            if is_repeat or (one.start < other.end and other.start < one.end):
+            if is_repeat or one.overlaps(other):
                 tied |= {at, other_at}
         for at, entity in enumerate(entities):
             if at in tied or entity.entity not in self.stock or self._is_part_of_a_word(text, entity):

@@ -1,10 +1,10 @@
 """An English word's part of speech, judged by which of its other forms are in use."""
 
-import re
 from functools import cache
 from typing import Literal
 
 from parapivot.text.frequencies import word_list
+from parapivot.text.wording import english_stems
 
 WordClass = Literal["adjective", "comparative", "superlative", "participle", "verb", "noun"]
 # The Zipf frequency from which a form is a word, and not somebody's slip.
@@ -12,8 +12,7 @@ _IN_USE = 2.0
 
 
 def _has_form(word: str, ending: str) -> bool:
-    stems = (word, word + word[-1], word.removesuffix("e"), re.sub("y$", "i", word))
-    return any(word_list("en").zipf(stem + ending) >= _IN_USE for stem in stems)
+    return any(word_list("en").zipf(stem + ending) >= _IN_USE for stem in (word, *english_stems(word)))
 
 
 @cache

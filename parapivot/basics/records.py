@@ -9,10 +9,14 @@ Split = Literal["train", "test"]
 Role = Literal["train", "test", "unlabelled"]
 # One line of a table of results, by column.
 Row = dict[str, Any]
+# Where a part of a text starts and ends.
+Span = tuple[int, int]
 # Takes a job's name, and how much of it is done out of how much.
 OnProgress = Callable[[str, int, int], None]
 # The name of each thread in which a local model is working.
 MODEL_THREAD = "parapivot-model"
+# These attributes belong to an entity's place in its sentence. Any other belongs to its value.
+PLACE_ATTRIBUTES = ("role", "group")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +25,9 @@ class Entity:
     end: int
     entity: str
     attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def overlaps(self, other: "Entity") -> bool:
+        return self.start < other.end and other.start < self.end
 
     def to_json(self) -> dict[str, Any]:
         return {"start": self.start, "end": self.end, "entity": self.entity, **self.attributes}

@@ -1,5 +1,7 @@
 """Language families, at the level that the first paper compares: Romance, Semitic, Uralic."""
 
+from parapivot.text.languages import without_variant
+
 _MEMBERS = {
     "Germanic": "af da de en fo fy is lb nb nl nn sv yi",
     "Romance": "an ast ca co es fr gl it la oc pt ro sc",
@@ -32,4 +34,4 @@ _FAMILIES = {code: family for family, codes in _MEMBERS.items() for code in code
 
 def family_of(pivot: str) -> str:
     """A language that is not listed stands alone, under its code."""
-    return _FAMILIES.get(pivot.split("-")[0], pivot)
+    return _FAMILIES.get(without_variant(pivot), pivot)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain
 
+from parapivot.text.languages import without_variant
 from parapivot.text.sentences import WRITTEN_WITHOUT_SPACES
 from parapivot.text.wording import text_key, words
 
@@ -46,7 +47,7 @@ class WordList:
 def word_list(language: str, size: str = "best") -> WordList:
     import wordfreq
 
-    path = wordfreq.available_languages(size).get(language.split("-")[0])
+    path = wordfreq.available_languages(size).get(without_variant(language))
     return WordList(wordfreq.read_cBpack(path) if path and language not in WRITTEN_WITHOUT_SPACES else [])
 
 

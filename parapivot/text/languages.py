@@ -10,6 +10,11 @@ _DISTINCT_VARIANTS = {"zh-Hant": "zh-Hant", "zh-TW": "zh-Hant", "zh-HK": "zh-Han
 _SAME_LANGUAGE = {"no": "nb", "cmn": "zh"}
 
 
+def without_variant(code: str) -> str:
+    """`zh-Hant` has the grammar and the words of `zh`."""
+    return code.partition("-")[0]
+
+
 @cache
 def plain_code(tag: str) -> str | None:
     """`iw`, `heb` and `heb_Hebr` are all `he`. None for what is not a language tag."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from parapivot.basics.records import Utterance
 from parapivot.text.glossary import NO_GLOSSARY, Glossary
 from parapivot.text.sentences import has_letters
-from parapivot.text.wording import CLITICS, SPACED_LETTER, UNSPACED, follows_a_clitic
+from parapivot.text.wording import CLITICS, LETTER_BEFORE_THAI, SPACED_LETTER, UNSPACED, follows_a_clitic
 
 _SEMITIC = r"\u05d0-\u05ea\u0621-\u064a"
 # An address ends where a script begins that would not be parted from it by a space.
@@ -119,7 +119,7 @@ def restore(text: str, stand_ins: Mapping[str, str]) -> str:
         particle = _particle_after(value, match["particle"]) if match["particle"] else ""
         return (match["clitics"] or "") + joiner + value + particle
 
-    letter = r"[^\W\u0e00-\U0010ffff]"
+    letter = LETTER_BEFORE_THAI
     pattern = (
         rf"(?<!{letter})(?:(?P<clitics>{CLITICS})(?P<joiner>[-־]|ـ ?)?)?(?P<name>{'|'.join(stand_ins)})(?!{letter})"
         rf"(?P<particle>(?:{'|'.join(_PARTICLE_FORMS)})\b)?"

@@ -1,4 +1,4 @@
-"""When two texts count as the same."""
+"""What a word is, and when two texts count as the same."""
 
 import re
 import unicodedata
@@ -6,6 +6,8 @@ import unicodedata
 # In Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, the next word or particle follows with no space.
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
 SPACED_LETTER = rf"[^\W{UNSPACED}]"
+# Most scripts that come after Thai in Unicode have no spaces, so a word may end at any of their letters.
+LETTER_BEFORE_THAI = r"[^\W\u0e00-\U0010ffff]"
 # Arabic and Hebrew write "and", the article and short prepositions as part of the next word.
 CLITICS = r"(?:[وف]?(?:[بك]?ال|لل|[بكل])|[وف]|ו?(?:כ?ש)?(?:[בכל]|מ?ה|מ)|ו?כ?ש|ו)"
 _ENDS_IN_CLITICS = re.compile(rf"(?<!\w){CLITICS}ـ?\Z")
@@ -55,8 +57,8 @@ def text_key(text: str) -> int:
 
 
 def whole_word(value: str, pattern: str) -> str:
-    """Keep `pattern`, which matches `value`, from matching inside a word. Scripts from Thai on have no spaces."""
-    letter = r"[^\W\u0e00-\U0010ffff]"
+    """Keep `pattern`, which matches `value`, from matching inside a word."""
+    letter = LETTER_BEFORE_THAI
     before = f"(?<!{letter})" if re.match(letter, value[:1]) else ""
     return before + pattern + (f"(?!{letter})" if re.match(letter, value[-1:]) else "")
 
@@ -74,6 +76,11 @@ def cuts_a_word(text: str, start: int, end: int) -> bool:
     places = (end,) if follows_a_clitic(text, start) else (start, end)
     edges = (text[edge - 1 : edge + 1] for edge in places if 0 < edge < len(text))
     return any((pair.isalpha() or pair.isdigit()) and max(pair) < "\u0e00" for pair in edges)
+
+
+def english_stems(word: str) -> set[str]:
+    """Return what the word may become before an ending such as -ed, as in "closed", "stopped" and "tried"."""
+    return {word.removesuffix("e"), word + word[-1:], re.sub("y$", "i", word)}
 
 
 def as_words(label: str) -> str:

@@ -134,7 +134,7 @@ def test_a_blocked_text_fails_once_and_costs_what_is_reported(project, pivot):
     assert project.json("status")["spent"] == pytest.approx(70e-6)
 
 
-def test_an_error_in_a_list_is_not_booked(project):
+def test_an_error_in_a_list_is_not_booked(project, brief_pauses):
     chat = project.serve("openai", reasoning_tokens=5000, **TOKEN_PRICES)
     chat.script = first_calls(3, Refusal(503, [{"error": {"code": 503, "message": "Too busy."}}]))
     project.add_texts([SOURCE])

@@ -59,7 +59,7 @@ def test_throttling_is_waited_out(project, kind):
 
 
 @pytest.mark.parametrize("fault", ["html", "reset", "stall", "broken_json", "server_error"])
-def test_a_passing_fault_is_retried(project, fault):
+def test_a_passing_fault_is_retried(project, brief_pauses, fault):
     project.serve("google", timeout_seconds=0.5).script = first_calls(2, fault)
     project.add_texts(sentences(3))
     assert "Retried: 2" in project.crawl().stderr
@@ -115,9 +115,7 @@ def test_one_rejected_text_fails_alone_until_it_is_retried(either):
     assert (len(either.rows()), failures(either)) == (41, set())
 
 
-def test_a_text_that_crashes_the_service_fails_alone(project, monkeypatch):
-    monkeypatch.setattr("parapivot.crawler.scheduling.pacing.backoff", lambda *_, **__: 0.01)
-    monkeypatch.setattr(courier, "backoff", lambda *_, **__: 0.01)
+def test_a_text_that_crashes_the_service_fails_alone(project, brief_pauses):
     project.serve("google").script = lambda texts: "html" if "poison" in texts else None
     project.add_texts(["poison", *sentences(15)])
     assert "--retry-failed" in project.crawl(code=1).stderr
@@ -273,9 +271,7 @@ def test_a_real_apertium_server_alone_and_beside_a_local_model(project, apertium
     assert len(mixed) == 2 and all("house" in row[7] or "home" in row[7] for row in mixed)
 
 
-def test_a_lone_text_that_failed_for_the_services_fault_is_tried_again(project, monkeypatch):
-    monkeypatch.setattr("parapivot.crawler.scheduling.pacing.backoff", lambda *_, **__: 0.01)
-    monkeypatch.setattr(courier, "backoff", lambda *_, **__: 0.01)
+def test_a_lone_text_that_failed_for_the_services_fault_is_tried_again(project, brief_pauses):
     google = project.serve("google")
     google.script = lambda texts: "html"
     command = ["paraphrase", "where is my parcel", *UNJUDGED, "--engine", "google", "--pivot", "de", "--max-cost", 1]

@@ -100,7 +100,7 @@ def test_a_settled_reservation_does_not_block_the_next_request(project):
 
 
 @pytest.mark.parametrize(("fault", "batches_lost"), [("server_error", 0), ("html", 3), ("broken_json", 3)])
-def test_an_outage_does_not_use_up_the_ceiling(project, fault, batches_lost):
+def test_an_outage_does_not_use_up_the_ceiling(project, brief_pauses, fault, batches_lost):
     google = project.serve("google")
     google.script = lambda texts: fault if google.calls <= 7 else None
     project.add_texts(sentences(100))

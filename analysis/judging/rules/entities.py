@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from parapivot.analysis.judging.rules.roles import Span, changes_roles, match_repeats
-from parapivot.basics.records import Entity, Utterance
+from parapivot.analysis.judging.rules.roles import changes_roles, match_repeats
+from parapivot.basics.records import Entity, Span, Utterance
 from parapivot.text.wording import follows_a_clitic, whole_word
 
 # A tagger would be taught a span that ends inside a token.
@@ -77,4 +77,4 @@ def find_entities(source: Utterance, paraphrase: str, trusted: bool = False) -> 
 
 
 def _overlaps(entities: Sequence[Entity]) -> list[bool]:
-    return [first.start < second.end and second.start < first.end for first in entities for second in entities]
+    return [first.overlaps(second) for first in entities for second in entities]

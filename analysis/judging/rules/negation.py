@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from parapivot.text.languages import without_variant
 from parapivot.text.wording import words
 
 
@@ -46,11 +47,11 @@ _PATTERNS = {code: (re.compile(each.negators), re.compile(each.negative_words)) 
 
 
 def can_check_negation(language: str) -> bool:
-    return language.split("-")[0] in _LANGUAGES
+    return without_variant(language) in _LANGUAGES
 
 
 def flips_negation(source: str, paraphrase: str, language: str) -> bool:
-    code = language.split("-")[0]
+    code = without_variant(language)
     rules, (negator, negative_word) = _LANGUAGES[code], _PATTERNS[code]
     # "It has yet to come" is a negation in two words.
     sides = words(source.replace("yet to", "yetto")), words(paraphrase.replace("yet to", "yetto"))

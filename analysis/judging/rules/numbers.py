@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from parapivot.analysis.judging.rules.cjk_numerals import in_digits
+from parapivot.text.languages import without_variant
 
 _DECIMAL_POINT = {"en", "zh", "ja", "ko", "he", "hi", "th", "ar", "ms", "fil"}
 _CJK = {"zh", "ja", "ko"}
@@ -95,7 +96,7 @@ def _normalised(text: str, language: str) -> str:
 
 def same_numbers(source: str, paraphrase: str, language: str) -> bool:
     """Tell whether both have the same numbers in the same order, and the same currencies."""
-    language = language.split("-")[0]
+    language = without_variant(language)
     first, second = (_normalised(text, language) for text in (source, paraphrase))
     return _units(first, language) == _units(second, language) and any(
         _numbers(first, language, loosely) == _numbers(second, language, loosely) for loosely in (False, True)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise, product
 
-from parapivot.text.wording import words
+from parapivot.text.wording import english_stems, words
 
 # Colons part the senses that rule each other out, and slashes the words for one sense.
 _GROUPS = (
@@ -33,8 +33,7 @@ _CLOCK = re.compile(r"(?i)(?<=\d)\s*([ap])\.?m\b")
 def _inflections(word: str) -> set[str]:
     if len(word) < 3:
         return {word}
-    stems = {word.removesuffix("e"), word + word[-1], re.sub("y$", "i", word)}
-    return {word, word + "s", *map("".join, product(stems, ("es", "ed", "ing", "er", "est")))}
+    return {word, word + "s", *map("".join, product(english_stems(word), ("es", "ed", "ing", "er", "est")))}
 
 
 def _senses_by_word() -> dict[str, set[tuple[int, int]]]:

@@ -6,10 +6,9 @@ from itertools import combinations, groupby, permutations
 from typing import NamedTuple
 
 from parapivot.analysis.judging.rules.directions import ARTICLES, direction
-from parapivot.basics.records import Entity
+from parapivot.basics.records import Entity, Span
 from parapivot.text.wording import UNSPACED, words
 
-Span = tuple[int, int]
 _Cue = tuple[str, ...]
 _REACH_IN_CHARACTERS, _REACH_IN_WORDS = 40, 4
 _ARTICLES = set(ARTICLES.split())
@@ -139,7 +138,7 @@ def _has_a_role(entity: Entity) -> bool:
 
 def _are_rivals(first: Entity, second: Entity) -> bool:
     """Rivals are things of one kind in different roles, so either would make sense in the other's place."""
-    if first.start < second.end and second.start < first.end:
+    if first.overlaps(second):
         return False
     if first.entity == second.entity:
         return first.attributes.get("role") != second.attributes.get("role")

@@ -4,6 +4,7 @@ import re
 from itertools import dropwhile
 
 from parapivot.analysis.judging.rules.speech import OPENERS, spelt_out
+from parapivot.text.wording import english_stems
 
 _SUBJECTS = {"i", "we", "you", "they", "he", "she"}
 _IRREGULAR = (
@@ -27,7 +28,7 @@ _CLASH = re.compile(
 
 def _is_past_of(past: str, present: str) -> bool:
     bare = present.removesuffix("s")
-    stems = {bare, bare.removesuffix("e"), bare + bare[-1:], re.sub("y$", "i", bare)}
+    stems = {bare, *english_stems(bare)}
     return bare not in _TIMELESS and (past == _PAST.get(present, _PAST.get(bare)) or past in {f"{s}ed" for s in stems})
 
 

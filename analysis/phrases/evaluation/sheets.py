@@ -8,8 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scipy.stats import binomtest
-
+from parapivot.analysis.statistics.shares import wilson_interval
 from parapivot.basics.errors import InputError
 from parapivot.files.formats.base import ReadOptions
 from parapivot.files.formats.decoding import read_text
@@ -92,8 +91,8 @@ def _shares(items: list[list[list[bool]]], questions: list[str]) -> dict[str, An
     row: dict[str, Any] = {"items": len(items)}
     for name, asked in {"accuracy": len(questions), **({questions[0]: 1} if len(questions) > 1 else {})}.items():
         right = sum(sum(all(answers[:asked]) for answers in judges) / len(judges) for judges in items)
-        low, high = binomtest(round(right), len(items)).proportion_ci(method="wilson")
-        row |= {name: right / len(items), f"{name}_low": float(low), f"{name}_high": float(high)}
+        low, high = wilson_interval(round(right), len(items))
+        row |= {name: right / len(items), f"{name}_low": low, f"{name}_high": high}
     return row
 
 

@@ -19,14 +19,14 @@ _PER_COMMIT = 500
 
 
 @dataclass(frozen=True)
-class Augmented:
+class RewrittenCorpus:
     route: Route
     utterances: int
     rewrites: int
     bare: int
 
 
-def rewrite_corpus(rewriter: Rewriter, corpus: Corpus, top: int, on_progress: OnProgress) -> Augmented:
+def rewrite_corpus(rewriter: Rewriter, corpus: Corpus, top: int, on_progress: OnProgress) -> RewrittenCorpus:
     """Replaces the route's earlier rewrites of each training utterance."""
     store = rewriter.table.store
     with store.reading() as connection:
@@ -41,7 +41,7 @@ def rewrite_corpus(rewriter: Rewriter, corpus: Corpus, top: int, on_progress: On
             store, route, {key: [each.text for each in own] for key, own in zip(keys, rewrites, strict=True)}
         )
         made, bare = made + sum(map(len, rewrites)), bare + sum(not own for own in rewrites)
-    return Augmented(route, len(train), made, bare)
+    return RewrittenCorpus(route, len(train), made, bare)
 
 
 def _choose_route(rewriter: Rewriter, utterances: list[Utterance]) -> Route:

@@ -11,6 +11,7 @@ from parapivot.basics.errors import InputError
 from parapivot.models.cache import is_folder
 from parapivot.models.onnx.recipe import copy_recipe, unfollowed_step
 from parapivot.models.onnx.runtime import OnnxModel
+from parapivot.text.languages import without_variant
 
 Vectors = NDArray[np.float32]
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -27,7 +28,7 @@ _LONGEST_WINDOW = 128
 def default_model(language: str) -> str | None:
     if language == "en":
         return ENGLISH
-    return MULTILINGUAL if language.split("-")[0] in _KNOWN_LANGUAGES.split() else None
+    return MULTILINGUAL if without_variant(language) in _KNOWN_LANGUAGES.split() else None
 
 
 class Encoder(OnnxModel):

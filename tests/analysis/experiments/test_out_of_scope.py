@@ -15,7 +15,7 @@ from parapivot.analysis.experiments.folds import own_split
 from parapivot.analysis.experiments.study import Study
 from parapivot.analysis.experiments.threshold import Evidence, choose_threshold
 from parapivot.analysis.experiments.verdict import advise
-from parapivot.analysis.finding.doubts import says_the_opposite, stands_apart
+from parapivot.analysis.finding.doubts import denies_its_label, stands_apart
 from parapivot.analysis.finding.labelling import unit
 from parapivot.store.analysis.decisions import Decision, save_decisions
 from tests.examples import ROWS
@@ -174,8 +174,8 @@ def test_a_crowd_of_messages_beside_a_label_is_doubted_and_the_labels_own_are_no
     messages = np.vstack([around(axes[0], 200, 0.05), around(0.7 * axes[0] + 0.7 * axes[2], 200, 0.02)])
     doubted = stands_apart(examples, classes, messages, np.zeros(400, int), np.arange(400), threshold=0.45)
     assert doubted[:200].mean() < 0.05 and doubted[200:].mean() > 0.95
-    assert says_the_opposite("I am unable to join", ["how do I join"], np.ones(1), "en")
-    assert not says_the_opposite("I am unable to join", ["how do I join", "I can't join"], np.ones(2), "en")
+    assert denies_its_label("I am unable to join", ["how do I join"], np.ones(1), "en")
+    assert not denies_its_label("I am unable to join", ["how do I join", "I can't join"], np.ones(2), "en")
 
 
 def test_a_found_text_that_denies_its_label_waits_for_review(project):

@@ -1,9 +1,11 @@
 """Checks on one pair of texts, and protecting values on the way. The examples are model-written."""
 
+import inspect
 import json
 import math
 import shutil
 
+import numpy as np
 import pytest
 import wordfreq
 from hypothesis import given
@@ -13,6 +15,7 @@ from parapivot.analysis.judging.rules.entities import find_entities
 from parapivot.analysis.judging.rules.pair import check_wording
 from parapivot.basics.records import Entity, Utterance
 from parapivot.files.formats.spans.markup import parse_markup, render_markup
+from parapivot.models.onnx import entailment, names, pair_reader
 from parapivot.models.onnx.encoder import ENGLISH, MULTILINGUAL, Encoder
 from parapivot.text.frequencies import word_list
 from parapivot.text.protection import protect, restore
@@ -186,10 +189,21 @@ def test_embeddings_match_transformers(model):
     assert (ours * torch.nn.functional.normalize(sums).numpy()).sum(axis=1).min() > 0.995
 
 
-def test_a_vector_does_not_depend_on_the_texts_beside_it():
+@pytest.mark.parametrize(
+    ("model", "method", "takes_pairs"),
+    [
+        (Encoder(ENGLISH), "encode", False),
+        (names.NameTagger(names.MODEL), "words", False),
+        (entailment.Entailment(entailment.MODEL), "classify", True),
+        (pair_reader.PairReader(pair_reader.MODEL), "read", True),
+    ],
+)
+def test_what_a_model_says_of_a_text_does_not_depend_on_the_texts_beside_it(model, method, takes_pairs):
     texts = [f"{verb} my {noun}" for verb in ("cancel", "find", "freeze") for noun in ("card", "order", "account")]
-    encoder = Encoder(ENGLISH)
-    assert (encoder.encode(texts)[4] == encoder.encode(texts[4:5])[0]).all()
+    inputs = [(text, f"please {text}") for text in texts] if takes_pairs else texts
+    # The other tests are given remembered answers, which would be equal whatever the model did.
+    ask = inspect.unwrap(getattr(type(model), method))
+    assert np.array_equal(ask(model, inputs)[4], ask(model, inputs[4:5])[0])
 
 
 @given(st.text(st.characters(max_codepoint=127)))

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy.special import expit
+from scipy.stats import binomtest
 
 from parapivot.analysis.experiments.comparison import Design, make_folds
 from parapivot.analysis.experiments.features import Features
@@ -17,6 +18,7 @@ from parapivot.analysis.phrases.evaluation.sheets import _shares
 from parapivot.analysis.smt.findings import bleu_intervals
 from parapivot.analysis.statistics.bootstrap import mean_intervals
 from parapivot.analysis.statistics.correlation import correlation_interval, rank_correlation
+from parapivot.analysis.statistics.shares import wilson_interval
 from parapivot.basics.records import Utterance
 
 RUNS = 200
@@ -143,3 +145,9 @@ def test_the_share_that_judges_accept(items, judges):
         return row["accuracy_low"], 0.8, row["accuracy_high"]
 
     assert_covers(simulate)
+
+
+@pytest.mark.parametrize(("successes", "count"), [(0, 1), (0, 12), (30, 40), (500, 500)])
+def test_wilsons_interval_equals_scipys(successes, count):
+    expected = binomtest(successes, count).proportion_ci(method="wilson")
+    assert wilson_interval(successes, count) == pytest.approx(tuple(expected), abs=1e-4)
