@@ -12,6 +12,8 @@ from parapivot.text.amounts import duration
 # The rate is measured over both spans, and the time left follows from the slower.
 _RATE_SECONDS, _RECENT_SECONDS = 120, 15
 _SETTLING_SECONDS, _MINUTE = 3, 60
+# A job's first results come late, after a model has loaded, so its pace is taken from this many later ones.
+_SETTLING_STEPS = 3
 # Lines come often at first, and later seldom enough for the log of a crawl that takes days.
 _FIRST_LINE_SECONDS, _LINE_SECONDS, _LINES_PER_AGE = 1.5, 30, 5
 # Jobs that run side by side are reported together, so one that was not has ended.
@@ -24,19 +26,27 @@ class _Job:
         self.history: deque[tuple[float, int]] = deque()
         self._total, self._grew_at = total, -float("inf")
         self._nearly_done_at: float | None = None
+        self._steps = 0
 
     def advance(self, now: float, done: int, total: int) -> str:
         """Returns the job's state in words."""
         if total > self._total:
             self._grew_at = now
         self._total = total
+        if done > (self.history[-1][1] if self.history else 0):
+            if not self._steps:
+                self.history.clear()
+            self._steps += 1
         self.history.append((now, done))
         while len(self.history) > 2 and self.history[0][0] < now - _RATE_SECONDS:
             self.history.popleft()
         if not done:
             return f"starting on {total:,}" + f", {duration(now - self.started)} so far" * (now - self.started >= 1)
+        if self._steps <= _SETTLING_STEPS:
+            return f"{done:,} of {total:,}"
         rate = self._rate(_RATE_SECONDS)
-        parts = f"{done:,} of {total:,}", rate and f"{rate:,.1f}/s", self._time_left(now, total - done)
+        pace = f"{rate:,.1f}/s" if rate >= 1 else f"{rate * _MINUTE:,.1f}/min"
+        parts = f"{done:,} of {total:,}", rate and pace, self._time_left(now, total - done)
         return ", ".join(part for part in parts if part)
 
     def _rate(self, seconds: float) -> float:
