@@ -50,7 +50,7 @@ def check_export_target(inputs: InputFiles, path: Path, force: bool, flat: bool 
 
 
 def _refuse_a_moved_input(inputs: InputFiles, path: Path) -> None:
-    """A store that was moved or copied with its project still reads the old place, and has not seen edits made here."""
+    """A store that stayed behind when its project moved still reads the old place, and has not seen edits made here."""
     here, target = Path.cwd().resolve(), path.resolve()
     if not (target.is_file() and target.is_relative_to(here)) or target in {each.path for each in inputs.all_files}:
         return

@@ -1,18 +1,20 @@
 """Corpora, the files that they were read from, and those written from them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Row, delete, select, update
 
 from parapivot.basics.errors import InputError
 from parapivot.store.bulk import insert_columns, insert_new, read_columns
 from parapivot.store.database import find_or_add
+from parapivot.store.moving import HOME, Move, home_of, move_of
 from parapivot.store.round_trips import delete_round_trips
 from parapivot.store.schema import (
     corpora,
+    exports,
     file_copies,
     files,
     glossaries,
@@ -76,12 +78,37 @@ def add_corpus(connection: Connection, name: str, language: str) -> Corpus:
 
 
 def list_files(connection: Connection, corpus: Corpus | None = None) -> list[SourceFile]:
-    query = select(files).order_by(files.c.id)
-    if corpus:
-        query = query.where(files.c.corpus_id == corpus.id)
-    return [
-        SourceFile(row.id, row.corpus_id, Path(row.path), row.options, row.layout) for row in connection.execute(query)
-    ]
+    """A file that has travelled with the store is given at its new place."""
+    conditions = [files.c.corpus_id == corpus.id] if corpus else []
+    return [file for file, _ in _located(connection, connection.execute(select(files).where(*conditions)).all())]
+
+
+def _located(connection: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -> Iterator[tuple[SourceFile, Move | None]]:
+    home, taken = home_of(connection), {(row.corpus_id, row.path) for row in rows}
+    for row in sorted(rows, key=lambda row: row.id):
+        file = SourceFile(row.id, row.corpus_id, Path(row.path), row.options, row.layout)
+        move = move_of(file.path, file.layout, home) if home else None
+        if move and (
+            (path := move.file(file.path, file.layout)) == file.path or (row.corpus_id, str(path)) not in taken
+        ):
+            yield replace(file, path=path, layout=move.layout(file.layout)), move
+        else:
+            yield file, None
+
+
+def has_travelled(connection: Connection) -> bool:
+    return any(move for _, move in _located(connection, connection.execute(select(files)).all()))
+
+
+def settle_in(connection: Connection) -> None:
+    """Records the new places, so that a file which is later deleted here is not looked for at its old one."""
+    for file, move in list(_located(connection, connection.execute(select(files)).all())):
+        if move:
+            connection.execute(update(files).filter_by(id=file.id).values(path=str(file.path), layout=file.layout))
+            paths = set(connection.scalars(select(exports.c.path).filter_by(corpus_id=file.corpus_id)))
+            for old in paths:
+                if move.takes_along(Path(old)) and (new := str(move.path(old))) not in paths:
+                    connection.execute(update(exports).filter_by(corpus_id=file.corpus_id, path=old).values(path=new))
 
 
 def save_file(
@@ -93,12 +120,18 @@ def save_file(
     layout: dict[str, Any],
 ) -> int:
     """`known_as` is where the file was when it was last imported."""
+    if "comes_back" in layout and (home := home_of(connection)):
+        layout = layout | {HOME: str(home)}
     values = {"corpus_id": corpus.id, "path": str(path), "options": options, "layout": layout}
-    file_id = connection.scalar(select(files.c.id).filter_by(corpus_id=corpus.id, path=str(known_as)))
+    namesakes = select(files).where(
+        files.c.corpus_id == corpus.id, files.c.path.endswith(known_as.name, autoescape=True)
+    )
+    located = _located(connection, connection.execute(namesakes).all())
+    file_id = next((file.id for file, _ in located if file.path == known_as), None)
     if file_id is None:
         return int(connection.execute(files.insert().values(values).returning(files.c.id)).scalar_one())
     connection.execute(update(files).filter_by(id=file_id).values(values))
-    return int(file_id)
+    return file_id
 
 
 def save_glossary(connection: Connection, corpus: Corpus, terms: Sequence[str]) -> None:
