@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.choosing.inherited import with_inherited
 from parapivot.analysis.choosing.labelled import labelling_of, with_labels
 from parapivot.analysis.choosing.rejections import Rejections
 from parapivot.analysis.judging.rules.entities import find_entities
@@ -42,7 +43,8 @@ def with_decisions(checked: Checked, decisions: Sequence[Decision]) -> Checked:
     """An accepted text that the dataset lacks is added: on the route that gave it, or else as the person's own."""
     if (data := with_labels(checked.data)) is not checked.data:
         checked = replace(checked, data=data)
-    if not decisions:
+    checked, accepted_elsewhere = with_inherited(checked, decisions)
+    if not (decisions := [*decisions, *accepted_elsewhere]):
         return checked
     routes = routes_of_kept(data.store, data.corpus)
     refused = dict(with_rejections(checked, Rejections(data, decisions)).refused)

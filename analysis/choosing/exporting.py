@@ -24,6 +24,7 @@ from parapivot.store.analysis.dataset import Dataset
 from parapivot.store.analysis.decisions import read_decisions, routes_of_kept
 from parapivot.store.analysis.exports import note_export
 from parapivot.store.analysis.scores import save_verdicts
+from parapivot.store.inherited import route_in_file
 from parapivot.text.amounts import plural
 from parapivot.text.listing import in_words
 from parapivot.text.wording import plain_form
@@ -103,9 +104,8 @@ def export_rows(checked: Checked, selection: Selection, with_test: bool = False)
             if position in selection.chosen or (with_test and original.split == "test"):
                 yield ExportRow(original, own_weight, position=position, is_relabelled=position in labelling.filed)
             for row, weight, text in zip(rows, weights, texts, strict=False):
-                yield ExportRow(
-                    checked.example(row, text), weight, original.text, data.routes[data.route[row]], position
-                )
+                example, route = checked.example(row, text), route_in_file(data.routes[data.route[row]])
+                yield ExportRow(example, weight, original.text, route, position, is_accepted=row in checked.accepted)
             if position == host:
                 yield from _founder_rows(data, founders, position)
 
@@ -122,7 +122,9 @@ def _founder_rows(data: Dataset, founders: Sequence[int], host: int) -> Iterator
     for position in sorted(founders, key=lambda position: data.utterances[position].labels):
         example, decision = replace(data.utterances[position], is_held=False), decisions[position]
         example = replace(example, group=data.utterances[host].group)
-        yield ExportRow(example, 1, decision.utterance or example.text, route_of(decision, routes), host, True)
+        yield ExportRow(
+            example, 1, decision.utterance or example.text, route_in_file(route_of(decision, routes)), host, True
+        )
 
 
 def _job(checked: Checked, selection: Selection, inputs: InputFiles, with_test: bool = False) -> Export:

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from parapivot.analysis.choosing.checked import Checked
+from parapivot.analysis.choosing.inherited import is_inherited
 from parapivot.analysis.judging.bleu import DEFAULT_ORDER, sentence_bleu, tokenise
 from parapivot.analysis.ranking.acceptance import accepted_share, decisions_by_group
 from parapivot.analysis.sources import source_of
@@ -63,6 +64,7 @@ def _rows_to_score(data: Dataset, by: Grouping) -> tuple[list[Row], Indices, Ind
     """Returns the start of the table, and matching arrays of rows and of their places in it.
 
     A group is scored by its comparable paraphrases. Only one that holds no paraphrases is scored by its other rows.
+    Another store's export holds only the best rows of a route, so those would flatter it.
     """
     names, rows, groups = group_rows(data, np.flatnonzero(data.ids > 0), by)
     is_paraphrase = np.array([source_of(route).keeps_meaning for route in data.routes])[data.route[rows]]
@@ -70,6 +72,7 @@ def _rows_to_score(data: Dataset, by: Grouping) -> tuple[list[Row], Indices, Ind
     is_comparable[data.comparable] = True
     stored, paraphrases = (np.bincount(each, minlength=len(names)).tolist() for each in (groups, groups[is_paraphrase]))
     is_scored = np.where(is_paraphrase, is_comparable[rows], np.array(paraphrases)[groups] == 0)
+    is_scored &= ~is_inherited(data)[rows]
     present = np.flatnonzero(np.bincount(groups[is_scored]))
     table = [{by: names[at], "stored": stored[at], "keeps_meaning": bool(paraphrases[at])} for at in present.tolist()]
     return table, rows[is_scored], present.searchsorted(groups[is_scored])

@@ -168,6 +168,7 @@ class _Marking:
                 route=str(row.route),
                 form=form,
                 spans=spans_digest(read),
+                reviewed=row.is_accepted or None,
                 in_clear=(read.text, row.source),
             )
             # Somebody has since accepted it in review.

@@ -5,16 +5,20 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, Text, bindparam, cast, func, select, update
+from sqlalchemy import Connection, Row, Text, bindparam, cast, exists, func, select, true, update
 
 from parapivot.basics.chunks import chunks
 from parapivot.basics.records import WRITTEN, Utterance
 from parapivot.store.analysis.decisions import relabelled_originals
 from parapivot.store.corpora import Corpus, list_files
+from parapivot.store.hops import is_fault, is_wanted
+from parapivot.store.inherited import written_for_elsewhere
+from parapivot.store.requests import Request
 from parapivot.store.round_trips import delete_round_trips
-from parapivot.store.schema import CRAWLED, round_trips, routes, texts, utterances
+from parapivot.store.schema import CRAWLED, failures, hops, round_trips, routes, texts, utterances
 from parapivot.store.settings import read_doubted, read_setting
 from parapivot.store.texts import fetch_texts, intern_texts
 from parapivot.store.utterances import is_live
@@ -43,13 +47,35 @@ def has_briefs(connection: Connection, corpus: Corpus) -> bool:
     return connection.scalar(own.limit(1)) is not None
 
 
+def read_briefs(connection: Connection, corpus: Corpus) -> dict[int, Brief]:
+    """By the id of the utterance that each shows."""
+    own = utterances.c.corpus_id == corpus.id, is_live(), utterances.c.brief_id.is_not(None)
+    ids = dict(connection.execute(select(utterances.c.id, utterances.c.brief_id).where(*own)).all())
+    stored = fetch_texts(connection, set(ids.values()))
+    return {key: Brief.parse(stored[text_id]) for key, text_id in ids.items()}
+
+
+def without_paid_briefs(connection: Connection, request: Request) -> Request:
+    """A label whose written examples came in a file is not paid for again."""
+    if request.route.pivot != WRITTEN:
+        return request
+    paid = written_for_elsewhere(connection, request.corpus, request.route_id)
+    return replace(request, left_out=tuple(sorted(paid.union(request.left_out)))) if paid else request
+
+
+def unanswered_briefs(connection: Connection, request: Request, retrying: bool = False) -> list[Brief]:
+    """One for each utterance whose brief the request has yet to send. When `retrying`, that includes failed ones."""
+    sent, direction_id = utterances.c.brief_id, request.back_id
+    is_answered = exists().where(hops.c.direction_id == direction_id, hops.c.sent_id == sent)
+    has_failed = exists().where(failures.c.direction_id == direction_id, failures.c.sent_id == sent)
+    query = select(texts.c.text).join_from(utterances, texts, texts.c.id == sent).where(is_wanted(request.audience))
+    query = query.where(sent.is_not(None), ~is_answered, ~has_failed.where(~is_fault() if retrying else true()))
+    return list(map(Brief.parse, connection.scalars(query)))
+
+
 def update_briefs(connection: Connection, corpus: Corpus) -> None:
     """A brief that is still true stays, so an edit to one utterance never has another's paid for again."""
-    own = utterances.c.corpus_id == corpus.id
-    query = select(utterances.c.id, utterances.c.brief_id).where(own, is_live(), utterances.c.brief_id.is_not(None))
-    ids = dict(connection.execute(query).all())
-    stored = fetch_texts(connection, set(ids.values()))
-    before = {key: Brief.parse(stored[text_id]) for key, text_id in ids.items()}
+    before = read_briefs(connection, corpus)
     descriptions = {
         label: text
         for file in list_files(connection, corpus)

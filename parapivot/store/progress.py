@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, select, true
 
+from parapivot.store.briefs import unanswered_briefs, without_paid_briefs
 from parapivot.store.corpora import Corpus
 from parapivot.store.hops import Feed, feeds_of, is_fault, is_wanted, needed, out
 from parapivot.store.messages import count_messages
@@ -96,7 +97,7 @@ def measure_progress(connection: Connection, requests: Sequence[Request], retryi
         return lost
 
     measured = []
-    for request in requests:
+    for request in (without_paid_briefs(connection, each) for each in requests):
         own, along = members(request.audience), round_trips.c.route_id == request.route_id
         done = (
             0
@@ -104,6 +105,9 @@ def measure_progress(connection: Connection, requests: Sequence[Request], retryi
             else sum(own.count_paraphrases(along, round_trips.c.variant == variant) for variant, _ in request.variants)
         )
         failed, *lacking = (count_lost(request, last_id) for _, last_id in request.variants)
+        if request.audience.is_briefed:
+            briefs = unanswered_briefs(connection, request, retrying)
+            lacking += (max(request.candidates - each.wanted, 0) for each in briefs)
         measured.append(Progress(request, own.count * request.candidates - sum(lacking), done, failed))
     return measured
 

@@ -18,7 +18,7 @@ from parapivot.files.importing.files import Import, ImportReport, read_import, s
 from parapivot.files.importing.refreshing import imports_due
 from parapivot.files.importing.round_trips import RoundTripReport, import_round_trips
 from parapivot.store.analysis.dataset import load_dataset
-from parapivot.store.corpora import Corpus
+from parapivot.store.corpora import Corpus, has_travelled, settle_in
 from parapivot.store.utterances import each_utterance
 from parapivot.text.amounts import plural
 from parapivot.text.glossary import Glossary
@@ -95,6 +95,8 @@ def store_files(context: Context, job: Import, glossary: Glossary | None) -> Imp
         + (f", and {plural(count, 'unlabelled text')}." if (count := report.splits["unlabelled"]) else ".")
     )
     log_skipped(report.skipped)
+    if report.inherited:
+        log.info(f"The store lacked {report.inherited:,} of the generated rows, and now has them for later exports.")
     for count, what in (
         (report.without_letters, "Without letters, so kept but never translated"),
         (report.without_labels, "Without a label"),
@@ -127,6 +129,11 @@ def _decide(context: Context, corpus: Corpus) -> Counter[str]:
 
 def catch_up_with_files(context: Context, corpus: Corpus, target: Path, is_quiet: bool = False) -> None:
     """Imports again whatever has changed on the disk, for an export to `target`."""
+    with context.store.reading() as connection:
+        is_unsettled = not context.store.is_read_only and has_travelled(connection)
+    if is_unsettled:
+        with context.store.writing() as connection:
+            settle_in(connection)
     for job in imports_due(context.store, corpus, target):
         if is_quiet:
             _store(context, job)

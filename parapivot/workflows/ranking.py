@@ -5,6 +5,7 @@ from typing import Any
 
 from parapivot.analysis.choosing.checked import Checked
 from parapivot.analysis.choosing.exporting import choose_for_export
+from parapivot.analysis.choosing.inherited import is_inherited
 from parapivot.analysis.choosing.selection import Selection
 from parapivot.analysis.judging.bleu import signature
 from parapivot.analysis.ranking import table as ranking
@@ -49,6 +50,8 @@ def rank(context: Context, options: RankOptions) -> Ranking:
     say_if_sampled(data)
     checked, selection = _choose(context, data, options) if options.meaning else (None, None)
     rows = ranking.rank(checked.data if checked else data, checked, by, order, seed)
+    if unscored := int(is_inherited(data).sum()):
+        log.info(f"Not scored, since an earlier export had picked them: {plural(unscored, 'row')} from your files.")
     if checked and selection:
         rows = with_yields(context, rows, checked, selection, by)
     model = checked.embedder.encoder.identity if checked and checked.embedder else None

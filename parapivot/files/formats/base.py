@@ -70,6 +70,21 @@ class Marked(NamedTuple):
     replaces: str | None = None
 
 
+class GeneratedRow(NamedTuple):
+    """A row that stands in a file as an export wrote it."""
+
+    example: Utterance
+    # The digest of its plain form, as it was before the format tidied it.
+    form: str
+    route: Route
+    source: str
+    source_labels: tuple[str, ...] = ()
+    # Its label has changed along with its source's.
+    has_followed: bool = False
+    # A person put it under a label that none of the owner's rows had.
+    founds_a_label: bool = False
+
+
 class Parsed(NamedTuple):
     utterance: Utterance
     split_name: str = ""
@@ -104,6 +119,7 @@ class Reading:
     out: BinaryIO | None = None
     utterances: Spool[Utterance] = field(default_factory=lambda: Spool(Utterance.pack, Utterance.unpack))
     marked: list[Marked] = field(default_factory=list)
+    generated_rows: list[GeneratedRow] = field(default_factory=list)
     # The file has a way of its own to say which rows were generated.
     shows_marks: bool = False
     # Each intent and checksum of a generated Rasa block that none of its lines has.
@@ -256,6 +272,7 @@ class ExportRow:
     position: int = 0
     # A person has given it other labels than the original has in its file. Its paraphrases just follow it.
     is_relabelled: bool = False
+    is_accepted: bool = False
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,8 @@ class Mark(NamedTuple):
     form: str | None = None
     spans: str | None = None
     state: State | None = None
+    # A person accepted it in review, so another store need not check it.
+    reviewed: Literal[True] | None = None
 
     # The text and its source's, while the row is in the file.
     in_clear: Sequence[str] | None = None
@@ -67,7 +69,9 @@ def _marks_in(line: dict[str, Any]) -> Iterator[Mark]:
     if line:
         text, source = line.pop("text"), line.pop("source")
         # Version 0.4 noted no labels, and its weights cannot show whether the file was written whole.
-        facts: dict[str, Any] = {"form": form_digest(text)} | (line if "labels" in line else {})
+        facts: dict[str, Any] = {"form": form_digest(text)} | (
+            line if "labels" in line else {"route": line.get("route")}
+        )
         yield Mark(digest_of(text), source=digest_of(source), in_clear=(text, source), **facts)
     yield from (Mark(**each) for each in after)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from parapivot.basics.records import Utterance
-from parapivot.files.formats.base import GENERATED, Marked, Reading
+from parapivot.basics.records import OWN, Utterance
+from parapivot.files.formats.base import GENERATED, GeneratedRow, Marked, Reading
 from parapivot.files.formats.marks import (
     MARKS_SUFFIX,
     Mark,
@@ -20,6 +20,7 @@ from parapivot.files.formats.marks import (
     spans_digest,
 )
 from parapivot.files.formats.registry import OUTPUT_FOLDER
+from parapivot.files.importing.inheriting import follows_its_utterance, parse_route
 from parapivot.files.spool import Spool
 from parapivot.store.changes import Change
 from parapivot.store.database import Store
@@ -242,6 +243,7 @@ def _sort_out(reading: Reading, rows: Sequence[_Row], edited: set[str]) -> tuple
             continue
         mark = row.mark or Mark(row.digest, source=digest_of(row.marked.source if row.marked else ""))
         source = by_text.get((mark.source or "", row.labels))
+        relabelled = by_text.get((mark.source or "", labels_now.get(mark.source or "", "")))
         old_labels = mark.labels or labels_now.get(mark.source or "", row.labels)
         # A row whose label changed along with its source's has not been judged.
         is_relabelled = old_labels != row.labels and not source
@@ -252,6 +254,7 @@ def _sort_out(reading: Reading, rows: Sequence[_Row], edited: set[str]) -> tuple
         is_touched = is_listed and (mark.spans != spans_digest(row.utterance) and reading.reads_entities)
         is_moved = is_listed and (row.index is None or (reading.shows_marks and not row.is_claimed))
         if not (is_relabelled or is_reworded or is_touched or is_moved or mark.state in ("accepted", "held")):
+            _note_generated(reading, row, mark, source or relabelled)
             continue
         if is_relabelled and mark.source:
             changes.append(Change("removed", old_labels, mark.form or form_digest(row.utterance.text), mark.source))
@@ -266,6 +269,23 @@ def _sort_out(reading: Reading, rows: Sequence[_Row], edited: set[str]) -> tuple
         spans = tuple(each.to_json() for each in row.utterance.entities)
         changes.append(Change("accepted", row.labels, row.digest, source.digest, row.utterance.text, spans, old))
     return own, changes
+
+
+def _note_generated(reading: Reading, row: _Row, mark: Mark, source: _Row | None) -> None:
+    """The store may lack the row. One whose utterance has gone is not noted, and so goes too."""
+    example, route = row.utterance, parse_route(mark.route or (row.marked and row.marked.route))
+    form = mark.form or form_digest(example.text)
+    # Any other generated row shares its utterance's weight.
+    if mark.weight == 1 and mark.in_clear:
+        made_from = "" if form_digest(mark.in_clear[1]) == form else mark.in_clear[1]
+        reading.generated_rows.append(GeneratedRow(example, form, route, made_from, founds_a_label=True))
+    elif source and (source.labels == row.labels or follows_its_utterance(route)):
+        own = source.utterance
+        has_followed = row.digest in reading.followed
+        reading.generated_rows.append(GeneratedRow(example, form, route, own.text, own.labels, has_followed))
+        if mark.reviewed or route.pivot == OWN:
+            spans = [each.to_json() for each in example.entities]
+            reading.layout.setdefault("accepted", []).append([own.text, example.text, spans])
 
 
 def _entity_names(utterance: Utterance) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from parapivot.files.formats.registry import extension, files_in, read_file
 from parapivot.files.importing.census import Census, doubts_about_labels, take_census
 from parapivot.files.importing.destination import Destination, find_destination, has_become, known_corpora
 from parapivot.files.importing.edits import NearbyMarks, forget_moves, settle_marked_rows
+from parapivot.files.importing.inheriting import Inheritance
 from parapivot.files.importing.rows import make_rows, store_messages
 from parapivot.files.spool import Spool
 from parapivot.store.briefs import has_briefs, update_briefs
@@ -79,6 +80,8 @@ class ImportReport(Census):
     changes: dict[Path, Counter[str]]
     skipped: Counter[str]
     notes: list[str]
+    # The generated rows that the store lacked, and has taken from the files.
+    inherited: int = 0
 
     @property
     def totals(self) -> dict[str, int]:
@@ -256,6 +259,7 @@ def store_import(store: Store, job: Import, glossary: Glossary | None = None) ->
     """A glossary is remembered for the corpus, until another is given."""
     with store.open(create=True).reading() as connection:
         glossary = glossary or Glossary(read_glossary(connection, job.destination.corpus))
+    inheritance = Inheritance.read(store, job.destination.corpus, ((e.reading, bool(e.earlier)) for e in job.files))
     rows = make_rows(store, [[] if each.is_unlabelled else each.utterances for each in job.readings], glossary)
     logs = [
         store_messages(store, (u.text for u in each.utterances)) if each.is_unlabelled else NO_MESSAGES
@@ -287,7 +291,9 @@ def store_import(store: Store, job: Import, glossary: Glossary | None = None) ->
             changes[file_id] += counts
         if has_briefs(connection, corpus):
             update_briefs(connection, corpus)
+        inherited = inheritance.take_in(connection, corpus)
         recount_utterances(connection)
+    inheritance.found_labels(store, corpus)
     with store.reading() as connection:
         census = take_census(utterance for _, utterance in each_utterance(connection, corpus))
         census.splits["unlabelled"] = count_messages(connection, corpus)
@@ -298,4 +304,5 @@ def store_import(store: Store, job: Import, glossary: Glossary | None = None) ->
         changes={paths[key]: counts for key, counts in changes.items()},
         skipped=sum((reading.skipped for reading in job.readings), Counter[str]()),
         notes=[*job.passed_over, *notes, *doubts_about_labels(census.labels)],
+        inherited=inherited,
     )
