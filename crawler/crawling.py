@@ -26,6 +26,7 @@ from parapivot.store.progress import FailureCount, Progress, count_failures, mea
 from parapivot.store.requests import Order, Request, keep_orders, preview_orders, still_asked
 from parapivot.store.writer import Writer
 from parapivot.text.amounts import plural
+from parapivot.text.listing import in_words
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Plan:
     @property
     def suggested_ceiling(self) -> int:
         """Return hops are only estimated, so it allows half as much again, and a cent."""
-        return self.spent + round(1.5 * self.nanodollars) + NANODOLLARS // 100
+        reserve = sum(each.reserve for each in self.estimates)
+        return self.spent + round(1.5 * self.nanodollars) + reserve + NANODOLLARS // 100
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,14 @@ class Summary:
         """For a caller who has not heard the crawl's messages."""
         reasons = [f"{lane.engine} has stopped: {lane.stop_reason}" for lane in self.lanes if lane.stop_reason]
         causes = {f"{each.engine}: {each.cause} ({each.example})." for each in self.failures}
-        missing = f"{plural(self.left + self.failed, 'paraphrase')} could not be made."
+        lacking = Counter[str]()
+        for each in self.progress:
+            lacking["written example" if each.request.route.pivot == WRITTEN else "paraphrase"] += (
+                each.left + each.failed
+            )
+        missing = (
+            f"{in_words(plural(count, noun) for noun, count in (+lacking).items()) or 'Some rows'} could not be made."
+        )
         return " ".join([missing, *(reasons or [*sorted(causes), "Run the same command again to go on."])])
 
     @property

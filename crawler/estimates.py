@@ -1,7 +1,7 @@
 """What is left to translate, and what it will take."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -10,8 +10,10 @@ from parapivot.crawler.engines.base import Engine
 from parapivot.crawler.engines.registry import Registry
 from parapivot.crawler.scheduling.packing import texts_per_request
 from parapivot.crawler.scheduling.pool import feeds_by_engine
-from parapivot.store.hops import Feed, measure_missing
+from parapivot.store.briefs import unanswered_briefs, without_paid_briefs
+from parapivot.store.hops import Feed, feeds_of, measure_missing
 from parapivot.store.requests import Request
+from parapivot.text.briefs import MOST_PER_BRIEF, Brief
 
 _ASSUMED_LATENCY_SECONDS = 0.3
 
@@ -26,13 +28,16 @@ class Estimate:
     nanodollars: int
     # None for a local model, whose speed depends on the machine.
     seconds: float | None
+    # What a ceiling must allow beyond `nanodollars`, so that every prompt for written examples can be sent.
+    reserve: int = 0
 
 
 def estimate(
     connection: Connection, registry: Registry, requests: Sequence[Request], retrying: bool = False
 ) -> list[Estimate]:
     """When `retrying`, failed hops count as missing."""
-    estimates = []
+    requests, estimates = [without_paid_briefs(connection, each) for each in requests], []
+    writing = {feeds_of(each)[0]: each for each in requests if each.audience.is_briefed}
     counted: set[Feed] = set()
     measured: dict[frozenset[Feed], tuple[int, int]] = {}
 
@@ -44,7 +49,7 @@ def estimate(
 
     for name, by_ask in feeds_by_engine(requests).items():
         engine = registry[name]
-        hops = estimated = characters = calls = cost = 0
+        hops = estimated = characters = calls = cost = reserve = 0
         for ask, all_feeds in by_ask.items():
             # Two names for one identity share their hops.
             feeds = all_feeds - counted
@@ -56,13 +61,27 @@ def estimate(
             ]
             its_hops, its_characters = map(sum, zip(known, *coming, strict=True))
             hops, characters = hops + its_hops, characters + its_characters
-            cost += engine.expected_cost(its_hops, its_characters, ask.candidates) if its_hops else 0
+            if asked := [writing[feed] for feed in feeds if feed in writing]:
+                briefs = {brief for each in asked for brief in unanswered_briefs(connection, each, retrying)}
+                expected, most = _costs_of_writing(engine, briefs)
+                cost, reserve = cost + expected, reserve + max(most - expected, 0)
+            elif its_hops:
+                cost += engine.expected_cost(its_hops, its_characters, ask.candidates)
             estimated += its_hops - known[0]
             calls += math.ceil(
                 max(its_hops / texts_per_request(engine), its_characters / engine.limits.size_per_request)
             )
-        estimates.append(Estimate(name, hops, estimated, characters, cost, _seconds(engine, hops, calls, characters)))
+        seconds = _seconds(engine, hops, calls, characters)
+        estimates.append(Estimate(name, hops, estimated, characters, cost, seconds, reserve))
     return estimates
+
+
+def _costs_of_writing(engine: Engine, briefs: Collection[Brief]) -> tuple[int, int]:
+    """The likely cost, and the most. A prompt is booked as if it asked for a full list, until its reply has come."""
+    expected = sum(engine.expected_cost(1, len(str(each)), each.wanted) for each in briefs)
+    most = {each: engine.cost([str(each)], each.wanted) for each in briefs}
+    last_booking = max((engine.cost([str(each)], MOST_PER_BRIEF) - most[each] for each in briefs), default=0)
+    return expected, sum(most.values()) + last_booking
 
 
 def _seconds(engine: Engine, hops: int, calls: int, characters: int) -> float | None:

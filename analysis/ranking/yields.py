@@ -11,8 +11,10 @@ from parapivot.analysis.choosing.selection import KEPT, Selection
 from parapivot.analysis.ranking.table import Grouping, group_rows
 from parapivot.basics.arrays import Indices, in_parts
 from parapivot.basics.limits import NANODOLLARS
-from parapivot.basics.records import Row
+from parapivot.basics.records import WRITTEN, Row
 from parapivot.store.analysis.dataset import Dataset
+from parapivot.store.briefs import read_briefs
+from parapivot.text.briefs import Brief
 
 # From an engine's name, a text's length and a number of candidates to nanodollars, or to None if no price is known.
 Price = Callable[[str, int, int], int | None]
@@ -75,11 +77,23 @@ def _costs(data: Dataset, rows: Indices, groups: Indices, count: int, price: Pri
                 further[hop].add(int(data.paraphrase_id[row]))
         text_ids = np.unique([hop.text_id for hop in users])
         lengths = {key: len(text) for part in in_parts(text_ids) for key, text in data.fetch(part).items()}
+        briefs = _briefs_by_text(data, rows[own]) if pivot == WRITTEN else {}
         for hop, sharing in users.items():
-            paid = price(hop.engine, lengths[hop.text_id], 1 + len(further.get(hop, ())))
+            if brief := briefs.get(hop.text_id):
+                paid = price(hop.engine, len(str(brief)), brief.wanted)
+            else:
+                paid = price(hop.engine, lengths[hop.text_id], 1 + len(further.get(hop, ())))
             for group in sharing:
                 totals[group] += np.nan if paid is None else paid / len(sharing)
     return [None if np.isnan(total) else total / NANODOLLARS for total in totals.tolist()]
+
+
+def _briefs_by_text(data: Dataset, rows: Indices) -> dict[int, Brief]:
+    """What was sent for a written row is its utterance's brief, which is longer than the utterance."""
+    with data.store.reading() as connection:
+        briefs = read_briefs(connection, data.corpus)
+    owners = zip(data.source_id[rows].tolist(), data.utterance[rows].tolist(), strict=True)
+    return {text_id: briefs[key] for text_id, at in owners if (key := data.utterance_ids[at]) in briefs}
 
 
 def _hops(data: Dataset, row: int) -> Iterator[_Hop]:

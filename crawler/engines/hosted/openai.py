@@ -183,7 +183,11 @@ class OpenAiChat(Service):
             choice = body["choices"][0]
             answer = _whole_lines(choice, wording) or _answer(choice, wording)
             outcome = gather(before, list_items(answer, wording), count) if isinstance(answer, str) else answer
-            return Reply([outcome], self._billed(body, text, ask.candidates))
+            billed = self._billed(body, text, count)
+            # The request was booked for a full list, and a brief may have asked for fewer.
+            if billed is None and count < ask.candidates and self.paid:
+                billed = self.cost([text], count)
+            return Reply([outcome], billed)
 
         return await self.fetch(self._call(turns, text, missing), parse)
 
