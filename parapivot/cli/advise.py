@@ -17,7 +17,8 @@ def advise(
 ) -> None:
     """Paraphrase a small sample, and recommend the few routes worth paying for.
 
-    With no engine, pivot or route, it judges by the paraphrases that the corpus already has.
+    With no engine, pivot or route, it judges by the paraphrases that the corpus already has. If it has none,
+    it tries the engines that the corpus was crawled with.
 
     Example: parapivot advise --engine google --pivot pt,fr,de,he,ru,ar,fi,zh,hu --max-cost 3
     """

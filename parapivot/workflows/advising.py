@@ -1,7 +1,7 @@
 """Trying routes on a pilot, to find the few that are worth paying for."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from parapivot.analysis.ranking.places import shares_places
 from parapivot.analysis.sources import SOURCES
 from parapivot.basics.errors import InputError, UnfinishedCrawl
 from parapivot.basics.limits import NANODOLLARS
-from parapivot.basics.records import Row
+from parapivot.basics.records import DIRECT, Row
 from parapivot.crawler.crawling import plan_crawl
 from parapivot.crawler.routing import Choice
 from parapivot.store.analysis.dataset import Dataset, load_dataset
 from parapivot.store.analysis.findings import Finding
 from parapivot.store.corpora import Corpus
+from parapivot.store.requests import list_requests
 from parapivot.text.glossary import Glossary
 from parapivot.workflows.augmenting import crawled_aside
 from parapivot.workflows.command_options import AdviseOptions
@@ -24,7 +25,7 @@ from parapivot.workflows.context import Context
 from parapivot.workflows.crawling import as_choice
 from parapivot.workflows.datasets import check_dataset, current_dataset, prepare_choice, warn_if_unfinished
 from parapivot.workflows.options import Judging
-from parapivot.workflows.suggestions import command_line
+from parapivot.workflows.suggestions import command_line, ordering
 from parapivot.workflows.word_lists import open_glossary
 
 
@@ -50,6 +51,7 @@ def advise(context: Context, options: AdviseOptions) -> Advice:
     if not sample:
         raise InputError(f"The corpus {whole.corpus.name} has no training texts to try.")
     if choice or not len(whole):
+        options = options if choice else replace(options, route=_routes_to_try(context, whole.corpus) or None)
         utterances = [whole.utterances[position] for position in sample]
         glossary = open_glossary(options.glossary) or Glossary(whole.glossary())
         with crawled_aside(context, utterances, whole.corpus.language, options, options, glossary) as (
@@ -72,6 +74,13 @@ def advise(context: Context, options: AdviseOptions) -> Advice:
     )
 
 
+def _routes_to_try(context: Context, corpus: Corpus) -> list[str]:
+    """Those that the corpus has asked for. An engine that has only written examples is tried at rewording."""
+    with context.store.reading() as connection:
+        asked = [each.route for each in list_requests(connection, corpus)]
+    return [str(each if shares_places(each) else each._replace(pivot=DIRECT)) for each in asked]
+
+
 def _with_free_rows(pilot: Checked, whole: Dataset, sample: list[int], context: Context, judging: Judging) -> Checked:
     """What the corpus gets without an engine need not be bought."""
     if all(route.is_crawled for route in whole.routes):
@@ -88,11 +97,12 @@ def _with_free_rows(pilot: Checked, whole: Dataset, sample: list[int], context: 
 
 
 def _describe(context: Context, step: advice.Step, corpus: Corpus, candidates: int | None) -> Row:
-    routes, registry = [str(route) for route in step.routes if route.is_crawled], context.registry
+    crawled, registry = [route for route in step.routes if route.is_crawled], context.registry
+    routes = list(map(str, crawled))
     facts = {"routes": list(map(str, step.routes)), "share": step.share, "cost": 0.0, "recommended": step.recommended}
     if not routes:
         return facts | {"command": command_line(context, corpus, "experiment", "--engine", "none")}
-    words = ["crawl", *(["--config", str(context.config)] if context.config else []), "--route", ",".join(routes)]
+    words = ["crawl", *(["--config", str(context.config)] if context.config else []), *ordering(crawled)]
     words += ["--candidates", str(candidates)] if candidates else []
     try:
         plan = plan_crawl(
