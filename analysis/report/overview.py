@@ -9,6 +9,7 @@ from parapivot.analysis.experiments.results import Result
 from parapivot.analysis.experiments.verdict import overall_answer
 from parapivot.analysis.report.rows import ListedRow
 from parapivot.basics.records import Row
+from parapivot.text.amounts import plural
 
 
 class NextStep(NamedTuple):
@@ -30,6 +31,14 @@ class Overview:
     findings: list[str]
     # The most useful comes first.
     steps: Sequence[NextStep] = ()
+    # The texts that stay out of the export until a person accepts them.
+    waiting: int = 0
+
+    @property
+    def what_waits(self) -> str:
+        if not self.waiting:
+            return ""
+        return f"{plural(self.waiting, 'doubtful row')} {'waits' if self.waiting == 1 else 'wait'} for your review."
 
     @property
     def added(self) -> int:

@@ -156,10 +156,9 @@ class Cards:
 
     def _topic_card(self, topic: Topic, on_view: Collection[str], is_open: bool) -> Row:
         rows = [self._message(("", text)) for text in self._desk.open_messages(topic.texts)]
-        decision, size = self._desk.decision_on_topic(topic.texts), plural(topic.size, "message")
-        reason = f"{'About ' * topic.is_estimate}{size} that no label covers"
+        decision = self._desk.decision_on_topic(topic.texts)
         head = _heading(f"Topic: {', '.join(topic.words)}") | {
-            "reason": reason + f". A decision here is for the {len(rows)} below" * (len(rows) != topic.size),
+            "reason": _what_is_covered(topic, len(rows)),
             "decision": decision and decision.decision,
             "labels": decision.labels if decision else (),
             "suggested": topic.nearest_label,
@@ -195,6 +194,15 @@ class Cards:
             "warning": self._warning(decision),
             "is_match": self._filters.matches(example.text, key[1]),
         }
+
+
+def _what_is_covered(topic: Topic, listed: int) -> str:
+    """A decision is for the messages that a person can read. The rest are less typical, or may hold personal data."""
+    about = "about " * topic.is_estimate
+    size = f"{about}{plural(topic.size, 'message')} that no label covers".capitalize()
+    if listed >= topic.size:
+        return size
+    return f"{size}. A decision here is for the {listed:,} listed, and not for the other {about}{topic.size - listed:,}"
 
 
 def _heading(text: str) -> Row:

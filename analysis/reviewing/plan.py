@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from parapivot.analysis.choosing.checked import Checked, Verdicts
 from parapivot.analysis.choosing.policy import LEAST_USABLE
 from parapivot.analysis.choosing.selection import KEPT, UNFIT_FOR_FORMAT, Selection
+from parapivot.analysis.choosing.waiting import waiting_rows
 from parapivot.analysis.reviewing.catalogue import Catalogue
 from parapivot.basics.arrays import Scores, in_parts
 from parapivot.store.analysis.dataset import form_key
@@ -48,8 +49,7 @@ class Plan:
     @cached_property
     def is_waiting(self) -> NDArray[np.bool_]:
         """By row, whether its source holds it back until a person has read it."""
-        checked = self.checked
-        return np.asarray(~checked.keeps_meaning & checked.reasons.astype(bool) & (self.offered == checked.reasons))
+        return waiting_rows(self.checked, self.offered)
 
     @cached_property
     def is_decided(self) -> NDArray[np.bool_]:

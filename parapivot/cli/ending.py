@@ -73,7 +73,9 @@ def _lines(report: Reported, detail: _Detail, width: int) -> Iterator[str]:
     )
     if overview.added:
         bare = f" {overview.bare:,} of your rows got nothing." * bool(overview.bare)
-        yield from wrapped(f"{describe_sources(overview.sources)}.{bare}", "  ")
+        yield from wrapped(f"{describe_sources(overview.sources)}.{bare} {overview.what_waits}", "  ")
+    else:
+        yield from wrapped(overview.what_waits, "  ")
     for row in overview.samples[: detail.samples]:
         yield from _sample(row, width)
     yield ""

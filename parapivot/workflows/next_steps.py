@@ -33,14 +33,15 @@ def _every_step(context: Context, overview: Overview, exports: ExportsOnDisk, au
         text = f"Write these rows in place of those in {target}:" if target.exists() else "Write these rows to a file:"
         yield NextStep(text, exports.command)
     yield from (step for is_proven, step in recipes if is_proven)
-    if audit.suspects:
-        text = f"Check {plural(len(audit.suspects), 'label')} that may be wrong:"
-        yield NextStep(text, _on_the_same_rows(exports, "review"))
+    doubts = [f"{plural(len(audit.suspects), 'label')} that may be wrong"] * bool(audit.suspects)
+    doubts += [f"the {plural(overview.waiting, 'row')} held back for review"] * bool(overview.waiting)
+    if doubts:
+        yield NextStep(f"Check {', and '.join(doubts)}:", _on_the_same_rows(exports, "review"))
     if is_usable:
         count = min(overview.added, _SAMPLE)
         text = f"Read {'the' if count == overview.added else 'a sample of the'} added rows before you train on them:"
         yield NextStep(text, _on_the_same_rows(exports, "review", "--sample", str(count)))
-    elif not overview.added and overview.candidates:
+    elif overview.candidates and not (overview.added or overview.waiting):
         text = "No candidate was kept. See why, and keep any that are good:"
         yield NextStep(text, _on_the_same_rows(exports, "review"))
     if what_would_settle(advice):
