@@ -66,4 +66,12 @@ def move_of(path: Path, layout: Mapping[str, Any], home: Path) -> Move | None:
         parents = () if named.is_relative_to(home.parent) else named.parents
         former = [each for each in reversed(parents) if is_gone or (each / home.name).is_file()]
     moves = (Move(each, home) for each in former if each != home.parent)
-    return next((move for move in moves if move.path(named) != named and move.path(named).exists()), None)
+    return next((move for move in moves if _has_come_along(move, named, Path(layout.get("link", path)))), None)
+
+
+def _has_come_along(move: Move, named: Path, file: Path) -> bool:
+    """A folder's file may have been renamed or deleted since, but a folder that only shares the name is another."""
+    place = move.path(named)
+    if place == named or not place.exists():
+        return False
+    return move.path(file).exists() or (place.is_dir() and any(place.glob(f"*{file.suffix}")))

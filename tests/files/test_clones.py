@@ -122,6 +122,7 @@ def test_a_store_that_travelled_follows_the_files_beside_it(project, tmp_path_fa
 def test_a_store_that_was_moved_alone_keeps_to_its_files(project):
     path = start(project, "nlu.yml")
     Path("parapivot.db").rename(project.write("stores/a.db", ""))
+    project.write("stores/data/report.html", "")
     project.monkeypatch.setenv("PARAPIVOT_DB", "stores/a.db")
     without(path, DELETED)
     export(project)
