@@ -39,7 +39,7 @@ def read_inherited(connection: Connection, corpus: Corpus) -> list[InheritedRow]
     query = select(*round_trips.c["id", "utterance_id", "paraphrase_id"], routes.c.pivot, utterances.c.labels)
     # "+ 0" keeps the planner from walking the whole corpus.
     query = query.select_from(round_trips.join(routes).join(utterances)).where(utterances.c.corpus_id + 0 == corpus.id)
-    return [InheritedRow(*row) for row in connection.execute(query.where(_IS_INHERITED))]
+    return list(map(InheritedRow._make, connection.execute(query.where(_IS_INHERITED))))
 
 
 def pass_unsearched(connection: Connection, entities_by_row: Mapping[int, tuple[Entity, ...]]) -> None:
