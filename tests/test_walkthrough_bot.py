@@ -33,7 +33,7 @@ def test_the_walkthrough(project):
             waiting = fill_in_the_sheet(project)
         printed.setdefault(command[0], " ".join(project(*command).stdout.split()))
     assert MISLABELLED in printed["audit"] and "gift" in printed["audit"] and "should settle it" in printed["run"]
-    assert waiting > 1
+    assert f"{waiting} doubtful rows wait" in printed["run"] and f"the {waiting} rows held back" in printed["run"]
     labels = {row["text"]: row["label"] for row in table(project, "train.csv")}
     assert (labels[MISLABELLED], labels["do you sell gift cards"]) == ("reset_password", "gift_card")
     assert labels["my package is late"] == "track_order" and not any("07700" in text for text in labels)

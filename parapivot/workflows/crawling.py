@@ -248,7 +248,8 @@ def log_summary(summary: Summary) -> None:
     examples = {(failure.engine, failure.cause): failure.example for failure in summary.failures}
     for (engine, cause), count in hops.items():
         log.info(f"{engine}: {plural(count, 'hop')} failed: {cause} ({examples[engine, cause]}).")
-    total = plural(summary.done + summary.failed + summary.left, "paraphrase")
+    are_paraphrases = all(source_of(each.request.route).keeps_meaning for each in summary.progress)
+    total = plural(summary.done + summary.failed + summary.left, "paraphrase" if are_paraphrases else "new text")
     log.info(
         f"{summary.done:,} of {total} are stored." + f" Spent so far: {dollars(summary.spent)}." * bool(summary.spent)
     )

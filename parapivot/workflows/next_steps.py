@@ -46,7 +46,8 @@ def _every_step(context: Context, overview: Overview, exports: ExportsOnDisk, au
         yield NextStep(text, _on_the_same_rows(exports, "review"))
     if what_would_settle(advice):
         command = command_line(context, audit.corpus, "import", "FILE", "--split", "test")
-        yield NextStep("Import labelled real messages as a test, and run again:", command)
+        more = "more " * any(each.split == "test" for each in audit.utterances)
+        yield NextStep(f"Import {more}labelled real messages as a test, and run again:", command)
     with context.store.reading() as connection:
         has_logs = count_messages(connection, audit.corpus)
     if not has_logs:

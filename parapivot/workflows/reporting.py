@@ -14,6 +14,7 @@ from parapivot.analysis.choosing.exporting import (
     own_extension,
 )
 from parapivot.analysis.choosing.selection import Selection
+from parapivot.analysis.choosing.waiting import waiting_rows
 from parapivot.analysis.experiments.expansion import Expansion
 from parapivot.analysis.experiments.results import Result, saved_results
 from parapivot.analysis.report.exports import ExportsOnDisk
@@ -74,6 +75,7 @@ def sum_up(
         sample_added(checked, selection, _SAMPLES, seed),
         result,
         headlines(audit),
+        waiting=int(waiting_rows(checked, selection.verdicts).sum()),
     )
     return replace(overview, steps=next_steps(context, overview, exports, audit))
 

@@ -15,10 +15,10 @@ def test_a_further_candidate_needs_a_higher_score_unless_a_cut_is_given(project)
         project("export", "out.jsonl", *options)
         return {row["text"] for row in project.read_lines("out.jsonl") if row["source"]}
 
-    project.add_trips([(SOURCE, "cancel", "de", text) for text in (FIRST, SECOND)])
+    project.add_trips([(SOURCE, "cancel", "de", FIRST), (SOURCE, "cancel", "fr", SECOND)])
     assert kept("--cut", 0) == {FIRST, SECOND}
     with project.store().writing() as connection:
-        connection.execute(update(round_trips).filter_by(variant=2).values(variant=-1))
+        connection.execute(update(round_trips).filter_by(id=2).values(variant=-1))
         connection.execute(update(judgments).values(usable=0.8))
     assert kept() == {FIRST} and kept("--cut", 0.75) == {FIRST, SECOND}
 
@@ -28,7 +28,7 @@ def test_a_further_candidate_needs_a_higher_score_unless_a_cut_is_given(project)
     [
         ("I wish to open a account", "broken_grammar"),
         ("I wish to open an savings account", "broken_grammar"),
-        ("I wish to open a euro account", None),
+        ("I wish to open a European account", None),
         ("I wish to open an online account", None),
     ],
 )
