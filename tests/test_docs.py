@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -15,27 +14,23 @@ import typer
 
 from parapivot.cli import app
 from tests.examples import FEW_ROWS
+from tests.manual import blocks, commands_in
 from tests.project import ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
-
-
-def commands_in(*pages):
-    lines = re.findall(r"parapivot (.*)", "".join(block for page in pages for block in blocks(page, "sh")))
-    # Further candidates would take a minute, and are left to the benchmarks.
-    return [shlex.split(line, comments=True) + ["--candidates", 1] * line.startswith("run ") for line in lines]
+def copy_examples(project):
+    """The models' time grows with the rows, so intents.csv keeps only some of its labels."""
+    shutil.copytree(ROOT / "examples", project.folder / "examples")
+    project.write_csv("examples/intents.csv", FEW_ROWS)
 
 
 def test_the_manuals_commands_and_the_stores_queries_run(either):
-    shutil.copytree(ROOT / "examples", either.folder / "examples")
+    copy_examples(either)
     if "PARAPIVOT_DB" in os.environ:
-        # The models work alike on any database, so PostgreSQL gets stand-ins and a shorter file.
+        # The models work alike on any database, so PostgreSQL gets stand-ins.
         either.serve("openai", "flan-t5"), either.serve("openai", "smollm")
-        either.write_csv("examples/intents.csv", FEW_ROWS)
     else:
         # The real model would take minutes.
         either.configure("smollm", model="HuggingFaceTB/SmolLM2-135M-Instruct")
@@ -43,7 +38,7 @@ def test_the_manuals_commands_and_the_stores_queries_run(either):
     assert commands[0][0] == "run"
     for command in commands:
         either(*command)
-    assert len((either.folder / "parapivot-out/intents/augmented.csv").read_text().splitlines()) > 110
+    assert len((either.folder / "parapivot-out/intents/augmented.csv").read_text().splitlines()) > len(FEW_ROWS) + 10
     for query in blocks("docs/store.md", "sql"):
         if "on SQLite" not in query or either.store().path:
             assert either.sql(query)
@@ -74,7 +69,7 @@ def test_the_paid_crawls_walkthrough(project):
 
 
 def test_the_notebooks_walkthrough_runs_in_a_script_named_like_one_of_our_folders(project):
-    shutil.copytree(ROOT / "examples", project.folder / "examples")
+    copy_examples(project)
     project.write("analysis.py", "\n".join(blocks("docs/walkthrough-notebook.md", "python")))
     assert (
         "['track_order']"

@@ -4,8 +4,8 @@ import csv
 import shlex
 import shutil
 
+from tests.manual import blocks
 from tests.project import ROOT
-from tests.test_docs import blocks
 
 MISLABELLED = "I forgot my password and need a new one"
 
