@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from parapivot.analysis.statistics.shares import wilson_interval
 from parapivot.basics.records import Row
 from parapivot.store.analysis.dataset import Dataset
 from parapivot.store.analysis.decisions import Decision
-
-_Z = 1.96
 
 
 def accepted_share(decisions: Iterable[Decision]) -> Row:
@@ -17,10 +16,8 @@ def accepted_share(decisions: Iterable[Decision]) -> Row:
     read = [each.decision == "keep" for each in decisions if each.decision != "own"]
     if not (count := len(read)):
         return {"reviewed": 0, "accepted": None, "accepted_low": None, "accepted_high": None}
-    share = sum(read) / count
-    centre, reach = share + _Z**2 / (2 * count), _Z * (share * (1 - share) / count + _Z**2 / (4 * count**2)) ** 0.5
-    low, high = (min(1, max(0, (centre + sign * reach) / (1 + _Z**2 / count))) for sign in (-1, 1))
-    return {"reviewed": count, "accepted": share, "accepted_low": low, "accepted_high": high}
+    low, high = wilson_interval(sum(read), count)
+    return {"reviewed": count, "accepted": sum(read) / count, "accepted_low": low, "accepted_high": high}
 
 
 def describe_share(share: Row) -> str:

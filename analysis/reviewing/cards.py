@@ -25,6 +25,7 @@ from parapivot.text.amounts import plural
 from parapivot.text.differences import mark_changes
 
 _FIRST_OF_A_TOPIC, _FIRST_OF_THE_REJECTED = 4, 100
+_NO_LABEL_FOR_IT = "Your file has no label for what is out of scope"
 
 
 class Cards:
@@ -94,7 +95,7 @@ class Cards:
         was, labels = self._catalogue.labels_in_file(position), self._desk.labels_of(position)
         verdict, reason = KEPT, ""
         if position in self._catalogue.labelling.dropped:
-            verdict, reason = "rejected", "Your file has no label for what is out of scope"
+            verdict, reason = "rejected", _NO_LABEL_FOR_IT
         elif position not in self._plan.selection.chosen:
             verdict, reason = "equals_test", "It is a test text too"
         elif decision and decision.decision in MOVES:
@@ -136,7 +137,7 @@ class Cards:
         verdict = self._plan.verdict_on_moved(planned) if planned and planned.moved else under_utterance
         if planned and verdict in ("rejected", "edited") and not planned.accepted:
             is_unlabelled = planned.decision == "out_of_scope"
-            return verdict, "Your file has no label for what is out of scope" if is_unlabelled else ""
+            return verdict, _NO_LABEL_FOR_IT if is_unlabelled else ""
         return verdict, brief_reason(verdict, None if row is None else self._checked.source(row))
 
     def _warning(self, decision: Decision | None) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from parapivot.analysis.choosing import AS_USUAL
 from parapivot.analysis.judging.usability import judge_identity
+from parapivot.analysis.statistics.shares import wilson_interval
 from parapivot.basics.arrays import Scores
 from parapivot.basics.records import Row
 from parapivot.store.analysis.decisions import Decision, read_decisions
@@ -26,10 +27,8 @@ def weigh_cuts(store: Store, corpus: Corpus, per_utterance: int = AS_USUAL.per_u
     scores = read_corpus_scores(store, judge_identity(), corpus)
     sample = [each for each in decisions if each.blind and each.ids[:2] in scores]
     bands = np.searchsorted(_CUTS, [scores[each.ids[:2]] for each in sample], "right") - 1
-    is_accepted, drawn = (
-        np.array([each.decision == "keep" for each in sample]),
-        np.bincount(bands, minlength=len(_CUTS)),
-    )
+    is_accepted = np.array([each.decision == "keep" for each in sample])
+    drawn = np.bincount(bands, minlength=len(_CUTS))
     # Samples may come from exports with different cuts, so each row counts for the rows that scored as it did.
     in_band = np.bincount(np.searchsorted(_CUTS, list(scores.values()), "right") - 1, minlength=len(_CUTS))
     weights = in_band[bands] / drawn[bands]
@@ -44,11 +43,9 @@ def weigh_cuts(store: Store, corpus: Corpus, per_utterance: int = AS_USUAL.per_u
 
 def _share(is_accepted: Scores, weights: Scores) -> Row:
     """With Wilson's 95% interval, for the number of equal rows that would tell as much as these unequal ones."""
-    from scipy.stats import binomtest
-
     share, count = float(np.average(is_accepted, weights=weights)), round(weights.sum() ** 2 / (weights**2).sum())
-    low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
-    return {"accepted": share, "accepted_low": float(low), "accepted_high": float(high)}
+    low, high = wilson_interval(round(share * count), count)
+    return {"accepted": share, "accepted_low": low, "accepted_high": high}
 
 
 def _rows_kept(

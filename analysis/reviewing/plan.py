@@ -54,10 +54,8 @@ class Plan:
     @cached_property
     def is_decided(self) -> NDArray[np.bool_]:
         data, pairs = self.checked.data, {each.ids[:2] for each in self.decisions.values()}
-        rows, decided = (
-            np.flatnonzero(np.isin(data.paraphrase_id, [key for _, key in pairs])),
-            np.zeros(len(data), bool),
-        )
+        rows = np.flatnonzero(np.isin(data.paraphrase_id, [key for _, key in pairs]))
+        decided = np.zeros(len(data), bool)
         decided[[row for row in rows.tolist() if (data.source_id[row], data.paraphrase_id[row]) in pairs]] = True
         return decided
 
