@@ -60,7 +60,7 @@ def test_the_rasa_walkthrough(project):
 
 
 def test_the_paid_crawls_walkthrough(project):
-    shutil.copytree(ROOT / "examples", project.folder / "examples")
+    copy_examples(project)
     google = project.serve("google")
     for command in commands_in("docs/walkthrough-crawl.md"):
         project(*command)
