@@ -9,6 +9,7 @@ PARTS = [
     "run_speed",
     "local_speed",
     "candidates_speed",
+    "writing_speed",
     "judge_speed",
     "scoring_speed",
     "audit",

@@ -52,8 +52,8 @@ def convert(source, target):
 
 
 @contextmanager
-def serving(model):
-    """Yields a function from prompts to their greedy continuations, each up to `stop`."""
+def serving(model, **sampling):
+    """Yields a function from prompts to their continuations, each up to `stop`. By default it is greedy."""
     from huggingface_hub import hf_hub_download
 
     path = work_folder() / f"{Path(model).name}.gguf"
@@ -63,7 +63,7 @@ def serving(model):
         port = probe.getsockname()[1]
 
     def complete(prompt, stop):
-        body = json.dumps({"prompt": prompt, "temperature": 0, "n_predict": 200, "stop": [stop]}).encode()
+        body = json.dumps({"prompt": prompt, "temperature": 0, "n_predict": 200, "stop": [stop]} | sampling).encode()
         with urlopen(Request(f"http://127.0.0.1:{port}/completion", body)) as response:
             return json.load(response)["content"]
 

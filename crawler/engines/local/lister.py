@@ -11,7 +11,7 @@ from parapivot.crawler.engines.lists import as_list, list_items
 from parapivot.crawler.engines.local.call import ModelCall
 from parapivot.models.devices import load_on_device
 
-_SAMPLING = {"sampling_temperature": 0.8, "sampling_topk": 40}
+SAMPLING = {"sampling_temperature": 0.8, "sampling_topk": 40}
 # For progress: roughly the share of a job that goes on reading its prompt.
 _READING_SHARE = 0.15
 
@@ -100,7 +100,7 @@ class Lister:
             end_token=self._ends,
             include_prompt_in_result=False,
             callback=is_done,
-            **(_SAMPLING if is_sampled else {}),
+            **(SAMPLING if is_sampled else {}),
         )
         if not call.is_stopped:
             for row in set(range(len(jobs))) - set(lists):
