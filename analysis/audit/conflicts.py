@@ -14,6 +14,7 @@ from rapidfuzz.distance import OSA
 
 from parapivot.analysis.audit.examples import Examples
 from parapivot.text.frequencies import word_list
+from parapivot.text.languages import without_variant
 from parapivot.text.wording import plain_form, words
 
 _FILLERS = {
@@ -55,7 +56,7 @@ def find_conflicts(examples: Examples, language: str) -> list[Conflict]:
 
 
 def _nearly_equal(texts: Sequence[str], language: str) -> Iterator[list[int]]:
-    fillers, groups = set(_FILLERS.get(language.split("-")[0], "").split()), defaultdict(list)
+    fillers, groups = set(_FILLERS.get(without_variant(language), "").split()), defaultdict(list)
     for row, text in enumerate(texts):
         # The plain forms keep the signs that say something, as in C++ and -5.
         key = tuple(form for form in map(plain_form, text.split()) if form not in fillers and _says_something(form))

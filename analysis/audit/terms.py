@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from parapivot.text.frequencies import word_list
+from parapivot.text.languages import without_variant
 from parapivot.text.sentences import WRITTEN_WITHOUT_SPACES
 from parapivot.text.wording import UNSPACED, words
 
@@ -28,7 +29,7 @@ class Terms:
     def of(self, text: str) -> list[str]:
         """Each term once. In a language without spaces, pairs of characters stand for words."""
         found = words(_APOSTROPHE.sub(" ", text))
-        if self._language.split("-")[0] in WRITTEN_WITHOUT_SPACES:
+        if without_variant(self._language) in WRITTEN_WITHOUT_SPACES:
             found = [part for word in found for part in _pairs(word)]
         common = word_list(self._language, "small")
         return [

@@ -8,6 +8,7 @@ from markupsafe import Markup, escape
 
 from parapivot.basics.records import Utterance
 from parapivot.text.differences import mark_changes
+from parapivot.text.languages import without_variant
 
 _RIGHT_TO_LEFT = frozenset({"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"})
 
@@ -18,7 +19,7 @@ def direction(text: str, language: str) -> str:
         return "ltr"
     words = [word for word in text.split() if any(map(str.isalpha, word))]
     count = sum(any(bidirectional(letter) in ("R", "AL") for letter in word) for word in words)
-    is_usual = language.partition("-")[0] in _RIGHT_TO_LEFT
+    is_usual = without_variant(language) in _RIGHT_TO_LEFT
     return "rtl" if count and (is_usual or 2 * count >= len(words)) else "ltr"
 
 

@@ -15,7 +15,7 @@ from parapivot.analysis.choosing.selection import KEPT
 from parapivot.analysis.judging.rules.entities import find_entities
 from parapivot.analysis.reviewing.captions import brief_reason, route_name
 from parapivot.analysis.reviewing.desk import Desk
-from parapivot.analysis.reviewing.plan import Plan
+from parapivot.analysis.reviewing.plan import ExportPlan
 from parapivot.analysis.reviewing.queue import LOOSE, Filters, Queue
 from parapivot.basics.records import OWN_ROUTE, Entity, Row, Utterance
 from parapivot.files.formats.spans.markup import render_markup
@@ -31,7 +31,7 @@ _NO_LABEL_FOR_IT = "Your file has no label for what is out of scope"
 class Cards:
     """`decisions` may be newer than the plan. A row whose decision the plan lacks has no verdict yet."""
 
-    def __init__(self, plan: Plan, decisions: Mapping[Key, Decision], queue: Queue, filters: Filters) -> None:
+    def __init__(self, plan: ExportPlan, decisions: Mapping[Key, Decision], queue: Queue, filters: Filters) -> None:
         self._plan, self._decisions, self._queue, self._filters = plan, decisions, queue, filters
         self._checked, self._data, self._catalogue = plan.checked, plan.checked.data, plan.catalogue
         self._desk = Desk(plan.catalogue, decisions)

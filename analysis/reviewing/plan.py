@@ -24,7 +24,7 @@ _CLEARLY_NEARER = 0.1
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExportPlan:
     checked: Checked
     selection: Selection
     # The verdicts of an export that also takes what nobody has reviewed, which decide what is put before a person.

@@ -14,7 +14,7 @@ from parapivot.analysis.audit.suspects import Suspect
 from parapivot.analysis.audit.topics import Topic
 from parapivot.analysis.choosing.selection import KEPT
 from parapivot.analysis.reviewing.captions import route_name
-from parapivot.analysis.reviewing.plan import Plan
+from parapivot.analysis.reviewing.plan import ExportPlan
 from parapivot.basics.arrays import Indices, in_parts
 from parapivot.store.analysis.decisions import Decision, Key
 
@@ -65,7 +65,7 @@ class Queue:
         self._places: dict[int, int] = {}
         self._searched: tuple[Indices, bytes, Indices] | None = None
 
-    def loose(self, plan: Plan, decisions: Mapping[Key, Decision]) -> list[Decision]:
+    def loose(self, plan: ExportPlan, decisions: Mapping[Key, Decision]) -> list[Decision]:
         return [
             each
             for each in decisions.values()
@@ -73,7 +73,7 @@ class Queue:
             and (each.utterance or each.paraphrase not in self._in_topics)
         ]
 
-    def passing(self, plan: Plan, filters: Filters) -> NDArray[np.bool_]:
+    def passing(self, plan: ExportPlan, filters: Filters) -> NDArray[np.bool_]:
         """By row, whether it passes the filters, the search aside."""
         data, verdicts = plan.checked.data, plan.selection.verdicts
         by_kind = {"waiting": plan.is_waiting, "decided": plan.is_decided}
@@ -84,7 +84,7 @@ class Queue:
             passes = passes & np.array([route_name(each) == filters.source for each in data.routes], bool)[data.route]
         return np.asarray(passes)
 
-    def select(self, plan: Plan, decisions: Mapping[Key, Decision], filters: Filters) -> list[str]:
+    def select(self, plan: ExportPlan, decisions: Mapping[Key, Decision], filters: Filters) -> list[str]:
         """The ids of the cards. That of an utterance is its id in the store."""
         catalogue, data = plan.catalogue, plan.checked.data
         decided = defaultdict(list)
@@ -123,7 +123,7 @@ class Queue:
         found = self._search(plan, decisions, decided, filters)
         return sorted((card for card in cards if card in found), key=found.__getitem__)
 
-    def _in_order(self, plan: Plan) -> list[int]:
+    def _in_order(self, plan: ExportPlan) -> list[int]:
         data, train = plan.checked.data, plan.catalogue.train
         if new := [at for at in train if data.utterance_ids[at] not in self._places]:
             most_urgent = np.full(len(data.utterances), 9.0)
@@ -132,7 +132,7 @@ class Queue:
                 self._places[data.utterance_ids[position]] = len(self._places)
         return sorted(train, key=lambda at: self._places[data.utterance_ids[at]])
 
-    def _other_cards(self, plan: Plan, decisions: Mapping[Key, Decision], filters: Filters) -> list[str]:
+    def _other_cards(self, plan: ExportPlan, decisions: Mapping[Key, Decision], filters: Filters) -> list[str]:
         if filters.source or filters.only in ("suspects", "waiting"):
             return []
         made = {
@@ -150,7 +150,11 @@ class Queue:
         ]
 
     def _search(
-        self, plan: Plan, decisions: Mapping[Key, Decision], decided: Mapping[int, list[Decision]], filters: Filters
+        self,
+        plan: ExportPlan,
+        decisions: Mapping[Key, Decision],
+        decided: Mapping[int, list[Decision]],
+        filters: Filters,
     ) -> dict[str, bool]:
         """The cards with a match. For each, it gives False if a whole text matches, so that those sort first."""
         data, wanted = plan.checked.data, filters.search.strip().casefold()
@@ -176,7 +180,7 @@ class Queue:
                 found[card] = found.get(card, True) and is_partial
         return found
 
-    def _stored_texts(self, plan: Plan) -> tuple[bytes, Indices]:
+    def _stored_texts(self, plan: ExportPlan) -> tuple[bytes, Indices]:
         """Every stored row's text in one string, and where each ends. That answers from memory at any size."""
         data, stored = plan.checked.data, plan.catalogue.stored
         if self._searched is None or not np.array_equal(self._searched[0], data.paraphrase_id[:stored]):

@@ -3,12 +3,12 @@
 import numpy as np
 
 from parapivot.analysis.choosing.selection import KEPT
-from parapivot.analysis.reviewing.plan import Plan
+from parapivot.analysis.reviewing.plan import ExportPlan
 from parapivot.basics.errors import InputError
 from parapivot.store.analysis.samples import read_sample, save_sample
 
 
-def open_sample(plan: Plan, count: int, seed: int, choice: str) -> list[tuple[str, str]]:
+def open_sample(plan: ExportPlan, count: int, seed: int, choice: str) -> list[tuple[str, str]]:
     """Returns each row's utterance and paraphrase. `choice` stands for the options that chose the export's rows."""
     data, stored, drawn_with = plan.checked.data, plan.catalogue.stored, f"{count} {seed} {choice}"
     pairs = read_sample(data.store, data.corpus, drawn_with)

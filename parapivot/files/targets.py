@@ -86,11 +86,6 @@ class Outputs:
                 "Move it, write elsewhere, or overwrite it with --force."
             )
 
-    def adopt(self, corpus: Corpus, path: Path) -> None:
-        """Everything in the file is now in the store, so it may be overwritten."""
-        with self.store.writing() as connection:
-            add_output(connection, corpus, _digest(path))
-
     def clear_outdated(self, folder: Path, current: Collection[Path]) -> None:
         """An earlier export's file that has left the corpus would otherwise still be trained on."""
         with self.store.reading() as connection:

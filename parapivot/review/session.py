@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from parapivot.analysis.choosing.exporting import ExportReport
 from parapivot.analysis.reviewing.desk import Desk
-from parapivot.analysis.reviewing.plan import Plan
+from parapivot.analysis.reviewing.plan import ExportPlan
 from parapivot.analysis.reviewing.queue import Doubts, Queue
 from parapivot.basics.about import only
 from parapivot.basics.errors import InputError, ParapivotError
@@ -52,7 +52,7 @@ class Wishes(NamedTuple):
 
 class Planned(NamedTuple):
     serial: int
-    plan: Plan
+    plan: ExportPlan
     # Why no newer plan could be made, if this one is out of date.
     failure: str = ""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from parapivot.analysis.finding.personal import personal_spans
 from parapivot.analysis.reviewing.cards import Cards
-from parapivot.analysis.reviewing.plan import Plan
+from parapivot.analysis.reviewing.plan import ExportPlan
 from parapivot.analysis.reviewing.queue import Doubts, Filters, Queue
 from parapivot.basics.chunks import chunks
 from parapivot.basics.errors import InputError
@@ -61,7 +61,7 @@ def write_sheet(context: Context, options: ReviewOptions, path: Path) -> Reviewe
     return Reviewed.of(context, corpus, counts)
 
 
-def _rows(plan: Plan, cards: Iterable[Row]) -> Iterator[Cells]:
+def _rows(plan: ExportPlan, cards: Iterable[Row]) -> Iterator[Cells]:
     """An original in doubt has a row of its own, with no paraphrase. So has a topic, above its messages."""
     topics = 0
     for chunk in chunks(cards, 2000):

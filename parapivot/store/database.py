@@ -48,6 +48,9 @@ _POSTGRES_SETTINGS = ("SET enable_seqscan = off", "SET enable_bitmapscan = off",
 _REMOVALS = select(keyed_texts.c.removals)
 log = logging.getLogger("parapivot")
 
+# Code outside the store hands one on to the store's functions, and runs no SQL of its own on it.
+Transaction = Connection
+
 
 class Store:
     """One SQLite file or PostgreSQL database. Writers take turns on both, so no query needs row locks."""

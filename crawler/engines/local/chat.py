@@ -21,6 +21,7 @@ from parapivot.crawler.engines.local.engine import LocalEngine, LocalSettings, M
 from parapivot.crawler.engines.local.lister import Job, Lister
 from parapivot.models.cache import run_converter
 from parapivot.text.briefs import Brief
+from parapivot.text.languages import without_variant
 
 
 class ChatModelSettings(LocalSettings):
@@ -93,7 +94,7 @@ class SmolLm(ChatModel):
     languages: ClassVar[tuple[str, ...]] = ("en",)
 
     def model_for(self, pair: Pair) -> str | None:
-        return super().model_for(pair) if pair[0].partition("-")[0] in self.languages else None
+        return super().model_for(pair) if without_variant(pair[0]) in self.languages else None
 
     def describe_languages(self) -> str:
         return f"the pivots direct and written, in {' '.join(self.languages)}"

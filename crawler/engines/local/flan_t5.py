@@ -4,6 +4,7 @@ from parapivot.crawler.engines.base import Pair
 from parapivot.crawler.engines.local.engine import ModelName
 from parapivot.crawler.engines.local.translator import BeamSize, LocalTranslator, TranslatorSettings
 from parapivot.models.cache import is_folder
+from parapivot.text.languages import without_variant
 
 # Other languages give loops and invented words.
 _PIVOTS = ("de", "fr", "es", "ro", "pt", "it")
@@ -26,7 +27,7 @@ class FlanT5(LocalTranslator):
 
     def can_write(self, language: str) -> bool:
         """The published models mix English into their other languages. A folder may hold one that was tuned."""
-        return language.partition("-")[0] == "en" or is_folder(self._model)
+        return without_variant(language) == "en" or is_folder(self._model)
 
     def chosen_models(self) -> dict[str, str]:
         return {"model": self._model}

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import Connection
-
 from parapivot.basics.chunks import chunks
 from parapivot.basics.errors import InputError
 from parapivot.basics.records import DIRECT, FOUND, FREE, NAME, VALUES, WRITTEN, RoundTrip, Route
@@ -13,7 +11,7 @@ from parapivot.files.formats.base import GeneratedRow, Reading
 from parapivot.files.formats.marks import form_digest
 from parapivot.store.analysis.decisions import Decision, read_decisions, save_decisions
 from parapivot.store.corpora import Corpus, is_output
-from parapivot.store.database import Store
+from parapivot.store.database import Store, Transaction
 from parapivot.store.inherited import InheritedRow, pass_unsearched, read_inherited, route_in_store
 from parapivot.store.round_trips import INHERITED, add_made_elsewhere, delete_rows, texts_made_from
 from parapivot.store.settings import idle_sources, save_setting
@@ -62,7 +60,7 @@ class Inheritance:
         decided = {form_digest(each.wording) for each in decisions if each.edited or each.moved}
         return cls(rows, known, decided, earlier)
 
-    def take_in(self, connection: Connection, corpus: Corpus) -> int:
+    def take_in(self, connection: Transaction, corpus: Corpus) -> int:
         """Called once the files' utterances are stored. It returns how many rows the store has gained."""
         known = self.known_texts - self._drop_relabelled(connection, corpus)
         rows = [each for each in self._unknown(known) if not each.founds_a_label]
@@ -98,7 +96,7 @@ class Inheritance:
     def _unknown(self, known: set[str]) -> list[GeneratedRow]:
         return [each for each in self.rows if each.example.text not in known and each.form not in self.decided_forms]
 
-    def _drop_relabelled(self, connection: Connection, corpus: Corpus) -> set[str]:
+    def _drop_relabelled(self, connection: Transaction, corpus: Corpus) -> set[str]:
         """A row that was made for a label must not follow its utterance to another. This returns their texts."""
         labels = {row.id: row.labels for row in self.earlier if row.pivot in _FOR_A_LABEL}
         rows = read_inherited(connection, corpus) if labels else []
@@ -108,6 +106,6 @@ class Inheritance:
         return set(fetch_texts(connection, {row.text_id for row in moved}).values())
 
 
-def _turn_on(connection: Connection, corpus: Corpus, sources: set[str]) -> None:
+def _turn_on(connection: Transaction, corpus: Corpus, sources: set[str]) -> None:
     if sources:
         save_setting(connection, corpus, "free_sources", sorted(set(FREE) - idle_sources(connection, corpus, sources)))
