@@ -4,7 +4,6 @@ import sys
 from importlib import import_module
 
 PARTS = [
-    "commands",
     "crawl_speed",
     "run_speed",
     "local_speed",
@@ -17,7 +16,6 @@ PARTS = [
     "quota",
     "postgres",
     "large_inputs",
-    "scale",
 ]
 
 if __name__ == "__main__":

@@ -1,13 +1,18 @@
-"""`crawl` against a loopback service, beside a bare client, Scrapy and deep-translator."""
+"""`crawl` against a loopback service, beside release 0.2.1 and a bare client. It needs an idle machine."""
 
 import asyncio
-import sys
+import shutil
+import statistics
+from dataclasses import replace
 
 import aiohttp
 
-from benchmarks.loopback import CONCURRENCY, CRAWL, HOPS_PER_TEXT, PATH, PER_REQUEST, PIVOTS, labelled_texts, workplace
-from benchmarks.support import clocked, report, timed
+from benchmarks.loopback import CONCURRENCY, CRAWL, HOPS_PER_TEXT, PATH, PER_REQUEST, labelled_texts, workplace
+from benchmarks.support import clocked, median
 from parapivot.basics.chunks import chunks
+
+RELEASE = "0.2.1"
+RUNS_BY_HOPS = {100_000: 3, 500_000: 1}
 
 
 async def bare_client(url, texts):
@@ -23,56 +28,28 @@ async def bare_client(url, texts):
         await asyncio.gather(*(work(session) for _ in range(CONCURRENCY)))
 
 
-def scrapy_crawl(url, count):
-    """As quick as we could make it: full requests, and one item for each hop."""
-    from scrapy import Spider
-    from scrapy.crawler import CrawlerProcess
-    from scrapy.http import JsonRequest
+def crawl_a_copy(place, release, run):
+    copy = replace(place, db=f"{release}-{run}.db")
+    shutil.copyfile(place.folder / f"{release}.db", place.folder / copy.db)
+    return copy(*CRAWL, release=release)
 
-    class RoundTrips(Spider):
-        name = "round-trips"
 
-        def request(self, texts, source, target):
-            body = {"q": texts, "source": source, "target": target}
-            return JsonRequest(url + PATH, data=body, callback=self.parse, cb_kwargs=body)
-
-        async def start(self):
-            for batch in chunks((text for text, _ in labelled_texts(count)), PER_REQUEST):
-                for pivot in PIVOTS:
-                    yield self.request(batch, "en", pivot)
-
-        def parse(self, response, q, source, target):
-            returned = [each["translatedText"] for each in response.json()["data"]["translations"]]
-            if target != "en":
-                yield self.request(returned, target, "en")
-            yield from ({"sent": a, "returned": b, "target": target} for a, b in zip(q, returned, strict=True))
-
-    settings = {"JOBDIR": "job", "FEEDS": {"hops.jsonl": {"format": "jsonlines"}}, "LOG_LEVEL": "ERROR"}
-    settings |= {"CONCURRENT_REQUESTS": CONCURRENCY, "CONCURRENT_REQUESTS_PER_DOMAIN": CONCURRENCY, "DOWNLOAD_DELAY": 0}
-    process = CrawlerProcess(settings | {"TELNETCONSOLE_ENABLED": False})
-    process.crawl(RoundTrips)
-    process.start()
+def compare(hops, runs):
+    """The three take turns, so that a slow minute is slow for all."""
+    texts, timings, bare = [text for text, _ in labelled_texts(hops // HOPS_PER_TEXT)], {None: [], RELEASE: []}, []
+    with workplace(len(texts)) as place:
+        for release in timings:
+            replace(place, db=f"{release}.db")("import", "texts.csv", release=release)
+        for run in range(runs):
+            for release, own in timings.items():
+                own.append(crawl_a_copy(place, release, run))
+            bare.append(clocked(lambda: asyncio.run(bare_client(place.url, texts)))[1])
+    ours, theirs, client = *map(median, timings.values()), statistics.median(bare)
+    print(f"crawl, {hops:,} hops: {ours}")
+    print(f"  {RELEASE}: {theirs}. Our speed is {theirs.seconds / ours.seconds:.2f}x")
+    print(f"  a bare client: {client:.1f} s. Our speed is {client / ours.seconds:.2f}x", flush=True)
 
 
 def main():
-    from deep_translator import LibreTranslator
-
-    with workplace(50_000) as place:
-        place("import", "texts.csv")
-        ours, texts = place(*CRAWL), [text for text, _ in labelled_texts(50_000)]
-        report(
-            "crawl, 500,000 hops", ours, "a bare client", clocked(lambda: asyncio.run(bare_client(place.url, texts)))[1]
-        )
-    with workplace(10_000) as place:
-        place("import", "texts.csv")
-        ours = place(*CRAWL)
-        scrapy = timed([sys.executable, "-m", "benchmarks.crawl_speed", place.url, 10_000], cwd=place.folder)
-        assert len((place.folder / "hops.jsonl").read_bytes().splitlines()) == 100_000
-        report("crawl, 100,000 hops", ours, "Scrapy with a job directory", scrapy.seconds)
-        translator = LibreTranslator("en", "de", api_key="any", custom_url=f"{place.url}/")
-        seconds = clocked(lambda: translator.translate_batch(texts[:100]))[1]
-        report("crawl, 100,000 hops", ours, "deep-translator, from 100 hops", seconds * 1000)
-
-
-if __name__ == "__main__":
-    scrapy_crawl(sys.argv[1], int(sys.argv[2]))
+    for hops, runs in RUNS_BY_HOPS.items():
+        compare(hops, runs)

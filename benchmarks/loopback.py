@@ -20,7 +20,7 @@ CRAWL = ["crawl", "--engine", "google", "--pivot", ",".join(PIVOTS), "--max-cost
 
 
 def serve(listener, latency):
-    """Google's form, and LibreTranslate's for deep-translator. No two translations are equal, so none is shared."""
+    """It answers as Google does. No two translations are equal, so none is shared."""
 
     async def translate(request):
         body = await request.json()
@@ -28,16 +28,11 @@ def serve(listener, latency):
         texts = [{"translatedText": f"{text} {body['target']}"} for text in body["q"]]
         return web.json_response({"data": {"translations": texts}})
 
-    async def translate_one(request):
-        await asyncio.sleep(latency)
-        return web.json_response({"translatedText": f"{request.query['q']} {request.query['target']}"})
-
     async def languages(request):
         return web.json_response({"data": {"languages": [{"language": code} for code in ("en", *PIVOTS)]}})
 
     app = web.Application()
-    app.add_routes([web.post(PATH, translate), web.post("/translate", translate_one)])
-    app.add_routes([web.get(f"{PATH}/languages", languages)])
+    app.add_routes([web.post(PATH, translate), web.get(f"{PATH}/languages", languages)])
     web.run_app(app, sock=listener, print=None, access_log=None)
 
 
@@ -56,8 +51,8 @@ class Workplace:
     def environment(self):
         return os.environ | {"GOOGLE_API_KEY": "any", "PARAPIVOT_DB": self.db}
 
-    def __call__(self, *arguments):
-        return parapivot(*arguments, cwd=self.folder, env=self.environment)
+    def __call__(self, *arguments, release=None):
+        return parapivot(*arguments, release=release, cwd=self.folder, env=self.environment)
 
 
 @contextmanager

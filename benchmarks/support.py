@@ -75,8 +75,8 @@ def python(code, *arguments, **options):
     return timed([sys.executable, "-c", code, *arguments], **options)
 
 
-def median_of(runs, measure):
-    return sorted((measure() for _ in range(runs)), key=lambda each: each.seconds)[runs // 2]
+def median(timings):
+    return sorted(timings, key=lambda each: each.seconds)[len(timings) // 2]
 
 
 def clocked(work):
@@ -91,10 +91,6 @@ def report(work, ours, beside="", theirs=None):
     peak = f"{ours.peak_megabytes:,.0f} MB" if isinstance(ours, Timed) else ""
     compared = f"{theirs / seconds:6.2f}x  {beside}: {theirs:.2f} s" if theirs else beside
     print(f"{work:52} {seconds:8.2f} s {peak:>9}  {compared}", flush=True)
-
-
-def start_up_seconds():
-    return median_of(7, lambda: python("import typer, sqlalchemy")).seconds
 
 
 def parapivot(*arguments, release=None, **options):

@@ -97,10 +97,11 @@ class Backlog:
             self._look_at = 0
 
     def claim(
-        self, connection: Connection, holder: Leaseholder, allowance: Callable[[list[str]], float]
+        self, connection: Connection, holder: Leaseholder, room: float, allowance: Callable[[list[str]], float]
     ) -> Claim | None:
-        """`allowance` says how many of the next texts may be taken."""
-        most = self._per_request * self._lease_batches + 1
+        """`allowance` says how many of the next texts may be taken. That is at most `room`, so few more are read."""
+        most_batches = max(1, math.ceil(min(self._lease_batches, room / self.request_texts)))
+        most = self._per_request * most_batches + 1
         taken = leased_ranges(connection, self.direction_id)
         found = {
             feed: find_missing(connection, feed, self._cursors[feed], most, taken)
@@ -108,10 +109,10 @@ class Backlog:
         }
         ids = sorted(set().union(*found.values()))[:most]
         texts = fetch_texts(connection, ids)
-        batches = list(islice(pack(self.engine, ((i, texts[i]) for i in ids)), self._lease_batches + 1))
+        batches = list(islice(pack(self.engine, ((i, texts[i]) for i in ids)), most_batches + 1))
         if len(batches) > 1:
             self.request_texts = len(batches[0])
-        has_more = len(batches) > self._lease_batches
+        has_more = len(batches) > most_batches
         # A last, part-filled request waits for more texts, unless the lane has nothing better to do.
         can_wait = self._is_growing() and (len(batches) > 1 or self.is_ripe) and self._per_request > 1
         spare = batches.pop() if batches and (has_more or can_wait) else {}

@@ -99,10 +99,11 @@ class Lane:
         claimed, batches = [], self._batches_out
         deadline = time.monotonic() + _POLL_SECONDS
         while self._has_room(batches) and (candidates := self._candidates()):
-            if claim := candidates[0].claim(
-                connection, self._holder, self._crew.leads.allowance(connection, candidates[0])
+            backlog, leads = candidates[0], self._crew.leads
+            if claim := backlog.claim(
+                connection, self._holder, leads.room(backlog), leads.allowance(connection, backlog)
             ):
-                claimed.append((candidates[0], claim))
+                claimed.append((backlog, claim))
                 batches += len(claim.batches)
             elif time.monotonic() > deadline:
                 break

@@ -36,9 +36,7 @@ class Leads:
         }
 
     def is_held_back(self, backlog: Backlog) -> bool:
-        return backlog in self._leaders and (
-            backlog.was_refused or self._room_by_progress(backlog) < backlog.request_texts
-        )
+        return backlog in self._leaders and (backlog.was_refused or self.room(backlog) < backlog.request_texts)
 
     def is_dead_end(self, backlog: Backlog) -> bool:
         """Every engine that would bring its texts back has stopped."""
@@ -61,7 +59,7 @@ class Leads:
         def count(texts: list[str]) -> float:
             if backlog not in self._leaders or not texts:
                 return math.inf
-            leader, room = self._leaders[backlog], self._room_by_progress(backlog)
+            leader, room = self._leaders[backlog], self.room(backlog)
             # Two names for one identity do the work once.
             ways_back = {each.direction_id: each for each in leader.returns if not each.is_finished}.values()
             cost = backlog.engine.cost(texts) + _GROWTH * sum(
@@ -84,6 +82,9 @@ class Leads:
         ]
         return backlog.texts_out + min(behind, default=0)
 
-    def _room_by_progress(self, backlog: Backlog) -> float:
+    def room(self, backlog: Backlog) -> float:
+        """How many more texts may be claimed, going by those that have come back."""
+        if backlog not in self._leaders:
+            return math.inf
         lead = self._lead(backlog)
         return max(backlog.request_texts, _SHARE_OF_RETURNED * (backlog.texts_claimed - lead)) - lead

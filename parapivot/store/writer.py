@@ -2,10 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from sqlalchemy import Connection
-from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy import Connection, create_engine
 
 from parapivot.store.database import Store
 
@@ -15,14 +15,45 @@ Item = TypeVar("Item")
 Waiting = dict[Callable[[Connection, list[Any]], Sequence[Any]], list[tuple[Any, asyncio.Future[Any]]]]
 
 
+class _Sqlite:
+    """Queries run on the event loop, since passing each to a thread would take longer than it does. Waits do not."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._engine = store, create_engine(store.url, **store.engine_options())
+        store.configure(self._engine, only_writes=True)
+
+    async def transact(self, work: Callable[[Connection], Value]) -> Value:
+        with self._engine.connect() as connection:
+            await asyncio.to_thread(self._store.lock, connection)
+            value = work(connection)
+            await asyncio.to_thread(connection.commit)
+        return value
+
+    async def close(self) -> None:
+        self._engine.dispose()
+
+
+class _Postgres:
+    def __init__(self, store: Store) -> None:
+        from sqlalchemy.ext.asyncio import create_async_engine
+
+        self._store, self._engine = store, create_async_engine(store.url, **store.engine_options())
+        store.configure(self._engine.sync_engine)
+
+    async def transact(self, work: Callable[[Connection], Value]) -> Value:
+        async with self._engine.begin() as connection:
+            await connection.run_sync(self._store.lock)
+            return await connection.run_sync(work)
+
+    async def close(self) -> None:
+        await self._engine.dispose()
+
+
 class Writer:
     """One commit serves every query that queued up during the last, so durability costs little."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
-        url = store.url.set(drivername="sqlite+aiosqlite") if store.path else store.url
-        self._engine = create_async_engine(url, **store.engine_options())
-        store.configure(self._engine.sync_engine, only_writes=True)
+        self._store, self._database = store, _Sqlite(store) if store.path else _Postgres(store)
         self._queue: Waiting = {}
         self._flushing: asyncio.Task[None] | None = None
         self._broken: Exception | None = None
@@ -33,7 +64,7 @@ class Writer:
     async def __aexit__(self, *_: object) -> None:
         if self._flushing:
             await self._flushing
-        await self._engine.dispose()
+        await self._database.close()
 
     async def run(
         self,
@@ -65,8 +96,7 @@ class Writer:
             if self._broken is None:
                 try:
                     with self._store.explaining_errors():
-                        async with self._engine.begin() as connection:
-                            values = await connection.run_sync(self._apply, batch)
+                        values = await self._database.transact(partial(_apply, batch))
                 except Exception as error:
                     self._broken = error
             for result, value in zip(results, values, strict=True):
@@ -77,6 +107,6 @@ class Writer:
                 else:
                     result.set_result(value)
 
-    def _apply(self, connection: Connection, batch: Waiting) -> list[Any]:
-        self._store.lock(connection)
-        return [value for query, waiting in batch.items() for value in query(connection, [item for item, _ in waiting])]
+
+def _apply(batch: Waiting, connection: Connection) -> list[Any]:
+    return [value for query, waiting in batch.items() for value in query(connection, [item for item, _ in waiting])]
