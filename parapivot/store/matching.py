@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from parapivot.basics.chunks import chunks
 from parapivot.store.corpora import Corpus
 from parapivot.store.round_trips import delete_round_trips, forget_scores
 from parapivot.store.schema import CRAWLED, round_trips, utterances
-from parapivot.store.utterances import JSON_COLUMNS, StoredUtterance, insert_rows
+from parapivot.store.utterances import JSON_COLUMNS, StoredUtterance, insert_rows, is_live
 
 # A row is compared by a few numbers, so that a million of them fit in memory.
 _SUMMARY = np.dtype(
@@ -23,20 +23,38 @@ _SUMMARY = np.dtype(
 # In one file before any other, and with equal labels before any others.
 _KEYS = (("file", "text", "retired", "labels"), ("file", "text", "retired"), ("text", "retired", "labels"), ("text",))
 Summaries = NDArray[np.void]
+_CONTENT = [
+    cast(column, Text) if column.name in JSON_COLUMNS else column for column in utterances.c[StoredUtterance._fields]
+]
 
 
-def _digests(row: StoredUtterance) -> tuple[int, ...]:
-    parts = (row.labels, (row.sent_id, row.stand_ins), row.entities, (row.group_name, row.split, row.extra, row.held))
-    return row.text_id, *(hash(repr(part).encode()) for part in parts)
+def _digests(row: Sequence[Any]) -> tuple[int, ...]:
+    """Of a `StoredUtterance`'s values. A group's name is hashed as bytes, since "kp" and "火" hash alike as strings."""
+    text_id, sent_id, stand_ins, labels, entities, group, *rest = row
+    return text_id, hash(labels), hash((sent_id, stand_ins)), hash(entities), hash((group and group.encode(), *rest))
 
 
-def _stored(connection: Connection, corpus: Corpus, file_ids: Iterable[int]) -> Summaries:
+def _count_unchanged(connection: Connection, file_id: int, rows: Iterable[StoredUtterance]) -> tuple[int, bool]:
+    """Returns how many of a file's first rows are stored just as they are, and whether any row follows them."""
+    query = select(utterances.c.position, *_CONTENT).where(utterances.c.file_id == file_id, is_live())
+    count = 0
+    with connection.execute(query.order_by(utterances.c.position)) as result:
+        stored = chain.from_iterable(result.partitions(5000))
+        for row in rows:
+            if (count, *row) != tuple(next(stored, ())):
+                return count, True
+            count += 1
+    return count, False
+
+
+def _stored(connection: Connection, corpus: Corpus, starts: Mapping[int, int]) -> Summaries:
+    """The corpus's retired rows, and each of these files' live rows from a position on."""
     own = utterances.c
-    content = (cast(own[name], Text) if name in JSON_COLUMNS else own[name] for name in StoredUtterance._fields)
-    query = select(own.id, own.file_id, own.position, own.retired, *content)
-    query = query.where(own.corpus_id == corpus.id, own.file_id.in_(file_ids) | own.retired)
-    rows = chain.from_iterable(connection.execute(query).partitions(5000))
-    found = np.fromiter(((*row[:4], *_digests(StoredUtterance(*row[4:]))) for row in rows), _SUMMARY)
+    query = select(own.id, own.file_id, own.position, own.retired, *_CONTENT).where(own.corpus_id == corpus.id)
+    parts = [(own.file_id == key) & (own.position >= start) & is_live() for key, start in starts.items()]
+    results = (connection.execute(query.where(part)) for part in (*parts, own.retired))
+    rows = (row for result in results for page in result.partitions(5000) for row in page)
+    found = np.fromiter(((*row[:4], *_digests(row[4:])) for row in rows), _SUMMARY)
     return found[np.lexsort((found["id"], found["position"], found["retired"]))]
 
 
@@ -54,28 +72,34 @@ def _numbered(rows: Summaries, free: NDArray[np.intp], key: Sequence[str]) -> ND
 def _match(new: Summaries, old: Summaries) -> NDArray[np.intp]:
     """For each new row, its place in `old`, or -1."""
     matches, is_free = np.full(len(new), -1), np.ones(len(old), bool)
-    if len(old):
-        for key in _KEYS:
-            waiting, free = np.flatnonzero(matches < 0), np.flatnonzero(is_free)
-            _, ours, theirs = np.intersect1d(
-                _numbered(new, waiting, key), _numbered(old, free, key), return_indices=True
-            )
-            matches[waiting[ours]], is_free[free[theirs]] = free[theirs], False
+    for key in _KEYS:
+        waiting, free = np.flatnonzero(matches < 0), np.flatnonzero(is_free)
+        if not (len(waiting) and len(free)):
+            break
+        ours, theirs = _numbered(new, waiting, key), _numbered(old, free, key)
+        order = np.argsort(theirs)
+        places = order[theirs.searchsorted(ours, sorter=order) % len(order)]
+        is_found = theirs[places] == ours
+        places = free[places[is_found]]
+        matches[waiting[is_found]], is_free[places] = places, False
     return matches
 
 
 def replace_rows(
     connection: Connection, corpus: Corpus, rows_by_file: Mapping[int, Iterable[StoredUtterance]]
 ) -> dict[int, Counter[str]]:
-    """Makes each file's live utterances equal its rows, which are read twice, and counts the changes.
+    """Makes each file's live utterances equal its rows, which are read more than once, and counts the changes.
 
     Those that go are retired, and keep their paraphrases. One that turns up in another file takes them along.
     """
+    heads = {key: _count_unchanged(connection, key, rows) for key, rows in rows_by_file.items()}
+    starts = {key: count for key, (count, _) in heads.items()}
 
     def placed() -> Iterable[tuple[int, int, StoredUtterance]]:
-        return ((key, *each) for key, rows in rows_by_file.items() for each in enumerate(rows))
+        longer = (key for key, (_, has_more) in heads.items() if has_more)
+        return ((key, *each) for key in longer for each in islice(enumerate(rows_by_file[key]), starts[key], None))
 
-    old, counts = _stored(connection, corpus, rows_by_file), {key: Counter[str]() for key in rows_by_file}
+    old, counts = _stored(connection, corpus, starts), {key: +Counter(unchanged=starts[key]) for key in starts}
     summaries = ((0, key, position, False, *_digests(row)) for key, position, row in placed())
     new = np.fromiter(summaries if len(old) else (), _SUMMARY)
     matches = _match(new, old)

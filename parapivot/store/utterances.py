@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -39,10 +39,12 @@ class StoredUtterance(NamedTuple):
         return values | {name: values[name] and json.loads(values[name]) for name in JSON_COLUMNS}
 
 
-def to_row(utterance: Utterance, protected: Protected | None, text_ids: Mapping[str, int]) -> StoredUtterance:
-    return StoredUtterance(
-        text_ids[utterance.text],
-        text_ids[protected.text] if protected else None,
+# The fields of a `StoredUtterance` that follow its two ids.
+RowContent = tuple[str | None, str, str | None, str | None, str, str | None, bool]
+
+
+def content_of(utterance: Utterance, protected: Protected | None) -> RowContent:
+    return (
         _encode(protected.stand_ins) if protected and protected.stand_ins else None,
         _encode_labels(utterance.labels),
         _encode([entity.to_json() for entity in utterance.entities]) if utterance.entities else None,
