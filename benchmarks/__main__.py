@@ -6,16 +6,14 @@ from importlib import import_module
 PARTS = [
     "crawl_speed",
     "run_speed",
+    "rerun_speed",
     "local_speed",
     "candidates_speed",
     "writing_speed",
     "judge_speed",
-    "scoring_speed",
     "audit",
-    "phrase_speed",
     "quota",
-    "postgres",
-    "large_inputs",
+    "import_speed",
 ]
 
 if __name__ == "__main__":

@@ -1,59 +1,59 @@
-"""The judge's processor time for each exported row, beside that of release 0.4.0. It needs Git's history."""
+"""The judge's processor time for each exported row, beside release 0.4.0's. Loading is left out."""
 
-import io
 import json
 import os
-import resource
-import subprocess
-import tarfile
 import tempfile
 from pathlib import Path
 
 from benchmarks.judge_pairs import Sample
-from benchmarks.support import parapivot, python, write_csv
+from benchmarks.support import parapivot, python, release_folder, write_csv
+from tests.project import TRIP_COLUMNS
 
-RELEASE, HERE = "a404435", Path(__file__).parents[1]
-# Each has its pivot, and the number of its unseen pairs to judge.
-CORPORA = {"opus-mt": ("fr", 200), "flan-t5": ("fr", 120), "smollm": ("direct", 120)}
-COLUMNS = ("utterance", "label", "forward_engine", "pivot", "back_engine", "paraphrase")
+RELEASE, HERE = "0.4.0", Path(__file__).parents[1]
+# With its pivot. Each corpus's pairs are those that the judge was not fitted on.
+CORPORA = {"opus-mt": "fr", "flan-t5": "fr", "smollm": "direct"}
+PAIRS_OF_EACH = 150
+_EXPORT_AND_TIME_THE_JUDGE = """
+import time
+from parapivot.analysis.{package}.signals import Signals
+from parapivot.cli import app
+
+measure, loaded, spent = Signals.measure, Signals(), [0, 0]
+measure(loaded, [("Hello there", "Hi there")])
+
+def timed(_, pairs):
+    started = time.process_time()
+    measures = measure(loaded, pairs)
+    spent[:] = spent[0] + len(pairs), spent[1] + time.process_time() - started
+    return measures
+
+Signals.measure = timed
+app(["export", "out.jsonl"], standalone_mode=False)
+print(spent)
+"""
 
 
-def processor_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def judge_once(tree, rows):
-    """Returns the rows kept, and how much longer an export takes than a second one, which finds the scores stored."""
+def judge(release, rows):
+    """Returns the rows exported, the pairs judged, and the seconds that judging took."""
     with tempfile.TemporaryDirectory() as folder:
-
-        def run(*words):
-            before = processor_seconds()
-            parapivot(*words, cwd=folder, env=os.environ | {"PYTHONPATH": str(tree)})
-            return processor_seconds() - before
-
-        run("import-paraphrases", write_csv(Path(folder, "trips.csv"), COLUMNS, rows))
-        run("export", "out.jsonl", "--no-judge")
-        first, again = run("export", "out.jsonl"), run("export", "out.jsonl")
+        trips = write_csv(Path(folder, "trips.csv"), TRIP_COLUMNS, rows)
+        parapivot("import-paraphrases", trips, release=release, cwd=folder)
+        code = _EXPORT_AND_TIME_THE_JUDGE.format(package="meaning" if release else "judging")
+        tree = release_folder(release) if release else HERE
+        output = python(code, cwd=folder, env=os.environ | {"PYTHONPATH": str(tree)}).output
         lines = Path(folder, "out.jsonl").read_bytes().splitlines()
-        return sum(bool(json.loads(line)["source"]) for line in lines), first - again
+    return sum(bool(json.loads(line)["source"]) for line in lines), *json.loads(output.splitlines()[-1])
 
 
 def main():
-    with tempfile.TemporaryDirectory() as release:
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=HERE, capture_output=True, check=True).stdout
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(release, filter="tar")
-        for tree in (release, HERE):
-            # The models must be fetched before anything is timed.
-            code = "from parapivot.analysis.judging.signals import Signals; Signals()"
-            python(code if tree == HERE else code.replace("judging", "meaning"), cwd=tree)
-        for corpus, (pivot, count) in CORPORA.items():
-            pairs = Sample(corpus, unseen=True).pairs[:count]
-            rows = [(each.source, "", f"e{at}", pivot, f"e{at}", each.paraphrase) for at, each in enumerate(pairs)]
-            (kept, seconds), (kept_before, seconds_before) = judge_once(HERE, rows), judge_once(release, rows)
-            print(
-                f"{corpus}, {len(rows)} pairs: {kept} kept in {seconds:.1f} s, and by 0.4.0 {kept_before} in "
-                f"{seconds_before:.1f} s. For each row kept, {seconds_before / kept_before / (seconds / kept):.1f}x",
-                flush=True,
-            )
+    rows = [
+        (each.source, "", f"e{at}", pivot, f"e{at}", each.paraphrase)
+        for corpus, pivot in CORPORA.items()
+        for at, each in enumerate(Sample(corpus, unseen=True).pairs[:PAIRS_OF_EACH])
+    ]
+    seconds_a_row = []
+    for release in (None, RELEASE):
+        kept, judged, seconds = judge(release, rows)
+        print(f"{release or 'Ours'}: of {len(rows):,} pairs, {judged:,} judged in {seconds:.1f} s, {kept:,} exported")
+        seconds_a_row.append(seconds / kept)
+    print(f"For each exported row, our speed is {seconds_a_row[1] / seconds_a_row[0]:.2f}x")

@@ -1,34 +1,37 @@
-"""Usable paraphrases a second: the whole `run` with flan-t5, beside back-translation as nlpaug does it.
-
-Both outputs are counted alike: what passes the rules and the judge, as the default export does.
-"""
+"""The whole `run` with flan-t5, beside release 0.4.0: python -m benchmarks.run_speed [QUERIES]."""
 
 import random
+import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.back_translation import back_translate
-from benchmarks.support import clocked, intents, parapivot, report, write_csv
-from tests.project import TRIP_COLUMNS
+from benchmarks.support import intents, parapivot, write_csv
 
-COUNT, THEIR_COUNT = 1000, 192
+RELEASE = "0.4.0"
+# In a small sample of all 77 intents, most would have too few examples for the experiment that `run` ends with.
+QUERIES_AN_INTENT = 13
 
 
-def main():
-    rows = random.Random(1).sample(sorted(set(intents("banking77", "test"))), COUNT)
+def queries(count):
+    rows, generator = sorted(set(intents("banking77", "test"))), random.Random(1)
+    labels = sorted({label for _, label in rows})
+    drawn = set(generator.sample(labels, min(len(labels), round(count / QUERIES_AN_INTENT))))
+    return generator.sample([row for row in rows if row[1] in drawn], count)
+
+
+def run(release, rows):
     with tempfile.TemporaryDirectory() as folder:
-        ours = parapivot(
-            "run",
-            write_csv(Path(folder, "queries.csv"), ["text", "label"], rows),
-            "--engine",
-            "flan-t5",
-            "--json",
-            cwd=folder,
-        )
-        theirs, seconds = clocked(lambda: back_translate([text for text, _ in rows[:THEIR_COUNT]]))
-        trips = [(*row, "nlpaug", "de", "nlpaug", text) for row, text in zip(rows, theirs, strict=False)]
-        parapivot("import-paraphrases", write_csv(Path(folder, "theirs.csv"), TRIP_COLUMNS, trips), cwd=folder)
-        usable = parapivot("export", "theirs.jsonl", "--engine", "nlpaug", "--json", cwd=folder).json["kept"]
-    kept = ours.json["kept"]
-    beside = f"nlpaug's recipe ({usable} usable of {THEIR_COUNT} in {seconds:.0f} s), for as many"
-    report(f"run, {COUNT:,} queries, {kept:,} usable", ours, beside, seconds * kept / usable)
+        path = write_csv(Path(folder, "queries.csv"), ["text", "label"], rows)
+        return parapivot("run", path, "--engine", "flan-t5", "--json", release=release, cwd=folder)
+
+
+def main(count=1000):
+    rows = queries(count)
+    ours, theirs = run(None, rows), run(RELEASE, rows)
+    print(f"run, {count:,} queries: {ours}, {ours.json['kept']:,} rows added")
+    print(f"  {RELEASE}: {theirs}, {theirs.json['kept']:,} rows added")
+    print(f"  In processor time, our speed is {theirs.processor_seconds / ours.processor_seconds:.2f}x")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-FOUR_PIVOTS = "de,fr,es,ro"
 LABELS = Path(__file__).with_name("labels")
 _ROOT = Path(__file__).parents[1]
 _COMMITS = {"0.2.1": "f823f9b", "0.4.0": "a404435"}
@@ -138,23 +137,11 @@ def five_examples(name, seed):
     return [row for label in sorted(by_label) for row in generator.sample(by_label[label], 5)]
 
 
-def five_shot_corpus(name, seed, routes=("--engine", "flan-t5", "--pivot", FOUR_PIVOTS)):
-    """Five training examples per intent, crawled. Returns the options that name the corpus, and its rows."""
-    sample = five_examples(name, seed)
-    where = ["--db", work_folder() / "five-shot.db", "--corpus", f"{name}-{seed}"]
-    parapivot("import", write_csv(work_folder() / f"{name}-{seed}.csv", ["text", "label"], sample), *where)
-    parapivot("crawl", *routes, *where)
-    return where, sample
-
-
-def europarl_files():
-    return [data_folder() / f"parallel/europarl-en-fr/train.{language}.gz" for language in ("en", "fr")]
-
-
 def mined_europarl():
     path = work_folder() / "europarl.db"
     if not path.exists():
-        parapivot("phrases", "mine", *europarl_files(), "--pivot", "fr", "--name", "europarl", "--db", path)
+        files = [data_folder() / f"parallel/europarl-en-fr/train.{language}.gz" for language in ("en", "fr")]
+        parapivot("phrases", "mine", *files, "--pivot", "fr", "--name", "europarl", "--db", path)
     return path
 
 
