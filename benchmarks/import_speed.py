@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.support import intents, parapivot, write_csv
@@ -11,9 +12,8 @@ RELEASE = "0.2.1"
 
 def write_rows(path, count, without=None):
     """CLINC150's queries, which a number makes distinct."""
-    queries = intents("clinc150", "train")
-    numbers = (number for number in range(count) if number != without)
-    rows = ((number, f"{text} {number}", label) for number in numbers for text, label in [queries[number % len(queries)]])
+    queries = enumerate(islice(cycle(intents("clinc150", "train")), count))
+    rows = ((number, f"{text} {number}", label) for number, (text, label) in queries if number != without)
     return write_csv(path, ["id", "text", "label"], rows)
 
 

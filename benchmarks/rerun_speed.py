@@ -21,7 +21,8 @@ def main(count=5000, engine=None):
             path = write_csv(place.folder / "queries.csv", ["text", "label"], own)
             timings.append(done := place("run", path, "--json", *(["--engine", engine] if engine else ON_LOOPBACK)))
             print(f"run, {len(own):,} queries: {done}, {done.json['kept']:,} rows added", flush=True)
-    print(f"  The second took {timings[1].processor_seconds / timings[0].processor_seconds:.0%} of the first's processor time")
+    share = timings[1].processor_seconds / timings[0].processor_seconds
+    print(f"  The second took {share:.0%} of the first's processor time")
 
 
 if __name__ == "__main__":

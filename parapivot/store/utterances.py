@@ -105,6 +105,16 @@ def each_utterance(
                 yield key, Utterance(text, parse_labels(labels), entities, group, _SPLITS[split], extra, held)
 
 
+def each_outline(connection: Connection, corpus: Corpus) -> Iterator[tuple[int, str, frozenset[str], bool, str]]:
+    """Yields each live utterance's text id, text and labels, whether it has entities, and its split."""
+    own, parse_labels = utterances.c, cache(lambda written: frozenset(json.loads(written)))
+    query = select(own.text_id, texts.c.text, cast(own.labels, Text), own.entities.is_not(None), own.split)
+    query = query.join(texts, texts.c.id == own.text_id).where(own.corpus_id == corpus.id, is_live())
+    for rows in connection.execute(query).partitions(5000):
+        for text_id, text, labels, has_entities, split in rows:
+            yield text_id, text, parse_labels(labels), has_entities, split
+
+
 def live_positions(connection: Connection, corpus: Corpus) -> dict[int, int]:
     """By id, where `each_utterance` gives each."""
     query = select(utterances.c.id).where(utterances.c.corpus_id == corpus.id, is_live())

@@ -2,14 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
 
-from parapivot.basics.records import Utterance
+from parapivot.basics.arrays import Indices, in_parts
+from parapivot.store.corpora import Corpus
+from parapivot.store.texts import fetch_texts
+from parapivot.store.utterances import each_outline
 from parapivot.text.sentences import has_letters
-from parapivot.text.wording import letters_of, plain_form, text_key
+from parapivot.text.wording import letters_of, plain_form, text_key, words
 
 _SEPARATORS = "#|;,+&"
 
@@ -25,26 +30,34 @@ class Census:
     labels: set[str] = field(default_factory=set)
 
 
-def take_census(utterances: Iterable[Utterance]) -> Census:
+def take_census(connection: Connection, corpus: Corpus) -> Census:
     census, numbers = Census(), dict[frozenset[str], int]()
 
-    def counted() -> Iterator[tuple[int, int, bool]]:
-        for each in utterances:
-            census.splits[each.split] += 1
-            census.without_letters += not has_letters(each.text)
-            census.without_labels += not each.labels
-            census.with_entities += bool(each.entities)
-            labels = numbers.setdefault(frozenset(each.labels), len(numbers))
-            yield text_key(plain_form(each.text)), labels, each.split == "test"
+    def counted() -> Iterator[tuple[int, int, int, bool]]:
+        for text_id, text, labels, has_entities, split in each_outline(connection, corpus):
+            census.splits[split] += 1
+            census.without_letters += not has_letters(text)
+            census.without_labels += not labels
+            census.with_entities += has_entities
+            yield text_id, text_key("".join(words(text))), numbers.setdefault(labels, len(numbers)), split == "test"
 
-    rows = np.fromiter(counted(), np.dtype([("form", "i8"), ("labels", "i4"), ("is_test", "?")]))
-    rows = rows[np.argsort(rows["form"])]
-    census.under_several_labels, census.in_train_and_test = (
-        len(np.unique(rows["form"][1:][(np.diff(rows["form"]) == 0) & (np.diff(rows[name]) != 0)]))
-        for name in ("labels", "is_test")
-    )
+    rows = np.fromiter(counted(), np.dtype([("text_id", "i8"), ("key", "i8"), ("labels", "i4"), ("is_test", "?")]))
+    # Plain forms are slow to work out, and can be equal only where the letters and digits are.
+    rows = rows[np.isin(rows["key"], np.concatenate(_keys_in_conflict(rows)))]
+    for part in in_parts(np.arange(len(rows))):
+        texts = fetch_texts(connection, ids := rows["text_id"][part].tolist())
+        rows["key"][part] = [text_key(plain_form(texts[text_id])) for text_id in ids]
+    census.under_several_labels, census.in_train_and_test = map(len, _keys_in_conflict(rows))
     census.labels = set().union(*numbers)
     return census
+
+
+def _keys_in_conflict(rows: NDArray[np.void]) -> list[Indices]:
+    """The keys whose rows differ in their labels, and those whose rows differ in their split."""
+    order = np.argsort(rows["key"])
+    keys = rows["key"][order]
+    is_repeat = keys[1:] == keys[:-1]
+    return [np.unique(keys[1:][is_repeat & (np.diff(rows[name][order]) != 0)]) for name in ("labels", "is_test")]
 
 
 def doubts_about_labels(labels: Collection[str]) -> Iterator[str]:

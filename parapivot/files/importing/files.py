@@ -32,7 +32,6 @@ from parapivot.store.messages import count_messages, replace_messages
 from parapivot.store.settings import Setting, save_setting
 from parapivot.store.utterances import (
     StoredUtterance,
-    each_utterance,
     recount_utterances,
 )
 from parapivot.text.frequencies import looks_foreign
@@ -295,7 +294,7 @@ def store_import(store: Store, job: Import, glossary: Glossary | None = None) ->
         recount_utterances(connection)
     inheritance.found_labels(store, corpus)
     with store.reading() as connection:
-        census = take_census(utterance for _, utterance in each_utterance(connection, corpus))
+        census = take_census(connection, corpus)
         census.splits["unlabelled"] = count_messages(connection, corpus)
     notes = [f"{reading.path}: {note}" for reading in job.readings for note in reading.notes]
     return ImportReport(
