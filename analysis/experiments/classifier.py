@@ -144,7 +144,8 @@ def fit_svm(
     keys = (labels.tobytes() + matrix.indices[start:end].tobytes() for (start, end), labels in rows)
     group = [merged.setdefault(key, len(merged)) for key in keys]
     first = np.unique(group, return_index=True)[1]
-    coefficients, bias, has_converged = fit_svms(matrix[first], truth[first], np.bincount(group, weights), only_primal)
+    summed = np.asarray(np.bincount(group, weights), np.float64)
+    coefficients, bias, has_converged = fit_svms(matrix[first], truth[first], summed, only_primal)
     no_vectors = np.zeros((0, len(bias)))
     return Classifier(columns, (), coefficients, no_vectors, bias, multilabel, has_converged, examples, SVM_SHARPNESS)
 

@@ -205,12 +205,12 @@ class Study:
         threads = ThreadPoolExecutor(usable_cores())
         try:
             with threadpool_limits(1), _counting_convergence():
-                for done, (key, result) in enumerate(zip(new, threads.map(attempt, new.values()), strict=True), 1):
-                    known[key] = result
+                for done, (alike, result) in enumerate(zip(new, threads.map(attempt, new.values()), strict=True), 1):
+                    known[alike] = result
                     self.on_progress(stage, done, len(new))
         finally:
             threads.shutdown(cancel_futures=True)
-        return [known[key] for key in keys]
+        return [known[each] for each in keys]
 
     def run_grid(
         self, conditions: Sequence[Condition], folds: Sequence[Fold], stage: str = "training"
