@@ -17,7 +17,7 @@ from parapivot.analysis.ranking.acceptance import accepted_share
 from parapivot.analysis.reviewing.catalogue import Catalogue
 from parapivot.analysis.reviewing.cuts import weigh_cuts
 from parapivot.analysis.reviewing.desk import Desk
-from parapivot.analysis.reviewing.plan import Plan, find_resemblances
+from parapivot.analysis.reviewing.plan import ExportPlan, find_resemblances
 from parapivot.analysis.reviewing.queue import Doubts
 from parapivot.analysis.reviewing.sample import open_sample
 from parapivot.basics.about import only
@@ -60,7 +60,7 @@ def usual_export_path(context: Context, corpus: Corpus) -> Path:
     return Path(OUTPUT_FOLDER, corpus.name, f"augmented{InputFiles.of(context.store, corpus).own_name}")
 
 
-def make_plan(context: Context, how: Selecting, path: Path) -> Plan:
+def make_plan(context: Context, how: Selecting, path: Path) -> ExportPlan:
     """Takes every step of an export to `path` but the writing, so the two cannot disagree."""
     corpus = context.corpus(how.corpus)
     catch_up_with_files(context, corpus, path)
@@ -73,10 +73,10 @@ def make_plan(context: Context, how: Selecting, path: Path) -> Plan:
         problem = str(error)
     offered = choose_for_export(checked, replace(how, reviewed=False)) if how.reviewed else selection
     resembles = find_resemblances(checked, decisions)
-    return Plan(checked, selection, offered.verdicts, decisions, resembles, is_on_disk, problem)
+    return ExportPlan(checked, selection, offered.verdicts, decisions, resembles, is_on_disk, problem)
 
 
-def find_doubts(context: Context, plan: Plan, model: str | None) -> Doubts:
+def find_doubts(context: Context, plan: ExportPlan, model: str | None) -> Doubts:
     store, corpus, catalogue = context.store, plan.checked.data.corpus, plan.catalogue
     utterances = plan.checked.data.utterances[: len(plan.checked.data.utterances) - len(catalogue.labelling.founders)]
     if len(catalogue.train) > _MOST_AUDITED:
@@ -88,7 +88,7 @@ def find_doubts(context: Context, plan: Plan, model: str | None) -> Doubts:
     return Doubts({catalogue.key_of(each.position): each for each in suspects}, topics)
 
 
-def draw_sample(plan: Plan, options: ReviewOptions) -> list[tuple[str, str]]:
+def draw_sample(plan: ExportPlan, options: ReviewOptions) -> list[tuple[str, str]]:
     """The same command gives the same sample, until each of its rows has a decision."""
     choice = repr(replace(only(Selecting, options), corpus=None))
     return open_sample(plan, options.sample or 0, options.seed, choice)
