@@ -94,8 +94,12 @@ class Checked:
         """For each row, whether its engine may write the corpus's language badly, with no check to tell."""
         data = self.data
         identities = read_engine_identities(data.store)
-        doubted = {name for name, identity in identities.items() if needs_review(identity, data.corpus.language)}
-        return np.array([route.back_engine in doubted for route in data.routes] or [False])[data.route]
+        doubted = [
+            route.back_engine in identities
+            and needs_review(identities[route.back_engine], data.corpus.language, source_of(route).judge == "direct")
+            for route in data.routes
+        ]
+        return np.array(doubted or [False])[data.route]
 
     def entities(self, row: int, text: str) -> tuple[Entity, ...]:
         """Of the row's text, as a person marked them, or its source, or else as they follow from its utterance."""

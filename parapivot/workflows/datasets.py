@@ -85,8 +85,8 @@ def prepare_choice(context: Context, data: Dataset, how: Judging) -> Checked:
     if checked.is_unvouched.any():
         engines = sorted({checked.data.routes[at].back_engine for at in set(checked.data.route[checked.is_unvouched])})
         context.warn_once(
-            f"Nothing can check the fluency of {english_name(data.corpus.language)}, and {' and '.join(engines)} may "
-            "write it badly. Those rows are exported only once you have accepted them with: parapivot review"
+            f"The checks for {english_name(data.corpus.language)} miss too much, and {' and '.join(engines)} may "
+            "write it badly. The rows that they cannot vouch for wait until you accept them with: parapivot review"
         )
     if not checked.is_for_judge[: len(data)].any():
         return checked

@@ -26,7 +26,7 @@ MEANINGS = {
     "meaning_lost": "Its meaning is too far from its utterance's.",
     "doubtful": "It may belong to another label, or to none.",
     "reads_badly": "Its grammar is broken, or its wording is too odd.",
-    "unchecked_language": "No check knows its language, and its engine may write that badly. It waits for review.",
+    "unchecked_language": "No check can vouch for it in its language, and its engine may be weak. It waits for review.",
     "nearer_other_label": "It is more like another label's examples than its own label's.",
     "drifts_from_label": "It is much less like its label's other examples than its utterance is.",
     "equals_test": "It, or its utterance, is also a test text.",

@@ -59,6 +59,15 @@ def test_only_a_check_or_a_proven_engine_vouches_for_a_language(identity, langua
     assert needs_review(identity, language) == waits
 
 
+def test_a_small_models_rewordings_wait_outside_english_even_where_fluency_is_checked(project):
+    chat = project.serve("openai")
+    chat.translate = lambda *_: '1. "Ich möchte meine Bestellung gerne stornieren"'
+    project.add_texts(["Ich möchte meine Bestellung stornieren"], "--language", "de")
+    project("crawl", "--engine", "openai", "--pivot", "direct")
+    assert [row["verdict"] for row in project.json("export", "out.jsonl")["rows"]] == ["unchecked_language"]
+    assert not needs_review("smollm", "en", is_rewording=True)
+
+
 def test_an_unproven_engines_rows_wait_for_a_person_where_no_check_exists(project):
     source, by_google, by_chat = "Olen hukannut korttini", "Olen kadottanut korttini", "Olen hukannut oman korttini"
     project.add_texts([source], "--language", "fi")
