@@ -28,11 +28,12 @@ def test_it_comes_back_with_its_columns_its_markup_and_its_other_languages(proje
     project("import", "out.csv", "--corpus", "again")
     project("export", "again.jsonl", "--corpus", "again", *UNJUDGED)
     rows = project.read_lines("again.jsonl")
-    assert [(row["text"], *row["labels"]) for row in rows] == [
+    assert [(row["text"], *row["labels"]) for row in rows if not row["source"]] == [
         ("a table for four at Luigi (Soho)", "book.table"),
         ("can we eat here tonight", "book.table"),
         ("when do you open", "hours"),
     ]
+    assert [row["text"] for row in rows if row["source"]] == ["seats for four at Luigi (Soho)", "when are you open"]
     assert [tuple(each.values()) for each in rows[0]["entities"]] == [(12, 16, "guests"), (20, 32, "place")]
 
 
