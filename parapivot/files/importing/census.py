@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection
 
 from parapivot.basics.arrays import Indices, in_parts
 from parapivot.store.corpora import Corpus
+from parapivot.store.database import Transaction
 from parapivot.store.texts import fetch_texts
 from parapivot.store.utterances import each_outline
 from parapivot.text.sentences import has_letters
@@ -30,7 +30,7 @@ class Census:
     labels: set[str] = field(default_factory=set)
 
 
-def take_census(connection: Connection, corpus: Corpus) -> Census:
+def take_census(connection: Transaction, corpus: Corpus) -> Census:
     census, numbers = Census(), dict[frozenset[str], int]()
 
     def counted() -> Iterator[tuple[int, int, int, bool]]:
